@@ -1,0 +1,130 @@
+//! The scanned tree: its paths, its decoded text and its line numbers. Nothing else reads the disk.
+
+mod classify;
+pub mod path;
+mod walk;
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+pub use classify::{is_foreign, is_test};
+
+use crate::model::{FileId, Gaps, Span};
+
+/// Files over this size are reported and not read.
+pub const MAX_FILE_BYTES: u64 = 4 << 20;
+
+pub enum Storage {
+    Disk(PathBuf),
+    Memory(Vec<u8>),
+}
+
+struct File {
+    path: String,
+    storage: Storage,
+    text: OnceLock<Result<Arc<str>, String>>,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+/// Files in path order. Each is read when it is first asked for.
+pub struct Files {
+    /// The scanned root's own name.
+    pub name: String,
+    files: Vec<File>,
+}
+
+/// Counts from 1; the column counts characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Files {
+    pub fn new(name: String, contents: impl IntoIterator<Item = (String, Storage)>) -> Self {
+        let unread = |(path, storage)| File { path, storage, text: OnceLock::new(), line_starts: OnceLock::new() };
+        let mut files: Vec<File> = contents.into_iter().map(unread).collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path);
+        Self { name, files }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (FileId, &str)> {
+        self.under("")
+    }
+
+    /// Every file in `folder` or below it.
+    pub fn under(&self, folder: &str) -> impl Iterator<Item = (FileId, &str)> + use<'_> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let first = self.files.partition_point(|file| file.path < prefix);
+        let count = self.files[first..].partition_point(|file| file.path.starts_with(&prefix));
+        (first..first + count).map(|index| (FileId(index as u32), self.files[index].path.as_str()))
+    }
+
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| FileId(index as u32))
+    }
+
+    pub fn is_folder(&self, folder: &str) -> bool {
+        self.under(folder).next().is_some()
+    }
+
+    pub fn path(&self, file: FileId) -> &str {
+        &self.files[file.0 as usize].path
+    }
+
+    /// The file's text, or why there is none.
+    pub fn try_text(&self, file: FileId) -> Result<&Arc<str>, &str> {
+        let file = &self.files[file.0 as usize];
+        file.text.get_or_init(|| decode(&file.storage)).as_ref().map_err(String::as_str)
+    }
+
+    /// The text of a file that the run needs; a failure is recorded.
+    pub fn read(&self, file: FileId, gaps: &Gaps) -> Option<&Arc<str>> {
+        self.try_text(file).inspect_err(|why| gaps.unreadable(Span::start_of(file), *why)).ok()
+    }
+
+    /// The file's text, or nothing if it can't be read.
+    pub fn text(&self, file: FileId) -> &str {
+        self.try_text(file).map_or("", |text| text)
+    }
+
+    pub fn position(&self, span: Span) -> Position {
+        let text = self.text(span.file);
+        let starts = self.line_starts(span.file);
+        let line = starts.partition_point(|start| *start <= span.start);
+        let before = &text[starts[line - 1] as usize..text.floor_char_boundary(span.start as usize)];
+        Position { line, column: before.chars().count() + 1 }
+    }
+
+    /// The line with this number, without its ending.
+    pub fn line(&self, file: FileId, number: usize) -> Option<&str> {
+        let start = *self.line_starts(file).get(number.checked_sub(1)?)?;
+        self.text(file)[start as usize..].lines().next()
+    }
+
+    fn line_starts(&self, file: FileId) -> &[u32] {
+        self.files[file.0 as usize].line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.text(file).as_bytes());
+            std::iter::once(0).chain(breaks.map(|offset| offset as u32 + 1)).collect()
+        })
+    }
+}
+
+fn decode(storage: &Storage) -> Result<Arc<str>, String> {
+    let unreadable = |error: std::io::Error| format!("can't be read: {}", error.kind());
+    let size = match storage {
+        Storage::Disk(path) => path.metadata().map_err(unreadable)?.len(),
+        Storage::Memory(bytes) => bytes.len() as u64,
+    };
+    if size > MAX_FILE_BYTES {
+        return Err(format!("is over the size limit of {} MiB", MAX_FILE_BYTES >> 20));
+    }
+    let bytes = match storage {
+        Storage::Disk(path) => Cow::Owned(std::fs::read(path).map_err(unreadable)?),
+        Storage::Memory(bytes) => Cow::Borrowed(bytes),
+    };
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.contains('\0') { Err("is not text".into()) } else { Ok(text.into()) }
+}

@@ -1,0 +1,104 @@
+//! What a run has to say.
+
+use std::sync::Mutex;
+
+use super::{Edit, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        ["note", "warning", "error"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+impl Confidence {
+    pub fn name(self) -> &'static str {
+        ["low", "medium", "high"][self as usize]
+    }
+}
+
+/// A line that a finding rests on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub span: Span,
+    pub label: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub message: String,
+    pub help: String,
+    pub location: Span,
+    /// In call order, the location among them.
+    pub places: Vec<Place>,
+    pub service: String,
+    pub target: Option<String>,
+    pub attempts: Option<u64>,
+    pub assumptions: Vec<String>,
+    pub variants: Vec<String>,
+    /// Names the cause within its file, with no line numbers.
+    pub symbol: String,
+    pub fingerprint: String,
+    pub fix: Option<Edit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum GapKind {
+    /// A file, or part of one, that could not be read. These are the `problems` of a report.
+    Unreadable,
+    /// A variable that the repository doesn't hold.
+    Variable,
+    /// A service whose source was not found.
+    Source,
+    /// A service in a language that isn't read.
+    Language,
+    /// A call whose target is unknown.
+    Target,
+}
+
+/// Something that a run could not read or resolve.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Gap {
+    pub kind: GapKind,
+    pub span: Span,
+    pub message: String,
+}
+
+/// Collects gaps from any thread.
+#[derive(Debug, Default)]
+pub struct Gaps(Mutex<Vec<Gap>>);
+
+impl Gaps {
+    pub fn add(&self, kind: GapKind, span: Span, message: impl Into<String>) {
+        let mut gaps = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        gaps.push(Gap { kind, span, message: message.into() });
+    }
+
+    pub fn unreadable(&self, span: Span, message: impl Into<String>) {
+        self.add(GapKind::Unreadable, span, message);
+    }
+
+    /// Each gap once, in an order that no thread decides.
+    pub fn sorted(&self) -> Vec<Gap> {
+        let mut gaps = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).clone();
+        gaps.sort();
+        gaps.dedup();
+        gaps
+    }
+}

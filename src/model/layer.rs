@@ -1,0 +1,204 @@
+//! One thing that retries, times out or guards a call: a loop, a wrapper, an SDK, a proxy, a sidecar, a job queue.
+
+use std::sync::Arc;
+
+use super::{Backoff, Edit, ErrorType, Filter, Methods, Outcome, Outcomes, Seconds, Setting, Span};
+
+/// An attempt count that nothing limits.
+pub const UNLIMITED: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LayerKind {
+    /// A loop or recursion in the repository's own code.
+    Loop,
+    /// A retry, timeout or breaker library around a function.
+    Wrapper,
+    /// An HTTP client's or SDK's own behaviour.
+    Client,
+    /// A resend built into a transport, with no switch.
+    Transport,
+    /// A task queue or consumer that runs a job again.
+    Job,
+    /// A server's limit on its handlers, such as a gunicorn worker timeout. It is no timeout for the calls inside.
+    Worker,
+    Proxy,
+    /// A sidecar on the caller's calls.
+    Mesh,
+}
+
+/// From the outside in, a layer is its `deadline`, its `retry`, its `breaker` and then the `timeout` of each try.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub kind: LayerKind,
+    /// What people call it: `nginx`, `openai 3.76.1`, `retry loop`.
+    pub name: Arc<str>,
+    /// The client's construction, the decorator, the loop's head or the proxy's route.
+    pub span: Span,
+    /// Names the place in a way that survives moved lines: a function's name, a route's match.
+    pub symbol: Arc<str>,
+    pub retry: Option<Retry>,
+    /// For each try. `FOREVER` when it is turned off.
+    pub timeout: Setting<Seconds>,
+    /// For all tries and waits; it cuts the running try.
+    pub deadline: Setting<Seconds>,
+    /// The deadline travels with the request, as gRPC's does.
+    pub sends_deadline: bool,
+    /// On a timeout the caller moves on but the work inside keeps running.
+    pub abandons: bool,
+    /// What a timeout or an open breaker raises. With none, the outcome is returned.
+    pub raises: Option<ErrorType>,
+    pub breaker: Option<Breaker>,
+    /// Changes to the last outcome before it is handed up, such as reset to 502. The first match holds.
+    pub hands_up: Vec<(Outcomes, Outcome)>,
+    /// When evaluation entered the layer. An idempotency key made later is new on each attempt.
+    pub entered: u32,
+    pub advice: Arc<Advice>,
+    /// What had to be assumed: a version, a mesh default.
+    pub assumptions: Vec<String>,
+}
+
+impl Layer {
+    pub fn new(kind: LayerKind, name: impl Into<Arc<str>>, span: Span, symbol: impl Into<Arc<str>>) -> Self {
+        Self {
+            kind,
+            name: name.into(),
+            span,
+            symbol: symbol.into(),
+            retry: None,
+            timeout: Setting::Unset,
+            deadline: Setting::Unset,
+            sends_deadline: false,
+            abandons: false,
+            raises: None,
+            breaker: None,
+            hands_up: Vec::new(),
+            entered: u32::MAX,
+            advice: Arc::default(),
+            assumptions: Vec::new(),
+        }
+    }
+
+    /// Where the retries are asked for: the written count, else the layer itself.
+    pub fn retry_span(&self) -> Span {
+        self.retry.as_ref().and_then(|retry| retry.attempts.span()).unwrap_or(self.span)
+    }
+
+    pub fn hand_up(&self, outcome: Outcome) -> Outcome {
+        self.hands_up.iter().find(|(from, _)| from.has(outcome)).map_or(outcome, |(_, to)| *to)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Retry {
+    /// Counts the first try.
+    pub attempts: Setting<u32>,
+    /// Says where a count comes from when the number alone doesn't: `one for each replica of api`.
+    pub reason: Option<String>,
+    /// Lower counts for some outcomes.
+    pub fewer: Vec<(Outcomes, u32)>,
+    pub on: Filter,
+    /// Where the conditions are written.
+    pub on_span: Option<Span>,
+    /// Outcomes of `on` that are retried only if a condition that can't be worked out allows it.
+    pub doubtful: Outcomes,
+    /// Methods that are sent again.
+    pub methods: Methods,
+    /// Outcomes that are retried whatever the method; usually just refused, where nothing was sent.
+    pub any_method: Outcomes,
+    /// `Unset` is no wait.
+    pub backoff: Setting<Backoff>,
+    /// No try starts once this much time has passed; a running one is left to finish.
+    pub give_up_after: Setting<Seconds>,
+    /// Set for a proxy that moves on to another server with each try.
+    pub servers: Option<Servers>,
+    pub budget: Option<Budget>,
+    /// It re-establishes a connection, and repeats no request.
+    pub reconnects: bool,
+}
+
+impl Retry {
+    /// Retries `on` for every method, with no wait.
+    pub fn new(attempts: Setting<u32>, on: Filter) -> Self {
+        Self {
+            attempts,
+            reason: None,
+            fewer: Vec::new(),
+            on,
+            on_span: None,
+            doubtful: Outcomes::NONE,
+            methods: Methods::ALL,
+            any_method: Outcomes::REFUSED,
+            backoff: Setting::Unset,
+            give_up_after: Setting::Unset,
+            servers: None,
+            budget: None,
+            reconnects: false,
+        }
+    }
+}
+
+/// The servers that a proxy moves through.
+#[derive(Clone, Debug)]
+pub struct Servers {
+    pub count: u32,
+    /// What sets the count, such as the callee's replicas.
+    pub span: Option<Span>,
+    pub memory: Option<FailureMemory>,
+}
+
+/// A server that fails is left out of later requests.
+#[derive(Clone, Debug)]
+pub struct FailureMemory {
+    /// Layers that name the same place, such as one `upstream` block, share what they remember.
+    pub pool: Span,
+    pub max_fails: u32,
+    pub lasts: Seconds,
+    /// A status among these counts only when the proxy goes on to retry it.
+    pub counts: Outcomes,
+    /// The answer when no server is left.
+    pub none_left: Outcome,
+}
+
+/// A limit on retries as a share of all traffic.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    /// Retries allowed for each request under a lasting failure: 0.2 for 20%.
+    pub ratio: Setting<f64>,
+    /// Retries allowed before the ratio applies.
+    pub reserve: u32,
+    /// Where it is written. `None` for one that the library brings unasked.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Breaker {
+    /// Its construction, which is also its identity.
+    pub span: Span,
+    /// What counts as a failure.
+    pub on: Filter,
+    /// The fewest calls on which it can open.
+    pub min_calls: Setting<u32>,
+    /// The share of failures that opens it; `Unset` for one that counts failures in a row.
+    pub failure_ratio: Setting<f64>,
+    /// The share has to be passed, not just reached.
+    pub strictly_above: bool,
+    pub open_for: Setting<Seconds>,
+    /// It is made anew for each call, so it remembers nothing.
+    pub per_call: bool,
+}
+
+/// What to write, in the library's or proxy's own syntax. Each is a clause, such as "pass `max_retries=0`".
+#[derive(Clone, Debug, Default)]
+pub struct Advice {
+    pub stop_retrying: Option<String>,
+    pub set_attempts: Option<String>,
+    pub set_timeout: Option<String>,
+    pub add_jitter: Option<String>,
+    pub add_backoff: Option<String>,
+    /// How to keep POST and PATCH out of the retries.
+    pub spare_writes: Option<String>,
+    /// Writes the default count out.
+    pub count_edit: Option<Edit>,
+    /// Turns the library's jitter on.
+    pub jitter_edit: Option<Edit>,
+}

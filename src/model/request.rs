@@ -1,0 +1,188 @@
+//! Methods and paths, and the patterns that routes match them with.
+
+use std::fmt;
+use std::ops::{BitAnd, BitOr, Sub};
+use std::str::FromStr;
+
+use regex::Regex;
+
+use super::HOLE;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Method {
+    Get,
+    Head,
+    Options,
+    Put,
+    Delete,
+    Post,
+    Patch,
+}
+
+impl Method {
+    pub const ALL: [Self; 7] = [Self::Get, Self::Head, Self::Options, Self::Put, Self::Delete, Self::Post, Self::Patch];
+
+    pub fn name(self) -> &'static str {
+        ["GET", "HEAD", "OPTIONS", "PUT", "DELETE", "POST", "PATCH"][self as usize]
+    }
+
+    pub fn is_idempotent(self) -> bool {
+        Methods::IDEMPOTENT.has(self)
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+impl FromStr for Method {
+    type Err = String;
+
+    fn from_str(word: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(word));
+        found.ok_or_else(|| format!("`{word}` is not an HTTP method"))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Methods(u8);
+
+impl Methods {
+    pub const NONE: Self = Self(0);
+    pub const IDEMPOTENT: Self = Self(0b001_1111);
+    pub const ALL: Self = Self(0b111_1111);
+
+    pub fn has(self, method: Method) -> bool {
+        self.0 >> method as u8 & 1 == 1
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Method> {
+        Method::ALL.into_iter().filter(move |method| self.has(*method))
+    }
+}
+
+impl From<Method> for Methods {
+    fn from(method: Method) -> Self {
+        Self(1 << method as u8)
+    }
+}
+
+impl FromIterator<Method> for Methods {
+    fn from_iter<I: IntoIterator<Item = Method>>(methods: I) -> Self {
+        methods.into_iter().fold(Self::NONE, |set, method| set | method.into())
+    }
+}
+
+impl BitOr for Methods {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Methods {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for Methods {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum PathPattern {
+    Exact(String),
+    /// Any path that starts with this text.
+    Prefix(String),
+    /// Matches anywhere in the path unless it is anchored.
+    Regex(Regex),
+    /// A framework's route, with `{id}`, `:id` or `<id>` for one segment and `*`, `{*rest}` or `<path:rest>` for many.
+    Template(String),
+}
+
+impl PathPattern {
+    pub fn any() -> Self {
+        Self::Prefix(String::new())
+    }
+
+    /// Whether a request for `path` can take this route. A hole in `path` stands for text within one segment.
+    pub fn matches(&self, path: &str) -> bool {
+        match self {
+            Self::Exact(exact) => exact == path,
+            Self::Prefix(prefix) => path.starts_with(prefix),
+            Self::Regex(regex) => regex.is_match(path),
+            Self::Template(template) => template_matches(template, path),
+        }
+    }
+
+    /// A path that takes this route.
+    pub fn sample(&self) -> String {
+        match self {
+            Self::Exact(path) | Self::Prefix(path) if path.is_empty() => "/".into(),
+            Self::Exact(path) | Self::Prefix(path) | Self::Template(path) => path.clone(),
+            Self::Regex(regex) => {
+                let unescaped = regex.as_str().replace("(?i)", "").replace('\\', "");
+                let first_choices = unescaped.split('(').map(|part| match (part.find('|'), part.find(')')) {
+                    (Some(bar), Some(close)) if bar < close => format!("{}{}", &part[..bar], &part[close..]),
+                    _ => part.to_string(),
+                });
+                let plain = first_choices.collect::<String>().replace("?:", "").replace(".*", "").replace("[^/]", "x");
+                let path: String = plain.chars().filter(|letter| !"^$)?+*".contains(*letter)).collect();
+                if path.starts_with('/') { path } else { format!("/x{path}") }
+            }
+        }
+    }
+}
+
+fn template_matches(template: &str, path: &str) -> bool {
+    let mut given = path.split('/').filter(|segment| !segment.is_empty());
+    for wanted in template.split('/').filter(|segment| !segment.is_empty()) {
+        if ["*", "{*", "<path:", "[..."].iter().any(|rest| wanted.starts_with(rest))
+            || [":path}", "...}"].iter().any(|rest| wanted.ends_with(rest))
+        {
+            return true;
+        }
+        let is_parameter = wanted.starts_with(':') || wanted.contains(['{', '<', '[', '(', HOLE]);
+        if !given.next().is_some_and(|segment| is_parameter || segment == wanted) {
+            return false;
+        }
+    }
+    given.next().is_none()
+}
+
+impl fmt::Display for PathPattern {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Regex(regex) => out.write_str(regex.as_str()),
+            other => out.write_str(&other.sample().replace(HOLE, "…")),
+        }
+    }
+}
+
+/// Which requests a route takes.
+#[derive(Clone, Debug)]
+pub struct Matcher {
+    pub methods: Methods,
+    pub path: PathPattern,
+    /// The port it listens on, where a service has several.
+    pub port: Option<u16>,
+    /// It also asks for something that isn't modelled, such as a host name or a header, so later routes stay reachable.
+    pub conditional: bool,
+}
+
+impl Matcher {
+    pub fn new(methods: Methods, path: PathPattern) -> Self {
+        Self { methods, path, port: None, conditional: false }
+    }
+
+    pub fn any() -> Self {
+        Self::new(Methods::ALL, PathPattern::any())
+    }
+}

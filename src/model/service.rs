@@ -1,0 +1,192 @@
+//! Services as they are deployed. Compose and Kubernetes come to the same shape.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Address, Behaviour, FileId, Layer, Matcher, Origin, Setting, Span, Text};
+
+/// An index into [`Variant::services`].
+pub type ServiceId = usize;
+
+/// One way to deploy the repository. Each is judged alone.
+#[derive(Clone, Debug, Default)]
+pub struct Variant {
+    pub name: String,
+    pub services: Vec<Service>,
+    /// The first entry that a caller can see holds.
+    pub hosts: Vec<Host>,
+    /// The first entry that matches a call holds.
+    pub sidecars: Vec<SidecarRoute>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ServiceKind {
+    #[default]
+    Service,
+    Proxy,
+    Database,
+    Cache,
+    Broker,
+    /// A host that the repository doesn't deploy.
+    External,
+}
+
+impl ServiceKind {
+    pub fn name(self) -> &'static str {
+        ["service", "proxy", "database", "cache", "broker", "external"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Service {
+    pub name: String,
+    pub kind: ServiceKind,
+    /// Its name in the deployment file, or its package manifest.
+    pub span: Option<Span>,
+    pub image: Option<String>,
+    /// `None` outside Kubernetes.
+    pub namespace: Option<String>,
+    /// Of the container in Compose, and of the pod template in Kubernetes.
+    pub labels: BTreeMap<String, Text>,
+    pub annotations: BTreeMap<String, Text>,
+    /// The most copies that can run: the written count or the autoscaler's maximum.
+    pub replicas: Setting<u32>,
+    /// Worker processes in each copy, as its command or environment says.
+    pub processes: Setting<u32>,
+    /// Says where a count of copies or processes comes from when no number is written: `one on each node`.
+    pub scale_reason: Option<String>,
+    pub environment: Environment,
+    /// What finally runs: entrypoint and command, with shells, start scripts and `npm start` looked through.
+    pub command: Vec<Text>,
+    /// Requests can come from outside the deployment.
+    pub exposed: bool,
+    pub source: Option<Source>,
+    pub mounts: Vec<Mount>,
+    pub probes: Vec<Probe>,
+    pub hosting: Hosting,
+    /// `None` when its code or configuration was not read.
+    pub behaviour: Option<Arc<Behaviour>>,
+}
+
+impl Service {
+    pub fn worker_processes(&self) -> &Setting<u32> {
+        match &self.behaviour {
+            Some(behaviour) if self.processes.origin().is_none() && !behaviour.processes.is_unset() => {
+                &behaviour.processes
+            }
+            _ => &self.processes,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Environment {
+    /// A value from a Secret, or one that the repository doesn't hold, is a hole.
+    pub values: BTreeMap<String, Text>,
+    /// A missing `env_file`, ConfigMap or Secret may set any other name.
+    pub incomplete: bool,
+}
+
+/// The code that a service runs. Paths are relative to the scanned root, which is `""`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Source {
+    /// The folder of its package manifest, else of its Dockerfile.
+    pub folder: String,
+    /// Files and folders from outside `folder` that its image also holds.
+    pub shared: Vec<String>,
+}
+
+/// A file in the container that the repository holds: mounted, copied into the image, or from a ConfigMap.
+#[derive(Clone, Debug)]
+pub struct Mount {
+    /// The absolute path in the container.
+    pub path: String,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    File(FileId),
+    /// A string in a manifest.
+    Inline(Text),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProbeKind {
+    /// Something restarts the container when it fails.
+    Liveness,
+    /// It holds back traffic or a dependant's start.
+    Readiness,
+    /// A Compose health check that nothing acts on.
+    Unused,
+}
+
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub kind: ProbeKind,
+    /// Its path or command.
+    pub origin: Origin,
+    /// What it contacts. An address on `localhost` is the service's own; a TCP probe of its own port has none.
+    pub contacts: Vec<Address>,
+}
+
+/// Where copies run, and what they may take.
+#[derive(Clone, Debug, Default)]
+pub struct Hosting {
+    /// All copies share one machine, as under Compose.
+    pub single_host: bool,
+    /// A binding rule spreads the copies over nodes.
+    pub spread: bool,
+    pub disruption_budget: bool,
+    pub memory_limited: bool,
+    /// For a database server, the connections that it accepts.
+    pub max_connections: Setting<u32>,
+}
+
+/// A name that callers can use.
+#[derive(Clone, Debug, Default)]
+pub struct Host {
+    /// In lower case, with no last dot.
+    pub name: String,
+    pub visible: Visibility,
+    pub services: Vec<ServiceId>,
+    /// The outside host that it stands for, when it leads to no service.
+    pub alias_of: Option<String>,
+    /// The name gives one address for each replica, rather than one for all.
+    pub address_per_replica: bool,
+    /// The port that callers write, and the port that the service listens on.
+    pub ports: Vec<(u16, u16)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Visibility {
+    #[default]
+    Everywhere,
+    Namespace(String),
+    Callers(Vec<ServiceId>),
+}
+
+/// Layers that a caller's sidecar puts around its calls.
+#[derive(Clone, Debug)]
+pub struct SidecarRoute {
+    pub callers: Vec<ServiceId>,
+    pub callees: Vec<ServiceId>,
+    pub matcher: Matcher,
+    /// Outermost first.
+    pub layers: Vec<Arc<Layer>>,
+}
+
+impl Variant {
+    /// What `name` means to `caller`.
+    pub fn resolve(&self, caller: ServiceId, name: &str) -> Option<&Host> {
+        self.hosts.iter().find(|host| host.name == name && self.can_see(caller, host))
+    }
+
+    pub fn can_see(&self, caller: ServiceId, host: &Host) -> bool {
+        match &host.visible {
+            Visibility::Everywhere => true,
+            Visibility::Namespace(namespace) => self.services[caller].namespace.as_ref() == Some(namespace),
+            Visibility::Callers(callers) => callers.contains(&caller),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Text to parse, with a way back to the files that it came from.
+
+use std::ops::Range;
+
+use crate::files::Files;
+use crate::model::{Content, FileId, Origin, Span, Text};
+
+#[derive(Clone, Copy, Debug)]
+struct Piece {
+    offset: usize,
+    span: Span,
+    /// The piece is the span's own text, so offsets inside it carry over.
+    verbatim: bool,
+    via: Option<Span>,
+}
+
+/// A file, a string inside a manifest, or the output of a template.
+#[derive(Clone, Debug)]
+pub struct Document {
+    text: String,
+    pieces: Vec<Piece>,
+    home: Span,
+}
+
+impl Document {
+    /// An empty document, to be filled piece by piece.
+    pub fn new(home: Span) -> Self {
+        Self { text: String::new(), pieces: Vec::new(), home }
+    }
+
+    pub fn of_file(file: FileId, text: &str) -> Self {
+        let mut document = Self::new(Span::start_of(file));
+        document.push_verbatim(text, Span::new(file, 0..text.len()));
+        document
+    }
+
+    /// A YAML string has lost its indentation, so each of its lines is looked for in the source.
+    pub fn of_text(text: &Text, files: &Files) -> Self {
+        let Origin { span, via } = &text.origin;
+        let source = files.text(span.file).get(span.range()).unwrap_or("");
+        let (mut document, mut searched) = (Self::new(*span), 0);
+        for line in text.value.split_inclusive('\n') {
+            let content = line.trim_end();
+            match source[searched..].find(content) {
+                Some(found) => {
+                    let start = span.start as usize + searched + found;
+                    document.push_verbatim(line, Span::new(span.file, start..start + content.len()));
+                    searched += found + content.len();
+                }
+                None => document.push(line, *span, via.first().copied()),
+            }
+        }
+        document
+    }
+
+    pub fn of_content(content: &Content, files: &Files) -> Self {
+        match content {
+            Content::File(file) => Self::of_file(*file, files.text(*file)),
+            Content::Inline(text) => Self::of_text(text, files),
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn push_verbatim(&mut self, text: &str, span: Span) {
+        self.append(text, span, true, None);
+    }
+
+    /// Adds text that `span` produced, such as a variable's value. `via` is where that value is written.
+    pub fn push(&mut self, text: &str, span: Span, via: Option<Span>) {
+        self.append(text, span, false, via);
+    }
+
+    /// Adds part of another document, keeping its origins.
+    pub fn push_from(&mut self, other: &Document, range: Range<usize>) {
+        let first = other.piece_index(range.start);
+        for (index, piece) in other.pieces.iter().enumerate().skip(first) {
+            let start = piece.offset.max(range.start);
+            let end = other.pieces.get(index + 1).map_or(other.text.len(), |next| next.offset).min(range.end);
+            if start >= end {
+                break;
+            }
+            self.append(&other.text[start..end], other.span(start..end), piece.verbatim, piece.via);
+        }
+    }
+
+    pub fn span(&self, range: Range<usize>) -> Span {
+        let Some(first) = self.pieces.get(self.piece_index(range.start)) else { return self.home };
+        let last = &self.pieces[self.piece_index(range.end.saturating_sub(1).max(range.start))];
+        let within =
+            |piece: &Piece, offset: usize| (piece.span.start + (offset - piece.offset) as u32).min(piece.span.end);
+        let start = if first.verbatim { within(first, range.start) } else { first.span.start };
+        let end = if last.verbatim { within(last, range.end.max(range.start)) } else { last.span.end };
+        let in_order = last.span.file == first.span.file && end >= start;
+        Span { file: first.span.file, start, end: if in_order { end } else { first.span.end } }
+    }
+
+    /// The first value that was put into this range, if any was.
+    pub fn via(&self, range: Range<usize>) -> Option<Span> {
+        let pieces = self.pieces.iter().skip(self.piece_index(range.start));
+        pieces.take_while(|piece| piece.offset < range.end).find_map(|piece| piece.via)
+    }
+
+    pub fn origin(&self, range: Range<usize>) -> Origin {
+        Origin { span: self.span(range.clone()), via: self.via(range).into_iter().collect() }
+    }
+
+    fn append(&mut self, text: &str, span: Span, verbatim: bool, via: Option<Span>) {
+        if !text.is_empty() {
+            self.pieces.push(Piece { offset: self.text.len(), span, verbatim, via });
+            self.text.push_str(text);
+        }
+    }
+
+    fn piece_index(&self, offset: usize) -> usize {
+        self.pieces.partition_point(|piece| piece.offset <= offset).saturating_sub(1)
+    }
+}

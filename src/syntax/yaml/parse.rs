@@ -1,0 +1,128 @@
+//! Builds the tree from parser events. The parser's types stay in this file.
+
+use std::sync::Arc;
+
+use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, StrInput};
+use rustc_hash::FxHashMap;
+
+use super::{Node, Value};
+use crate::model::Span;
+use crate::syntax::Document;
+
+/// The most nodes that a document may stand for once its aliases are written out.
+const MAX_EXPANDED_NODES: u64 = 2_000_000;
+
+#[derive(Debug)]
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+}
+
+/// One result for each document that isn't empty.
+pub fn parse(document: &Document) -> Vec<Result<Node, SyntaxError>> {
+    let mut options = Options::default();
+    options.set_emit_comments(false);
+    options.block_scalar_eof_without_line_feed = true;
+    let parser = Parser::new_from_str_with_options(document.text(), options);
+    let mut builder = Builder { parser, document, anchors: FxHashMap::default(), nodes: 0, end: 0 };
+    let mut results = Vec::new();
+    loop {
+        builder.nodes = 0;
+        match builder.node() {
+            Ok(Some(Node { value: Value::Null, .. })) => {}
+            Ok(Some(node)) => results.push(Ok(node)),
+            Ok(None) => return results,
+            Err(error) => {
+                results.push(Err(error));
+                if !matches!(builder.parser.proceed_next_document(), Ok(true)) {
+                    return results;
+                }
+            }
+        }
+    }
+}
+
+struct Builder<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    document: &'a Document,
+    /// Each anchored node, and how many nodes it stands for.
+    anchors: FxHashMap<usize, (Node, u64)>,
+    nodes: u64,
+    /// Where the latest scalar ends.
+    end: usize,
+}
+
+impl Builder<'_> {
+    /// The next node; `None` at the end of a collection or of the stream. The parser bounds the nesting.
+    fn node(&mut self) -> Result<Option<Node>, SyntaxError> {
+        loop {
+            let Some(next) = self.parser.next_event() else { return Ok(None) };
+            let (event, span) = next.map_err(|error| self.scan_error(&error))?;
+            let range = span.byte_range().unwrap_or(self.end..self.end);
+            let before = self.nodes;
+            let value = match &event {
+                Event::Scalar { value, style, .. } => {
+                    self.end = range.end;
+                    let plain = matches!(style, ScalarStyle::Plain { .. });
+                    let is_null = plain && matches!(&**value, "" | "~" | "null" | "Null" | "NULL");
+                    if is_null { Value::Null } else { Value::Scalar { text: (**value).into(), plain } }
+                }
+                Event::SequenceStart { .. } => Value::List(Arc::new(self.children()?)),
+                Event::MappingStart { .. } => Value::Map(Arc::new(pairs(self.children()?))),
+                Event::Alias { anchor_id, .. } => return self.alias(*anchor_id, self.document.span(range)).map(Some),
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } | Event::StreamEnd { .. } => return Ok(None),
+                _ => continue,
+            };
+            self.nodes += 1;
+            let range = range.start..self.end.max(range.end);
+            let is_scalar = matches!(value, Value::Scalar { .. });
+            let node = Node {
+                value,
+                span: self.document.span(range.clone()),
+                via: if is_scalar { self.document.via(range) } else { None },
+                tag: event.tag().map(|tag| tag.suffix().into()),
+            };
+            if let Some(anchor) = event.anchor_id() {
+                self.anchors.insert(anchor, (node.clone(), self.nodes - before));
+            }
+            return Ok(Some(node));
+        }
+    }
+
+    fn children(&mut self) -> Result<Vec<Node>, SyntaxError> {
+        std::iter::from_fn(|| self.node().transpose()).collect()
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span) -> Result<Node, SyntaxError> {
+        let failure = |message: String| SyntaxError { span, message };
+        let (node, size) = self.anchors.get(&anchor).ok_or_else(|| failure("an alias refers to itself".into()))?;
+        self.nodes += size;
+        if self.nodes > MAX_EXPANDED_NODES {
+            return Err(failure(format!("aliases expand past the limit of {MAX_EXPANDED_NODES} nodes")));
+        }
+        Ok(node.clone())
+    }
+
+    fn scan_error(&self, error: &ScanError) -> SyntaxError {
+        let offset = error.marker().byte_offset().unwrap_or(self.end);
+        SyntaxError { span: self.document.span(offset..offset), message: format!("invalid YAML: {}", error.info()) }
+    }
+}
+
+/// Of two equal keys the later wins; a merged key gives way to any that is already there.
+fn pairs(children: Vec<Node>) -> Vec<(Node, Node)> {
+    let mut entries: indexmap::IndexMap<String, (Node, Node)> = indexmap::IndexMap::new();
+    let mut merged = Vec::new();
+    let mut children = children.into_iter();
+    while let (Some(key), Some(value)) = (children.next(), children.next()) {
+        match (&key.value, &value.value) {
+            (Value::Scalar { text, plain: true }, Value::List(maps)) if &**text == "<<" => merged.extend(maps.to_vec()),
+            (Value::Scalar { text, plain: true }, _) if &**text == "<<" => merged.push(value),
+            _ => drop(entries.insert(key.str().unwrap_or("").into(), (key, value))),
+        }
+    }
+    for entry in merged.iter().flat_map(Node::entries) {
+        entries.entry(entry.0.str().unwrap_or("").into()).or_insert_with(|| entry.clone());
+    }
+    entries.into_values().collect()
+}
