@@ -52,6 +52,8 @@ pub struct Finding {
     pub attempts: Option<u64>,
     pub assumptions: Vec<String>,
     pub variants: Vec<String>,
+    /// Findings of one rule with the same `cause` and `symbol` are one finding.
+    pub cause: Span,
     /// Names the cause within its file, with no line numbers.
     pub symbol: String,
     pub fingerprint: String,

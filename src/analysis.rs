@@ -1,0 +1,16 @@
+//! From files to the call graph of each variant.
+
+use rayon::prelude::*;
+
+use crate::files::Files;
+use crate::graph::Graph;
+use crate::model::Gaps;
+use crate::{code, deploy, proxy};
+
+pub fn graphs(files: &Files, gaps: &Gaps) -> Vec<Graph> {
+    let mut deployments = deploy::read(files, gaps);
+    deployments.par_iter_mut().for_each(|deployment| proxy::read(deployment, files, gaps));
+    let mut variants: Vec<_> = deployments.into_iter().map(|deployment| deployment.variant).collect();
+    code::read(&mut variants, files, &code::Options::default(), gaps);
+    variants.into_par_iter().map(Graph::build).collect()
+}

@@ -1,0 +1,125 @@
+//! Turns each route's calls into links, with the caller's sidecar around them.
+
+use std::sync::Arc;
+
+use super::routing::Arrival;
+use super::{Endpoint, EndpointId, Graph, Link};
+use crate::model::{Address, Body, Call, Method, Protocol, Request, ServiceId, SidecarRoute};
+
+impl Graph {
+    pub(super) fn add_routes(&mut self) {
+        for service in 0..self.variant.services.len() {
+            let routes = match &self.service(service).behaviour {
+                Some(behaviour) => behaviour.routes.clone(),
+                None => self.suggested_route(service).map(Arc::new).into_iter().collect(),
+            };
+            let with_endpoints = routes.into_iter().map(|route| {
+                let endpoint = Endpoint { service, route: route.clone(), request: None, body: Body::EMPTY };
+                let endpoint = (!route.forwards).then(|| self.endpoints.add_node(endpoint));
+                self.unlinked.extend(endpoint);
+                (route, endpoint)
+            });
+            let with_endpoints = with_endpoints.collect();
+            self.routes.push(with_endpoints);
+        }
+    }
+
+    /// The edges that hold whatever requests arrive: a proxy's routes, and clients that are built on an address.
+    pub(super) fn add_edges(&mut self) {
+        for caller in 0..self.routes.len() {
+            let Some(behaviour) = self.service(caller).behaviour.clone() else { continue };
+            let mut addresses: Vec<&Address> = behaviour.connections.iter().map(|made| &made.address).collect();
+            for route in behaviour.routes.iter().filter(|route| route.forwards) {
+                route.body.each_call(&mut |call| addresses.push(&call.address));
+            }
+            for address in addresses {
+                self.connect(caller, address);
+            }
+        }
+        self.link_pending();
+    }
+
+    pub(super) fn link_pending(&mut self) {
+        while let Some(endpoint) = self.unlinked.pop() {
+            let route = self.endpoints[endpoint].route.clone();
+            self.endpoints[endpoint].body = route.body.rebuild(&mut |body| match body {
+                Body::Call(call) => Some(self.link(endpoint, call)),
+                _ => None,
+            });
+        }
+    }
+
+    fn connect(&mut self, caller: ServiceId, address: &Address) -> (Vec<ServiceId>, Option<u16>) {
+        let (targets, port) = self.services_at(caller, address);
+        self.edges.extend(targets.iter().filter(|target| **target != caller).map(|target| (caller, *target)));
+        (targets, port)
+    }
+
+    fn link(&mut self, endpoint: EndpointId, call: &Arc<Call>) -> Body<Link> {
+        let caller = self.endpoints[endpoint].service;
+        let (method, path) = match (&call.request, &self.endpoints[endpoint].request) {
+            (Request::Forwarded { strip, add }, Some((method, path))) => (Some(*method), rewritten(path, strip, add)),
+            (Request::Forwarded { .. }, None) => (None, crate::model::HOLE.to_string()),
+            (Request::Own(method), _) => (*method, call.address.path.clone()),
+        };
+        let (mut targets, port) = self.connect(caller, &call.address);
+        let past_proxy = call.address.is_local() && self.endpoints[endpoint].route.forwards;
+        if past_proxy {
+            targets = vec![caller];
+        }
+        let arrival = Arrival { method, path: &path, port, past_proxy };
+        let mut alternatives = Vec::new();
+        for target in targets.iter().copied().map(Some).chain(targets.is_empty().then_some(None)) {
+            let sidecars = target.map_or(Vec::new(), |target| self.sidecars(caller, target, call, arrival));
+            for layers in
+                sidecars.iter().map(|sidecar| &sidecar.layers[..]).chain(sidecars.is_empty().then_some(&[][..]))
+            {
+                let link = Body::Call(self.link_to(endpoint, call, target, arrival));
+                alternatives.push(layers.iter().rev().fold(link, |body, layer| body.within(layer.clone())));
+            }
+        }
+        if alternatives.len() == 1 { alternatives.remove(0) } else { Body::Choice(alternatives) }
+    }
+
+    fn link_to(&mut self, from: EndpointId, call: &Arc<Call>, target: Option<ServiceId>, arrival: Arrival) -> Link {
+        let routed = target.filter(|_| matches!(call.protocol, Protocol::Http | Protocol::Grpc | Protocol::Tcp));
+        let (handlers, guessed) = routed.map_or((Vec::new(), false), |target| self.handlers(target, arrival));
+        for handler in &handlers {
+            self.endpoints.add_edge(from, *handler, ());
+        }
+        let unrouted = handlers.is_empty() && !guessed && routed.is_some_and(|target| self.has_request_routes(target));
+        self.links += 1;
+        Link { id: self.links, call: call.clone(), method: arrival.method, target, handlers, guessed, unrouted }
+    }
+
+    fn has_request_routes(&self, service: ServiceId) -> bool {
+        self.routes[service].iter().any(|(route, _)| matches!(route.trigger, crate::model::Trigger::Request(_)))
+    }
+
+    /// The sidecar routes that may take a call. TLS that the caller starts is opaque to them.
+    fn sidecars(&self, caller: ServiceId, target: ServiceId, call: &Call, arrival: Arrival) -> Vec<SidecarRoute> {
+        let mut matching = Vec::new();
+        if !matches!(call.protocol, Protocol::Http | Protocol::Grpc) || call.address.scheme.as_deref() == Some("https")
+        {
+            return matching;
+        }
+        let method = arrival.method.unwrap_or(if call.protocol == Protocol::Grpc { Method::Post } else { Method::Get });
+        let path = if arrival.path.starts_with('/') { arrival.path } else { "/" };
+        for sidecar in &self.variant.sidecars {
+            let takes = sidecar.matcher.methods.has(method) && sidecar.matcher.path.matches(path);
+            if takes && sidecar.callees.contains(&target) && sidecar.callers.contains(&caller) {
+                matching.push(SidecarRoute { callers: Vec::new(), callees: Vec::new(), ..sidecar.clone() });
+                if !sidecar.matcher.conditional {
+                    break;
+                }
+            }
+        }
+        matching
+    }
+}
+
+/// `path` with `strip` at its start replaced by `add`.
+pub(super) fn rewritten(path: &str, strip: &str, add: &str) -> String {
+    let joined = path.strip_prefix(strip).map_or(path.to_string(), |rest| format!("{add}{rest}")).replace("//", "/");
+    if joined.starts_with(['/', crate::model::HOLE]) { joined } else { format!("/{joined}") }
+}

@@ -1,0 +1,177 @@
+//! Links addresses to services and paths to routes. Nodes are routes, not whole services.
+
+mod entries;
+mod link;
+mod routing;
+mod targets;
+mod unread;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, DfsPostOrder, Reversed, Walker};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::{Body, Call, Layer, Method, Route, Service, ServiceId, Trigger, Variant};
+
+pub type EndpointId = NodeIndex;
+
+/// A route whose calls are linked. A proxy's route has one endpoint for each request that is known to take it,
+/// because where its calls lead depends on the method and the path.
+#[derive(Debug)]
+pub struct Endpoint {
+    pub service: ServiceId,
+    pub route: Arc<Route>,
+    pub request: Option<(Method, String)>,
+    pub body: Body<Link>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// Unique in its graph.
+    pub id: usize,
+    pub call: Arc<Call>,
+    pub method: Option<Method>,
+    pub target: Option<ServiceId>,
+    /// The target's routes that may take the call.
+    pub handlers: Vec<EndpointId>,
+    /// The path is partly unknown, so the handlers are a guess.
+    pub guessed: bool,
+    /// The target's routes are known, and none takes this request.
+    pub unrouted: bool,
+}
+
+/// A call with the layers around it, outermost first.
+#[derive(Clone)]
+pub struct CallSite<'g> {
+    pub endpoint: EndpointId,
+    pub link: &'g Link,
+    pub layers: Vec<&'g Arc<Layer>>,
+    /// The outermost layer with its body.
+    pub enclosing: Option<&'g Body<Link>>,
+    /// Nobody waits for it.
+    pub spawned: bool,
+}
+
+/// The call graph of one variant.
+pub struct Graph {
+    /// Its services include the outside hosts that are called.
+    pub variant: Variant,
+    pub edges: BTreeSet<(ServiceId, ServiceId)>,
+    endpoints: DiGraph<Endpoint, ()>,
+    /// For each service, its routes, with the endpoint of each that isn't a proxy's.
+    routes: Vec<Vec<(Arc<Route>, Option<EndpointId>)>>,
+    forwarded: FxHashMap<(ServiceId, usize, Method, String), EndpointId>,
+    /// For each service and probe, the service's own routes that the probe calls.
+    probed: FxHashMap<(ServiceId, usize), Vec<EndpointId>>,
+    targets: targets::Targets,
+    unlinked: Vec<EndpointId>,
+    links: usize,
+}
+
+impl Graph {
+    pub fn build(variant: Variant) -> Self {
+        let mut graph = Self {
+            targets: targets::Targets::of(&variant),
+            variant,
+            edges: BTreeSet::new(),
+            endpoints: DiGraph::new(),
+            routes: Vec::new(),
+            forwarded: FxHashMap::default(),
+            probed: FxHashMap::default(),
+            unlinked: Vec::new(),
+            links: 0,
+        };
+        graph.add_routes();
+        graph.add_edges();
+        graph.add_proxy_entries();
+        graph.add_probes();
+        graph.link_pending();
+        graph
+    }
+
+    pub fn service(&self, service: ServiceId) -> &Service {
+        &self.variant.services[service]
+    }
+
+    pub fn name(&self, service: ServiceId) -> &str {
+        &self.service(service).name
+    }
+
+    pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = ServiceId> + 'a {
+        (0..self.variant.services.len()).filter(move |service| self.name(*service) == name)
+    }
+
+    pub fn endpoint(&self, endpoint: EndpointId) -> &Endpoint {
+        &self.endpoints[endpoint]
+    }
+
+    pub fn endpoints(&self) -> impl Iterator<Item = (EndpointId, &Endpoint)> {
+        self.endpoints.node_indices().map(|id| (id, &self.endpoints[id]))
+    }
+
+    pub fn probed(&self, service: ServiceId, probe: usize) -> &[EndpointId] {
+        self.probed.get(&(service, probe)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every endpoint, each after those that it calls.
+    pub fn callees_first(&self) -> Vec<EndpointId> {
+        let mut search = DfsPostOrder::empty(&self.endpoints);
+        let mut order = Vec::new();
+        for start in self.endpoints.node_indices() {
+            search.move_to(start);
+            order.extend((&mut search).iter(&self.endpoints));
+        }
+        order
+    }
+
+    /// These endpoints and all that lead to them.
+    pub fn leading_to(&self, ends: impl IntoIterator<Item = EndpointId>) -> FxHashSet<EndpointId> {
+        let mut search = Dfs::empty(&self.endpoints);
+        search.stack.extend(ends);
+        search.iter(Reversed(&self.endpoints)).collect()
+    }
+
+    pub fn call_sites(&self, endpoint: EndpointId) -> Vec<CallSite<'_>> {
+        struct Around<'g>(Vec<&'g Arc<Layer>>, Option<&'g Body<Link>>, bool);
+        fn collect<'g>(body: &'g Body<Link>, at: &Around<'g>, endpoint: EndpointId, found: &mut Vec<CallSite<'g>>) {
+            let Around(layers, enclosing, spawned) = at;
+            match body {
+                Body::Call(link) => {
+                    let (enclosing, spawned) = (*enclosing, *spawned);
+                    found.push(CallSite { endpoint, link, layers: layers.clone(), enclosing, spawned });
+                }
+                Body::Layer(layer, inner) => {
+                    let inside = Around([layers, &[layer][..]].concat(), enclosing.or(Some(body)), *spawned);
+                    collect(inner, &inside, endpoint, found);
+                }
+                Body::Spawn(inner) => collect(inner, &Around(Vec::new(), None, true), endpoint, found),
+                other => other.each_child(|child| collect(child, at, endpoint, found)),
+            }
+        }
+        let mut found = Vec::new();
+        collect(&self.endpoint(endpoint).body, &Around(Vec::new(), None, false), endpoint, &mut found);
+        found
+    }
+}
+
+impl Endpoint {
+    /// What starts it, as people say it: `GET /orders`, `run of send_mail`.
+    pub fn label(&self) -> String {
+        match (&self.request, &self.route.trigger) {
+            (Some((method, path)), _) => format!("{method} {}", path.replace(crate::model::HOLE, "…")),
+            (None, Trigger::Request(matcher)) => match matcher.methods.iter().collect::<Vec<_>>()[..] {
+                [method] => format!("{method} {}", matcher.path),
+                _ => format!("request for {}", matcher.path),
+            },
+            (None, Trigger::Job) => format!("run of {}", self.route.symbol),
+            (None, Trigger::Startup) => "start".into(),
+            (None, Trigger::Unreached) => format!("call of {}", self.route.symbol),
+        }
+    }
+
+    pub fn serves_requests(&self) -> bool {
+        matches!(self.route.trigger, Trigger::Request(_))
+    }
+}

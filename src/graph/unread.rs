@@ -1,0 +1,80 @@
+//! The calls of a service whose code was not read, as its environment and command suggest them.
+
+use std::sync::Arc;
+
+use super::Graph;
+use crate::model::{
+    Address, Body, Call, Layer, LayerKind, Protocol, Route, ServiceId, ServiceKind, Setting, Text, Trigger,
+};
+
+const ADDRESS_WORDS: &[&str] = &[
+    "HOST", "ADDR", "URL", "URI", "ENDPOINT", "SERVER", "SERVICE", "BROKER", "DSN", "CONNECT", "BACKEND", "UPSTREAM",
+    "NODES",
+];
+
+/// Variables that say where a service is found, not whom it calls.
+const OWN_ADDRESS_WORDS: &[&str] = &[
+    "PUBLIC",
+    "ORIGIN",
+    "REDIRECT",
+    "ADVERTISE",
+    "CORS",
+    "LISTEN",
+    "EXTERNAL",
+    "CALLBACK",
+    "DOMAIN",
+    "ALLOWED",
+    "NO_PROXY",
+    "ROOT_URL",
+    "SITE_URL",
+    "SERVICE_NAME",
+];
+
+impl Graph {
+    pub(super) fn suggested_route(&self, caller: ServiceId) -> Option<Route> {
+        let service = self.service(caller);
+        let variables = service.environment.values.iter().map(|(name, text)| (name.to_ascii_uppercase(), text));
+        let words = service.command.iter().map(|word| (String::new(), word));
+        let calls: Vec<Body> = variables
+            .chain(words)
+            .filter(|(name, _)| !OWN_ADDRESS_WORDS.iter().any(|word| name.contains(word)))
+            .filter_map(|(name, text)| self.suggested_call(caller, &name, text))
+            .collect();
+        (!calls.is_empty()).then_some(Route {
+            trigger: Trigger::Unreached,
+            span: service.span?,
+            symbol: service.name.as_str().into(),
+            body: Body::Choice(calls),
+            forwards: false,
+            stops_with_caller: false,
+        })
+    }
+
+    fn suggested_call(&self, caller: ServiceId, variable: &str, text: &Text) -> Option<Body> {
+        let flag_value = text.value.strip_prefix('-').and_then(|flag| flag.split_once('='));
+        let address = Address::parse(flag_value.map_or(&text.value, |(_, value)| value));
+        let named_like_address = ADDRESS_WORDS.iter().any(|word| variable.contains(word));
+        let (deployed, _) = self.deployed_at(caller, &address);
+        let is_address = match deployed[..] {
+            [] => named_like_address && address.scheme.is_some() && address.host.is_some() && !address.is_local(),
+            _ => named_like_address || address.scheme.is_some() || address.port.is_some(),
+        };
+        if !is_address || deployed.contains(&caller) {
+            return None;
+        }
+        let (span, symbol): (_, Arc<str>) = (text.origin.span, variable.into());
+        let protocol = match deployed.first().map(|target| self.service(*target).kind) {
+            Some(ServiceKind::Database) => Protocol::Database,
+            Some(ServiceKind::Cache) => Protocol::Cache,
+            Some(ServiceKind::Broker) => Protocol::Broker,
+            _ => Protocol::Http,
+        };
+        let address = Address { path: crate::model::HOLE.into(), ..address };
+        let call = Call { protocol, ..Call::new(span, symbol.clone(), "code that was not read", address) };
+        let client = Layer {
+            timeout: Setting::Unknown(text.origin.clone()),
+            ..Layer::new(LayerKind::Client, call.library.clone(), span, symbol)
+        };
+        Some(Body::Call(Arc::new(call)).within(client))
+    }
+}

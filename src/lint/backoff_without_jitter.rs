@@ -1,0 +1,29 @@
+use super::context::{Context, Retrying};
+use super::wording;
+use crate::model::{Finding, LayerKind, Outcomes, Severity};
+
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.retrying_layers().filter_map(|uses| in_step(context, uses)).collect()
+}
+
+fn in_step(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
+    uses.retain(|Retrying { layer, retry, faults, .. }| {
+        let reconnects_by_default = retry.backoff.is_default()
+            && matches!(layer.kind, LayerKind::Proxy | LayerKind::Mesh)
+            && *faults == Outcomes::REFUSED;
+        !reconnects_by_default && retry.backoff.value().is_some_and(|waits| !waits.is_none() && !waits.is_jittered())
+    });
+    let Retrying { layer, retry, .. } = uses.first()?;
+    let waits = wording::waits(retry.backoff.value()?, retry.attempts.get());
+    let source = if retry.backoff.is_default() { format!(": the default of {}", layer.name) } else { String::new() };
+    let location = retry.backoff.span().unwrap_or(layer.span);
+    let mut finding = context.layer_finding(&uses, location, format!("waits {waits}{source}"));
+    finding.show_sources(retry.backoff.origin(), "the wait");
+    if retry.backoff.is_default() || context.only_connects(&uses) {
+        finding.severity = Severity::Note;
+    }
+    finding.message = format!("retries wait exactly {waits}, so callers that fail together come back together");
+    finding.help = layer.advice.add_jitter.clone().unwrap_or("multiply each wait by a random number".into());
+    finding.fix = layer.advice.jitter_edit.clone();
+    Some(finding)
+}

@@ -1,0 +1,41 @@
+use super::context::Context;
+use crate::model::{Finding, Limiter, ServiceId};
+
+pub fn check(context: &Context) -> Vec<Finding> {
+    let services = context.graph.variant.services.iter().enumerate();
+    let limiters = services.flat_map(|(id, service)| {
+        service.behaviour.iter().flat_map(|behaviour| &behaviour.limiters).map(move |limiter| (id, limiter))
+    });
+    limiters.filter_map(|(service, limiter)| multiplied(context, service, limiter)).collect()
+}
+
+fn multiplied(context: &Context, id: ServiceId, limiter: &Limiter) -> Option<Finding> {
+    let service = context.graph.service(id);
+    let processes = limiter.per_process.then(|| (service.worker_processes(), "worker processes"));
+    let counts = [Some((&service.replicas, "replicas")), processes].into_iter().flatten();
+    let several: Vec<_> =
+        counts.filter_map(|(count, noun)| Some((count.get().filter(|n| *n > 1)?, count, noun))).collect();
+    if several.is_empty() || service.replicas.get() == Some(0) {
+        return None;
+    }
+    let mut finding = context.finding(id, limiter.site.span, &limiter.site.symbol);
+    finding.show(limiter.site.span, format!("{} counts in memory", limiter.name));
+    limiter.uses.iter().take(3).for_each(|span| finding.show(*span, "applied here"));
+    let described = |number: u32, noun: &str| match &service.scale_reason {
+        Some(reason) if several.len() == 1 => format!("several {noun} ({reason})"),
+        _ => format!("{number} {noun}"),
+    };
+    for (number, count, noun) in &several {
+        if let Some(span) = count.span().or(service.span) {
+            finding.show(span, described(*number, noun));
+        }
+        finding.show_sources(count.origin(), "the number");
+    }
+    let copies: u64 = several.iter().map(|(number, ..)| u64::from(*number)).product();
+    let factor = if service.scale_reason.is_some() { "several".into() } else { format!("up to {copies}") };
+    let runs = several.iter().map(|(number, _, noun)| described(*number, noun)).collect::<Vec<_>>().join(" × ");
+    finding.message =
+        format!("{} runs {runs} that each count alone, so clients get {factor} times the limit", service.name);
+    finding.help = limiter.advice.clone();
+    Some(finding)
+}

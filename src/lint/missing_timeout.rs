@@ -1,0 +1,73 @@
+use indexmap::IndexMap;
+
+use super::context::{Context, MOST_CALLS_SHOWN};
+use super::wording;
+use crate::graph::CallSite;
+use crate::model::{Finding, Layer, LayerKind, Protocol, Seconds, Setting, Span, spoken};
+use crate::trace::LONGEST_USEFUL_DEFAULT;
+
+pub fn check(context: &Context) -> Vec<Finding> {
+    unbounded_calls(context, |protocol| matches!(protocol, Protocol::Http | Protocol::Grpc))
+}
+
+/// One finding for each client, or each call with no client, that nothing bounds.
+pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec<Finding> {
+    let mut groups: IndexMap<Span, Vec<&CallSite>> = IndexMap::new();
+    for site in &context.sites {
+        if concerns(site.link.call.protocol) && !site.layers.iter().any(|layer| bounds(layer)) {
+            let call = &site.link.call;
+            let location = limits(site).find_map(Setting::span).or(call.client).unwrap_or(call.span);
+            groups.entry(location).or_default().push(site);
+        }
+    }
+    groups.into_iter().map(|(location, sites)| describe(context, location, &sites)).collect()
+}
+
+fn bounds(layer: &Layer) -> bool {
+    let is_proxy = matches!(layer.kind, LayerKind::Proxy);
+    let holds = |limit: &Setting<Seconds>| match limit {
+        Setting::Unset => false,
+        Setting::Default(seconds) => *seconds <= LONGEST_USEFUL_DEFAULT,
+        Setting::Written(seconds, _) => seconds.is_finite() || is_proxy,
+        Setting::Unknown(_) => true,
+    };
+    !matches!(layer.kind, LayerKind::Worker | LayerKind::Job) && (holds(&layer.timeout) || holds(&layer.deadline))
+}
+
+fn limits<'g>(site: &CallSite<'g>) -> impl Iterator<Item = &'g Setting<Seconds>> {
+    let own = site.layers.iter().rev().filter(|layer| matches!(layer.kind, LayerKind::Client | LayerKind::Proxy));
+    own.flat_map(|layer| [&layer.timeout, &layer.deadline])
+}
+
+fn describe(context: &Context, location: Span, sites: &[&CallSite]) -> Finding {
+    let first = sites.iter().find(|site| site.link.target.is_some()).unwrap_or(&sites[0]);
+    let call = &first.link.call;
+    let client = first.layers.iter().rev().find(|layer| layer.advice.set_timeout.is_some());
+    let symbol = client.filter(|client| client.span == location).map_or(&call.symbol, |client| &client.symbol);
+    let mut finding = context.finding(context.caller(first), location, symbol);
+    finding.target = context.target(first);
+    let default = limits(first).filter(|limit| limit.is_default()).filter_map(Setting::get).reduce(f64::min);
+    let (wait, label) = match default.filter(|seconds| seconds.is_finite()) {
+        _ if limits(first).any(|limit| limit.span().is_some()) => {
+            ("for ever".into(), "the timeout is turned off".into())
+        }
+        Some(seconds) => (spoken(seconds), format!("{}: the default of {}", spoken(seconds), call.library)),
+        None => ("for ever".into(), format!("{} has no timeout by default", call.library)),
+    };
+    finding.message = format!("{} can wait {wait} on {}", finding.service, wording::target_or_unknown(&finding.target));
+    finding.show(location, label);
+    if let Some(client) = call.client {
+        finding.show(client, "the client");
+    }
+    for site in sites {
+        if finding.places.len() <= MOST_CALLS_SHOWN {
+            finding.show(site.link.call.span, "no timeout covers this call");
+        }
+    }
+    let clause = client.and_then(|client| client.advice.set_timeout.as_deref()).unwrap_or("set a timeout");
+    finding.help = format!("{clause}, shorter than its own callers wait");
+    if let Some(client) = client.filter(|_| default.is_some()) {
+        finding.assume_all(&client.assumptions);
+    }
+    finding
+}

@@ -1,0 +1,62 @@
+//! The rules, one to a file. They read the graph and its traces, and no syntax of any kind.
+
+mod backoff_without_jitter;
+mod context;
+mod hidden_retry;
+mod in_memory_rate_limit;
+mod liveness_checks_dependency;
+mod merge;
+mod missing_timeout;
+mod non_idempotent_retry;
+mod retry_amplification;
+mod retry_without_backoff;
+mod timeout_inversion;
+mod wording;
+
+use rayon::prelude::*;
+
+use crate::files::Files;
+use crate::graph::Graph;
+use crate::model::Finding;
+use context::Context;
+
+pub struct Rule {
+    pub name: &'static str,
+    /// Rules that only give advice are off unless they are selected.
+    pub on_by_default: bool,
+    check: fn(&Context) -> Vec<Finding>,
+}
+
+const fn rule(name: &'static str, check: fn(&Context) -> Vec<Finding>) -> Rule {
+    Rule { name, on_by_default: true, check }
+}
+
+pub const RULES: &[Rule] = &[
+    rule("retry-amplification", retry_amplification::check),
+    rule("hidden-retry", hidden_retry::check),
+    rule("missing-timeout", missing_timeout::check),
+    rule("timeout-inversion", timeout_inversion::check),
+    rule("backoff-without-jitter", backoff_without_jitter::check),
+    rule("retry-without-backoff", retry_without_backoff::check),
+    rule("liveness-checks-dependency", liveness_checks_dependency::check),
+    rule("non-idempotent-retry", non_idempotent_retry::check),
+    rule("in-memory-rate-limit", in_memory_rate_limit::check),
+];
+
+/// Judges each variant alone, and reports each cause once.
+pub fn check(graphs: &[Graph], rules: &[&Rule], files: &Files) -> Vec<Finding> {
+    let in_variant = |graph: &Graph| {
+        let context = Context::new(graph);
+        let named = |rule: &&Rule| {
+            let (found, rule) = ((rule.check)(&context), rule.name);
+            found.into_iter().map(move |finding| Finding {
+                rule,
+                variants: vec![graph.variant.name.clone()],
+                ..finding
+            })
+        };
+        merge::same_causes(rules.iter().flat_map(named))
+    };
+    let found: Vec<Vec<Finding>> = graphs.par_iter().map(in_variant).collect();
+    merge::finish(merge::same_causes(found.into_iter().flatten()), files)
+}

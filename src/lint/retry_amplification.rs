@@ -1,0 +1,164 @@
+use rustc_hash::FxHashSet;
+
+use super::context::Context;
+use super::wording;
+use crate::graph::{CallSite, Endpoint, EndpointId};
+use crate::model::{Finding, Layer, LayerKind, Outcome, Outcomes, Protocol, ServiceId, Severity, Span, Trigger};
+use crate::trace::{Count, FAULTS, Failing, Hop, Load, Tracer};
+
+const ERROR_FROM: u64 = 9;
+
+/// A retrying layer and what it calls.
+type Stretch = (Span, Option<ServiceId>);
+
+pub fn check(context: &Context) -> Vec<Finding> {
+    let mut upper_parts = FxHashSet::default();
+    let mut findings = Vec::new();
+    for at_site in context.retrying.chunk_by(|a, b| a.site == b.site) {
+        let site = &context.sites[at_site[0].site];
+        let is_new = at_site.iter().any(|retrying| !upper_parts.contains(&(retrying.layer.span, site.link.target)));
+        if is_new && site.link.call.protocol != Protocol::Opaque {
+            let faults = at_site.iter().fold(Outcomes::NONE, |faults, retrying| faults | retrying.faults);
+            findings.extend(worst_chain(context, site, faults - Outcomes::REFUSED, at_site.len(), &mut upper_parts));
+        }
+    }
+    findings.into_iter().filter(|(stretch, _)| !upper_parts.contains(stretch)).map(|(_, finding)| finding).collect()
+}
+
+fn worst_chain(
+    context: &Context,
+    site: &CallSite,
+    faults: Outcomes,
+    own_layers: usize,
+    upper_parts: &mut FxHashSet<Stretch>,
+) -> Option<(Stretch, Finding)> {
+    let graph = context.graph;
+    let relevant = graph.leading_to([site.endpoint]);
+    if relevant.len() == 1 && own_layers == 1 {
+        return None;
+    }
+    let mut entries: Vec<EndpointId> = relevant.iter().copied().collect();
+    entries.sort_by_key(|entry| (!graph.endpoint(*entry).serves_requests(), *entry));
+    let mut worst: Option<(Load, EndpointId, Outcome)> = None;
+    for fault in FAULTS.into_iter().filter(|fault| faults.has(*fault)) {
+        let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &relevant);
+        for entry in &entries {
+            let load = tracer.request(*entry).load;
+            let harm = |load: &Load| (load.along_chain(), !load.inexact);
+            if load.retrying_layers() >= 2 && worst.as_ref().is_none_or(|(known, ..)| harm(&load) > harm(known)) {
+                worst = Some((load, *entry, fault));
+            }
+        }
+        let multiplying = tracer.retried.iter().filter(|retried| retried.multiplied);
+        upper_parts.extend(multiplying.map(|retried| (retried.layer.span, retried.link.and_then(|link| link.target))));
+    }
+    let (load, entry, fault) = worst?;
+    describe(context, site, &load, graph.endpoint(entry), fault)
+}
+
+fn describe(
+    context: &Context,
+    site: &CallSite,
+    load: &Load,
+    entry: &Endpoint,
+    fault: Outcome,
+) -> Option<(Stretch, Finding)> {
+    let layers: Vec<(ServiceId, &Layer, Count)> = load
+        .hops()
+        .filter_map(|(hop, _)| match hop {
+            Hop::Layer { service, layer, tries } if hop.retries() => Some((service, layer, tries)),
+            _ => None,
+        })
+        .collect();
+    let (&(_, outermost, _), &(service, innermost, _)) = (layers.first()?, layers.last()?);
+    let target = context.target(site);
+    let symbol = format!("{} -> {}", innermost.symbol, target.as_deref().unwrap_or(""));
+    let mut finding = context.finding(service, place_of(outermost), &symbol);
+    let attempts = load.along_chain();
+    finding.cause = innermost.span;
+    finding.attempts = attempts.bounded();
+    finding.severity = match entry.route.trigger {
+        Trigger::Startup if site.link.call.connects || site.link.call.protocol.is_datastore() => Severity::Note,
+        _ if attempts >= Count::new(ERROR_FROM) => Severity::Error,
+        _ => Severity::Warning,
+    };
+    finding.message = format!(
+        "one {} becomes {attempts} requests to {} when it {}",
+        entry.label(),
+        wording::target_or_unknown(&target),
+        wording::fails_with(fault)
+    );
+    finding.target = target;
+    finding.help = advice(context, &layers);
+    show_chain(context, &mut finding, load);
+    Some(((innermost.span, site.link.target), finding))
+}
+
+fn place_of(layer: &Layer) -> Span {
+    let written_conditions =
+        layer.retry.as_ref().and_then(|retry| retry.on_span).filter(|_| layer.kind == LayerKind::Proxy);
+    layer.retry.as_ref().and_then(|retry| retry.attempts.span()).or(written_conditions).unwrap_or(layer.span)
+}
+
+fn show_chain(context: &Context, finding: &mut Finding, load: &Load) {
+    let hops: Vec<(Hop, Count)> = load.hops().collect();
+    let mut sign = "";
+    for (index, (hop, reached)) in hops.iter().enumerate() {
+        match *hop {
+            Hop::Layer { layer, tries, .. } if hop.retries() => {
+                let Some(retry) = &layer.retry else { continue };
+                let mut label = format!("{sign}{}", wording::attempts(layer));
+                let below = hops.get(index + 1).map_or(Count::ONE, |(_, below)| *below);
+                if retry.attempts.get().is_some_and(|most| tries < Count::new(most.into())) {
+                    label += &format!(", of which {tries} are made");
+                } else if tries.times(below) > *reached {
+                    label += ", though later ones get less far";
+                }
+                finding.show(place_of(layer), label);
+                finding.show_sources(retry.attempts.origin(), "the count");
+                if let Some(span) = retry.servers.as_ref().and_then(|servers| servers.span) {
+                    finding.show(span, "the servers that it moves through");
+                }
+                if place_of(layer).file != layer.span.file {
+                    finding.show(layer.span, format!("{} applies it here", layer.name));
+                }
+                finding.assume_all(&layer.assumptions);
+                if !retry.doubtful.is_empty() {
+                    finding.assume(format!(
+                        "a condition of {} can't be worked out, and is taken to allow the retry",
+                        layer.name
+                    ));
+                }
+                sign = "× ";
+            }
+            Hop::Layer { .. } => {}
+            Hop::Call { service, link } => {
+                let target = link.target.map_or("its target", |target| context.graph.name(target));
+                finding.show(link.call.span, format!("{} calls {target}", context.graph.name(service)));
+                if link.guessed && index + 1 < hops.len() {
+                    finding.assume(format!(
+                        "the path of the call to {target} is partly unknown; its worst route is taken"
+                    ));
+                }
+            }
+        }
+    }
+}
+
+/// Keeps the layer nearest the dependency; a transport's resend has no switch, so it doesn't count as that.
+fn advice(context: &Context, layers: &[(ServiceId, &Layer, Count)]) -> String {
+    let switchable: Vec<_> = layers.iter().filter(|(_, layer, _)| layer.kind != LayerKind::Transport).collect();
+    let Some(((_, kept, _), others)) = switchable.split_last().filter(|(_, others)| !others.is_empty()) else {
+        return "the transport's own resend has no switch, so allow for it in the count above it".into();
+    };
+    let edit = |(service, layer, _): &&(ServiceId, &Layer, Count)| {
+        let clause =
+            layer.advice.stop_retrying.clone().unwrap_or_else(|| format!("turn off the retries of {}", layer.name));
+        format!("in {}, {clause}", context.graph.name(*service))
+    };
+    let mut edits: Vec<String> = others.iter().take(4).map(edit).collect();
+    if others.len() > edits.len() {
+        edits.push(format!("do the same for {} more layers", others.len() - edits.len()));
+    }
+    format!("keep the retries of {}, nearest the dependency; {}", kept.name, edits.join("; "))
+}

@@ -1,0 +1,34 @@
+use super::context::{Context, Retrying};
+use super::wording;
+use crate::model::{Finding, LayerKind, Outcomes, Setting, Severity};
+
+pub fn check(context: &Context) -> Vec<Finding> {
+    context.retrying_layers().filter_map(|uses| at_once(context, uses)).collect()
+}
+
+fn at_once(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
+    uses.retain(|Retrying { layer, retry, faults, .. }| {
+        let is_proxy = matches!(layer.kind, LayerKind::Proxy | LayerKind::Mesh);
+        let no_wait = retry.backoff.value().map_or(retry.backoff.is_unset(), |waits| waits.is_none());
+        no_wait
+            && layer.kind != LayerKind::Transport
+            && retry.servers.is_none()
+            && !(is_proxy && *faults == Outcomes::REFUSED)
+    });
+    let Retrying { layer, retry, faults, .. } = uses.first()?;
+    let location = retry.backoff.span().or(retry.attempts.span()).or(retry.on_span).unwrap_or(layer.span);
+    let mut finding = context.layer_finding(&uses, location, format!("{}, with no wait", wording::attempts(layer)));
+    let untouched =
+        matches!(retry.attempts, Setting::Default(_)) && retry.on_span.is_none() && layer.kind != LayerKind::Wrapper;
+    if untouched || context.only_connects(&uses) {
+        finding.severity = Severity::Note;
+    }
+    finding.message = format!(
+        "{} calls {} again at once after {}",
+        finding.service,
+        wording::target_or_unknown(&finding.target),
+        wording::failures(*faults)
+    );
+    finding.help = layer.advice.add_backoff.clone().unwrap_or("wait a growing, random time between attempts".into());
+    Some(finding)
+}

@@ -1,0 +1,159 @@
+use indexmap::IndexMap;
+
+use super::context::Context;
+use crate::graph::{Endpoint, Link};
+use crate::model::{Body, Finding, Layer, LayerKind, Seconds, Setting, Span, UNLIMITED, spoken};
+use crate::trace::{Clock, LONGEST_USEFUL_DEFAULT, Part, Slowest, has_reached};
+
+/// A limit, and the work that it doesn't leave time for.
+struct Inversion<'g> {
+    endpoint: &'g Endpoint,
+    layer: &'g Layer,
+    body: &'g Body<Link>,
+    limit: &'g Setting<Seconds>,
+    work: Slowest<'g>,
+}
+
+pub fn check(context: &Context) -> Vec<Finding> {
+    let clock = Clock::new(context.graph);
+    let mut worst: IndexMap<Span, Inversion> = IndexMap::new();
+    for (_, endpoint) in context.graph.endpoints() {
+        each_layer(&endpoint.body, &mut |layer, body| {
+            let inversions = limits(&clock, endpoint, layer, body).into_iter();
+            let inversions = inversions.map(|(limit, work)| Inversion { endpoint, layer, body, limit, work });
+            for inversion in inversions.filter(|inversion| inversion.holds(context)) {
+                let location = inversion.limit.span().unwrap_or(layer.span);
+                if worst.get(&location).is_none_or(|known| inversion.harm() > known.harm()) {
+                    worst.insert(location, inversion);
+                }
+            }
+        });
+    }
+    worst.into_iter().map(|(location, inversion)| inversion.describe(context, location)).collect()
+}
+
+fn each_layer<'g>(body: &'g Body<Link>, visit: &mut impl FnMut(&'g Layer, &'g Body<Link>)) {
+    if let Body::Layer(layer, inner) = body {
+        visit(layer, inner);
+    }
+    body.each_child(|child| each_layer(child, visit));
+}
+
+/// Each limit of the layer, with the work that has to fit in it.
+fn limits<'g>(
+    clock: &Clock<'g>,
+    endpoint: &Endpoint,
+    layer: &'g Layer,
+    body: &'g Body<Link>,
+) -> Vec<(&'g Setting<Seconds>, Slowest<'g>)> {
+    let mut limits = Vec::new();
+    if layer.timeout.get().is_some() {
+        limits.push((&layer.timeout, clock.body(endpoint.service, body)));
+    }
+    let gives_up =
+        layer.retry.as_ref().filter(|retry| retry.give_up_after.span().is_some() && retry.attempts.value().is_some());
+    if layer.deadline.get().is_none() && gives_up.is_none() {
+        return limits;
+    }
+    let (part, mut tries) = clock.tries(endpoint.service, layer, body);
+    let counted = part.attempts > 1 && part.attempts != UNLIMITED;
+    if counted && part.each.is_infinite() {
+        // Even tries that fail at once are cut short if the waits alone don't fit.
+        tries.seconds = part.waits;
+        tries.parts = vec![Part { each: 0.0, ..part }];
+    }
+    if let Some(retry) =
+        gives_up.filter(|retry| counted && (retry.attempts.span().is_some() || retry.servers.is_some()))
+    {
+        let mut before_last = tries.clone();
+        before_last.seconds -=
+            tries.parts.first().map_or(0.0, |part| part.each) + retry.wait_after(part.attempts - 1).longest;
+        limits.push((&retry.give_up_after, before_last));
+    }
+    // A single try's own timeout, beside a deadline on the same client, is just a second line of defence.
+    if counted || part.limit.is_none() {
+        limits.push((&layer.deadline, tries));
+    }
+    limits
+}
+
+fn is_written(part: &Part) -> bool {
+    let count = part.layer.retry.as_ref().filter(|_| part.attempts > 1).and_then(|retry| retry.attempts.span());
+    part.limit.and_then(Setting::span).or(count).is_some()
+}
+
+impl Inversion<'_> {
+    fn harm(&self) -> (bool, Seconds) {
+        (self.work.parts.iter().any(is_written), self.work.seconds)
+    }
+
+    fn holds(&self, context: &Context) -> bool {
+        let Some(limit) = self.limit.get() else { return false };
+        let parts = &self.work.parts;
+        let only_defaults_below = !parts.iter().any(is_written);
+        let one_library = parts.iter().all(|part| part.layer.name == self.layer.name);
+        // Cutting one untouched default short is what a caller's timeout is for.
+        let cuts_one_default = matches!(parts[..], [part] if part.attempts == 1
+            && (part.service == self.endpoint.service || part.layer.kind == LayerKind::Proxy))
+            && self.layer.kind != LayerKind::Worker;
+        self.work.seconds.is_finite()
+            && self.work.seconds > 0.0
+            && has_reached(self.work.seconds, limit)
+            && !(self.limit.is_default() && limit > LONGEST_USEFUL_DEFAULT)
+            && !(only_defaults_below && (cuts_one_default || (self.limit.is_default() && one_library)))
+            && !self.passes_deadline_down(context)
+    }
+
+    fn passes_deadline_down(&self, context: &Context) -> bool {
+        let ignores_context = |body: &Body<Link>| matches!(body, Body::Call(link) if !link.call.carries_context && !link.call.protocol.is_datastore());
+        let handler_ignores_it = |body: &Body<Link>| {
+            matches!(body, Body::Call(link)
+                if link.handlers.iter().any(|handler| context.graph.endpoint(*handler).body.any(&ignores_context)))
+        };
+        let only_below = self.work.parts.iter().all(|part| part.service != self.endpoint.service);
+        self.layer.sends_deadline && only_below && !self.body.any(&handler_ignores_it)
+    }
+
+    fn describe(&self, context: &Context, location: Span) -> Finding {
+        let graph = context.graph;
+        let mut finding = context.finding(self.endpoint.service, location, &self.layer.symbol);
+        self.body.each_call(&mut |link| {
+            finding.target = finding.target.take().or(link.target.map(|target| graph.name(target).into()));
+        });
+        let (limit, needed) = (spoken(self.limit.get().unwrap_or(0.0)), spoken(self.work.seconds));
+        let own_retries = self.work.parts.first().is_some_and(|part| std::ptr::eq(part.layer, self.layer));
+        let (service, request) = (finding.service.clone(), self.endpoint.label());
+        finding.message = match own_retries {
+            true => format!("{service} gives up after {limit}, but its own retries need {needed}"),
+            false => format!("{service} gives up after {limit}, but the work under one {request} can take {needed}"),
+        };
+        let source =
+            if self.limit.is_default() { format!(": the default of {}", self.layer.name) } else { String::new() };
+        finding.show(location, format!("gives up after {limit}{source}"));
+        finding.show_sources(self.limit.origin(), "the timeout");
+        finding.assume_all(&self.layer.assumptions);
+        self.work.parts.iter().for_each(|part| show_part(&mut finding, part));
+        finding.help = format!(
+            "make the work below fit in {limit} with fewer attempts or shorter timeouts, or wait more than {needed} here"
+        );
+        finding
+    }
+}
+
+fn show_part(finding: &mut Finding, part: &Part) {
+    let count = part.layer.retry.as_ref().filter(|_| part.attempts > 1).map(|retry| &retry.attempts);
+    let default =
+        |is_default: bool| if is_default { format!(" (the default of {})", part.layer.name) } else { String::new() };
+    let each = format!("{}{}", spoken(part.each), default(part.limit.is_some_and(Setting::is_default)));
+    let waits = if part.waits > 0.0 { format!(" + {} of waits", spoken(part.waits)) } else { String::new() };
+    if let Some(count) = count {
+        let label = format!("{} attempts{} × {each}{waits}", part.attempts, default(count.is_default()));
+        finding.show(part.layer.retry_span(), label);
+        finding.show_sources(count.origin(), "the count");
+    }
+    if let Some(limit) = part.limit {
+        finding.show(limit.span().unwrap_or(part.layer.span), format!("waits up to {each}"));
+        finding.show_sources(limit.origin(), "the timeout");
+    }
+    finding.assume_all(&part.layer.assumptions);
+}

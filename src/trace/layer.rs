@@ -1,0 +1,161 @@
+//! Runs one layer try by try, against the clock.
+
+use super::has_reached;
+use super::load::{Count, Hop, Load};
+use super::run::{Cursor, Flow, Retried, Tracer};
+use super::step::Ending;
+use crate::graph::Link;
+use crate::model::{Backoff, Body, FOREVER, FailureMemory, Layer, Outcome, Retry, Seconds, UNLIMITED};
+
+/// After this many tries the waits no longer change, so the rest is arithmetic.
+const TRIES_RUN: u32 = 2 * Backoff::LISTED;
+/// What a try that fails at once is taken to last, where only time limits the tries.
+const QUICKEST_TRY: Seconds = 0.001;
+
+/// A layer at work.
+struct Tries<'g> {
+    layer: &'g Layer,
+    started: Seconds,
+    deadline: Seconds,
+    /// When the caller stops waiting.
+    limit: Seconds,
+    count: Count,
+    load: Load<'g>,
+    along_chain: Count,
+}
+
+impl<'g> Tracer<'g> {
+    pub(super) fn layer(&mut self, layer: &'g Layer, body: &'g Body<Link>, cursor: &mut Cursor<'g>, limit: Seconds) {
+        let deadline = cursor.now + layer.deadline.get().unwrap_or(FOREVER);
+        let (count, load, along_chain) = Default::default();
+        let mut tries = Tries { layer, started: cursor.now, deadline, limit, count, load, along_chain };
+        let outer_load = std::mem::take(&mut cursor.load);
+        self.try_until_done(&mut tries, body, cursor);
+        if cursor.flow != Flow::Cut {
+            cursor.outcome = layer.hand_up(cursor.outcome);
+        }
+        let hop = Hop::Layer { service: cursor.service, layer, tries: tries.count };
+        let unknown_time = self.fault == Outcome::Hang && (layer.timeout.is_unknown() || layer.deadline.is_unknown());
+        tries.load.inexact |= tries.load.total > Count::default() && (unknown_time || !layer.assumptions.is_empty());
+        cursor.load = outer_load;
+        cursor.load.add(tries.load.through(hop, tries.along_chain));
+    }
+
+    fn try_until_done(&mut self, tries: &mut Tries<'g>, body: &'g Body<Link>, cursor: &mut Cursor<'g>) {
+        let layer = tries.layer;
+        let pool = self.remembered_pool(layer, &mut tries.load);
+        let mut server = 0;
+        for number in 1.. {
+            if let Some((rules, count)) = pool {
+                let Some(next) = self.memory.next_server(rules, server..count, self.entered + cursor.now) else {
+                    (cursor.outcome, cursor.flow) = (rules.none_left, Flow::Running);
+                    return;
+                };
+                server = next;
+            }
+            let began = cursor.now;
+            let load = self.one_try(tries, body, cursor);
+            let link = load.first_link();
+            let multiplies = load.retrying_layers() > 0;
+            tries.count_in(&load, Count::ONE);
+            let raised = match cursor.flow {
+                Flow::Running => None,
+                Flow::Raised(error) => Some(error),
+                Flow::Leaving(_) | Flow::Cut => return,
+            };
+            let Some(retry) = &layer.retry else { return };
+            let ending = Ending { outcome: cursor.outcome, raised, method: link.and_then(|link| link.method) };
+            let wait = retry.step(number, ending, cursor.now - tries.started);
+            if number == 1 && retry.wants(ending) {
+                let multiplied = multiplies && wait.is_some();
+                self.retried.push(Retried { layer, outcome: ending.outcome, link, multiplied });
+                tries.load.inexact |= retry.attempts.is_unknown() || retry.doubtful.has(ending.outcome);
+            }
+            if let Some((rules, _)) = pool {
+                let passed_on = matches!(ending.outcome, Outcome::Status(_)) && wait.is_none();
+                if rules.counts.has(ending.outcome) && !passed_on {
+                    self.memory.mark(rules, server, self.entered + cursor.now);
+                }
+                server += 1;
+            }
+            let Some(wait) = wait.filter(|_| !has_reached(cursor.now, tries.deadline)) else { return };
+            cursor.now += wait.shortest;
+            if number == TRIES_RUN {
+                tries.repeat_to_the_end(retry, &load, cursor.now - began, cursor);
+            }
+            if tries.times_out(cursor, FOREVER) || number == TRIES_RUN {
+                return;
+            }
+        }
+    }
+
+    fn remembered_pool(&mut self, layer: &'g Layer, load: &mut Load) -> Option<(&'g FailureMemory, u32)> {
+        let servers = layer.retry.as_ref()?.servers.as_ref().filter(|servers| servers.count > 1)?;
+        let rules = servers.memory.as_ref().filter(|rules| rules.max_fails > 0)?;
+        load.inexact |= !self.remembers();
+        self.remembers().then(|| {
+            self.memory_uses += 1;
+            (rules, servers.count)
+        })
+    }
+
+    fn one_try(&mut self, tries: &Tries<'g>, body: &'g Body<Link>, cursor: &mut Cursor<'g>) -> Load<'g> {
+        let layer = tries.layer;
+        (cursor.outcome, cursor.flow) = (Outcome::OK, Flow::Running);
+        let breaker = layer.breaker.as_ref().filter(|breaker| !breaker.per_call);
+        if let Some(breaker) = breaker {
+            let failures = cursor.breakers.iter().filter(|span| **span == breaker.span).count() as u32;
+            let can_open = breaker.failure_ratio.get().is_none_or(|ratio| ratio < 1.0 || !breaker.strictly_above);
+            let tripped = can_open && breaker.min_calls.get().is_some_and(|calls| calls.max(1) <= failures);
+            if tripped || self.fault == Outcome::Open {
+                (cursor.outcome, cursor.flow) = (Outcome::Open, layer.raises.map_or(Flow::Running, Flow::Raised));
+                return Load::default();
+            }
+        }
+        let try_ends = cursor.now + layer.timeout.get().unwrap_or(FOREVER);
+        self.run(body, cursor, if layer.abandons { FOREVER } else { try_ends.min(tries.deadline).min(tries.limit) });
+        tries.times_out(cursor, try_ends);
+        let raised = if let Flow::Raised(error) = cursor.flow { Some(error) } else { None };
+        if let Some(breaker) = breaker.filter(|breaker| breaker.on.takes(cursor.outcome, raised)) {
+            cursor.breakers.push(breaker.span);
+        }
+        std::mem::take(&mut cursor.load)
+    }
+}
+
+impl<'g> Tries<'g> {
+    fn count_in(&mut self, load: &Load<'g>, times: Count) {
+        self.count = self.count.plus(times);
+        self.along_chain = self.along_chain.plus(load.along_chain().times(times));
+        let mut repeated = load.clone();
+        repeated.total = load.total.times(times);
+        self.load.add(repeated);
+    }
+
+    /// Applies whichever limit has passed first. The caller's wins a tie.
+    fn times_out(&self, cursor: &mut Cursor, try_ends: Seconds) -> bool {
+        let own = try_ends.min(self.deadline);
+        if has_reached(own, self.limit) {
+            return cursor.cut_at(self.limit);
+        }
+        let cut = cursor.cut_at(own);
+        if cut {
+            cursor.flow = self.layer.raises.map_or(Flow::Running, Flow::Raised);
+        }
+        cut
+    }
+
+    /// Counts in all the tries that are left, each like the last, which took `period` with its wait.
+    fn repeat_to_the_end(&mut self, retry: &Retry, load: &Load<'g>, period: Seconds, cursor: &mut Cursor) {
+        let gives_up = self.started + retry.give_up_after.get().unwrap_or(FOREVER);
+        let by_time = ((gives_up.min(self.deadline).min(self.limit) - cursor.now) / period.max(QUICKEST_TRY)).ceil();
+        let by_count = match retry.most_tries(cursor.outcome) {
+            UNLIMITED => FOREVER,
+            most => f64::from(most - TRIES_RUN),
+        };
+        let left = by_time.min(by_count).max(0.0);
+        self.load.inexact |= by_time < by_count;
+        self.count_in(load, if left.is_finite() { Count::new(left as u64) } else { Count::UNBOUNDED });
+        cursor.now += left * if by_time <= by_count { period.max(QUICKEST_TRY) } else { period };
+    }
+}

@@ -1,0 +1,128 @@
+//! What reaches the failing target: in all, and along the worst chain.
+
+use std::fmt;
+use std::rc::Rc;
+
+use crate::graph::Link;
+use crate::model::{Layer, ServiceId};
+
+/// A number of requests. It saturates when it is merely huge.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Count(u64);
+
+impl Count {
+    pub const ONE: Self = Self(1);
+    pub const UNBOUNDED: Self = Self(u64::MAX);
+    /// The largest whole number that every JSON reader keeps exact.
+    const HUGE: u64 = (1 << 53) - 1;
+
+    pub fn new(count: u64) -> Self {
+        Self(count.min(Self::HUGE))
+    }
+
+    pub fn bounded(self) -> Option<u64> {
+        (self != Self::UNBOUNDED).then_some(self.0)
+    }
+
+    pub fn is_saturated(self) -> bool {
+        self.0 == Self::HUGE
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        if self.max(other) == Self::UNBOUNDED { Self::UNBOUNDED } else { Self::new(self.0 + other.0) }
+    }
+
+    pub fn times(self, other: Self) -> Self {
+        let unbounded = self.max(other) == Self::UNBOUNDED && self.min(other).0 > 0;
+        if unbounded { Self::UNBOUNDED } else { Self::new(self.0.saturating_mul(other.0)) }
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.bounded() {
+            None => out.write_str("unlimited"),
+            Some(Self::HUGE) => write!(out, "over {}", Self::HUGE - 1),
+            Some(count) => write!(out, "{count}"),
+        }
+    }
+}
+
+/// One step of a chain.
+#[derive(Clone, Copy)]
+pub enum Hop<'g> {
+    Layer { service: ServiceId, layer: &'g Layer, tries: Count },
+    Call { service: ServiceId, link: &'g Link },
+}
+
+impl Hop<'_> {
+    pub fn retries(&self) -> bool {
+        matches!(self, Self::Layer { tries, .. } if *tries > Count::ONE)
+    }
+}
+
+struct Chain<'g> {
+    hop: Hop<'g>,
+    /// What reaches the target from this hop down.
+    attempts: Count,
+    retrying_layers: u32,
+    below: Option<Rc<Chain<'g>>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Load<'g> {
+    /// Along every path.
+    pub total: Count,
+    /// Something on the way is unknown or assumed, or the count is an upper bound.
+    pub inexact: bool,
+    chain: Option<Rc<Chain<'g>>>,
+}
+
+impl<'g> Load<'g> {
+    /// One request that arrives at the target through this call.
+    pub(super) fn arrival(hop: Hop<'g>) -> Self {
+        let chain = Chain { hop, attempts: Count::ONE, retrying_layers: 0, below: None };
+        Self { total: Count::ONE, inexact: false, chain: Some(Rc::new(chain)) }
+    }
+
+    /// What reaches the target along the worst single chain.
+    pub fn along_chain(&self) -> Count {
+        self.chain.as_ref().map_or(Count::default(), |chain| chain.attempts)
+    }
+
+    pub fn retrying_layers(&self) -> u32 {
+        self.chain.as_ref().map_or(0, |chain| chain.retrying_layers)
+    }
+
+    /// The worst chain from the outside in, with what reaches the target from each hop down.
+    pub fn hops(&self) -> impl Iterator<Item = (Hop<'g>, Count)> {
+        std::iter::successors(self.chain.as_deref(), |chain| chain.below.as_deref())
+            .map(|chain| (chain.hop, chain.attempts))
+    }
+
+    /// The last call of the chain's first service: the one that its layers see fail.
+    pub fn first_link(&self) -> Option<&'g Link> {
+        self.hops().find_map(|(hop, _)| match hop {
+            Hop::Call { link, .. } => Some(link),
+            Hop::Layer { .. } => None,
+        })
+    }
+
+    /// Adds what another path brings.
+    pub(super) fn add(&mut self, other: Self) {
+        self.total = self.total.plus(other.total);
+        self.inexact |= other.inexact;
+        if other.along_chain() > self.along_chain() {
+            self.chain = other.chain;
+        }
+    }
+
+    /// Puts a hop on top of the chain, through which `attempts` reach the target.
+    pub(super) fn through(mut self, hop: Hop<'g>, attempts: Count) -> Self {
+        if let Some(below) = self.chain.take() {
+            let retrying_layers = below.retrying_layers + u32::from(hop.retries() && attempts > below.attempts);
+            self.chain = Some(Rc::new(Chain { hop, attempts, retrying_layers, below: Some(below) }));
+        }
+        self
+    }
+}

@@ -1,0 +1,25 @@
+//! Servers that a proxy has marked as failed, which last from one request to the next.
+
+use crate::model::{FailureMemory, Seconds, Span};
+
+#[derive(Clone, Default)]
+pub(super) struct Memory {
+    failures: Vec<(Span, u32, Seconds)>,
+}
+
+impl Memory {
+    /// The first of `servers` that is not left out at time `now`.
+    pub fn next_server(&self, rules: &FailureMemory, servers: std::ops::Range<u32>, now: Seconds) -> Option<u32> {
+        servers.into_iter().find(|server| {
+            let recent = |(pool, failed, at): &&(Span, u32, Seconds)| {
+                *pool == rules.pool && failed == server && now - at < rules.lasts
+            };
+            (self.failures.iter().filter(recent).count() as u32) < rules.max_fails
+        })
+    }
+
+    pub fn mark(&mut self, rules: &FailureMemory, server: u32, now: Seconds) {
+        self.failures.retain(|(pool, _, at)| *pool != rules.pool || now - at < rules.lasts);
+        self.failures.push((rules.pool, server, now));
+    }
+}

@@ -1,0 +1,30 @@
+//! "One request arrives at A while B fails: how many requests reach B, and how long does it take?"
+
+use rustc_hash::FxHashSet;
+
+use super::{Failing, Traced, Tracer};
+use crate::graph::{EndpointId, Graph, Link};
+use crate::model::{Body, Outcome, ServiceId, Trigger};
+
+/// The endpoints from which `target` can be reached.
+pub fn reaching(graph: &Graph, target: ServiceId) -> FxHashSet<EndpointId> {
+    let calls_target =
+        |body: &Body<Link>| body.any(&|inner| matches!(inner, Body::Call(link) if link.target == Some(target)));
+    graph.leading_to(graph.endpoints().filter(|(_, endpoint)| calls_target(&endpoint.body)).map(|(id, _)| id))
+}
+
+/// The worst of `entries`. Start-up code and code that nothing known calls count only if nothing else gets there.
+pub fn worst<'g>(
+    graph: &'g Graph,
+    entries: &[EndpointId],
+    target: ServiceId,
+    fault: Outcome,
+    relevant: &'g FxHashSet<EndpointId>,
+) -> Option<(EndpointId, Traced<'g>)> {
+    let mut tracer = Tracer::new(graph, Failing::Service(target), fault, relevant);
+    let traces = entries.iter().rev().filter(|entry| relevant.contains(entry)).map(|id| (*id, tracer.request(*id)));
+    traces.max_by_key(|(entry, traced)| {
+        let is_entry = matches!(graph.endpoint(*entry).route.trigger, Trigger::Request(_) | Trigger::Job);
+        (is_entry && traced.load.total >= super::Count::ONE, traced.load.total)
+    })
+}

@@ -1,0 +1,302 @@
+//! Pushes a fault up through a body, and through the routes that it calls.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::has_reached;
+use super::load::{Hop, Load};
+use super::memory::Memory;
+use crate::graph::{EndpointId, Graph, Link};
+use crate::model::{Body, ErrorType, FOREVER, Label, Layer, Outcome, Seconds, ServiceId, Span};
+
+/// Visits that can't be memoised because a proxy's memory is involved. Past this many, it is ignored.
+const MOST_REMEMBERING_VISITS: u32 = 20_000;
+const DEEPEST_CHAIN: usize = 500;
+
+#[derive(Clone, Copy)]
+pub enum Failing {
+    Service(ServiceId),
+    /// Just one call, by [`Link::id`]; all others succeed.
+    Link(usize),
+}
+
+/// What one request to an endpoint comes to.
+#[derive(Clone)]
+pub struct Traced<'g> {
+    pub load: Load<'g>,
+    pub answer: Outcome,
+    /// It ended with an error that nothing caught.
+    pub raised: bool,
+    /// With the shortest waits; `FOREVER` if no answer comes.
+    pub seconds: Seconds,
+}
+
+/// A layer that met a failure which it retries.
+pub struct Retried<'g> {
+    pub layer: &'g Layer,
+    /// The failure as the layer saw it.
+    pub outcome: Outcome,
+    /// The call that failed, in the layer's own service.
+    pub link: Option<&'g Link>,
+    /// It repeated work that had been retried further down.
+    pub multiplied: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Flow {
+    Running,
+    Raised(ErrorType),
+    Leaving(Label),
+    /// Time ran out.
+    Cut,
+}
+
+#[derive(Clone)]
+pub(super) struct Cursor<'g> {
+    pub service: ServiceId,
+    pub now: Seconds,
+    pub outcome: Outcome,
+    pub flow: Flow,
+    pub answer: Option<Outcome>,
+    pub load: Load<'g>,
+    /// The breakers that have seen a failure during this request, once for each.
+    pub breakers: Vec<Span>,
+}
+
+impl<'g> Cursor<'g> {
+    fn start(service: ServiceId) -> Self {
+        let (outcome, flow) = (Outcome::OK, Flow::Running);
+        Self { service, now: 0.0, outcome, flow, answer: None, load: Load::default(), breakers: Vec::new() }
+    }
+
+    /// The same moment, with nothing counted yet.
+    pub fn fork(&self) -> Self {
+        Self { load: Load::default(), breakers: self.breakers.clone(), ..*self }
+    }
+
+    /// Goes on from where a fork ended.
+    pub fn join(&mut self, fork: Self) {
+        let mut load = std::mem::take(&mut self.load);
+        load.add(fork.load);
+        *self = Self { load, ..fork };
+    }
+
+    pub fn cut_at(&mut self, limit: Seconds) -> bool {
+        let cut = has_reached(self.now, limit);
+        if cut {
+            (self.now, self.outcome, self.flow) = (limit, Outcome::Hang, Flow::Cut);
+        }
+        cut
+    }
+}
+
+/// Answers for one fault at one place. Its cost follows the edges of the graph, not the paths.
+pub struct Tracer<'g> {
+    graph: &'g Graph,
+    failing: Failing,
+    pub(super) fault: Outcome,
+    /// The endpoints from which the failure can be reached. No other is run.
+    relevant: &'g FxHashSet<EndpointId>,
+    known: FxHashMap<(EndpointId, u64), Traced<'g>>,
+    active: FxHashSet<EndpointId>,
+    pub(super) memory: Memory,
+    pub(super) memory_uses: u32,
+    /// When the running endpoint was entered, counted from the first request.
+    pub(super) entered: Seconds,
+    pub retried: Vec<Retried<'g>>,
+}
+
+impl<'g> Tracer<'g> {
+    pub fn new(graph: &'g Graph, failing: Failing, fault: Outcome, relevant: &'g FxHashSet<EndpointId>) -> Self {
+        Self {
+            graph,
+            failing,
+            fault,
+            relevant,
+            known: FxHashMap::default(),
+            active: FxHashSet::default(),
+            memory: Memory::default(),
+            memory_uses: 0,
+            entered: 0.0,
+            retried: Vec::new(),
+        }
+    }
+
+    /// One request to a system that has seen no failure yet.
+    pub fn request(&mut self, endpoint: EndpointId) -> Traced<'g> {
+        self.memory = Memory::default();
+        self.visit(endpoint, FOREVER)
+    }
+
+    /// Runs part of a route's body alone.
+    pub fn part(&mut self, service: ServiceId, body: &'g Body<Link>) -> Load<'g> {
+        let mut cursor = Cursor::start(service);
+        self.run(body, &mut cursor, FOREVER);
+        cursor.load
+    }
+
+    pub(super) fn remembers(&self) -> bool {
+        self.memory_uses < MOST_REMEMBERING_VISITS
+    }
+
+    fn visit(&mut self, id: EndpointId, patience: Seconds) -> Traced<'g> {
+        let endpoint = self.graph.endpoint(id);
+        let limit = if endpoint.route.stops_with_caller { patience } else { FOREVER };
+        let key = (id, limit.to_bits());
+        if let Some(known) = self.known.get(&key) {
+            return known.clone();
+        }
+        let mut cursor = Cursor::start(endpoint.service);
+        let memory_uses = self.memory_uses;
+        if self.active.len() < DEEPEST_CHAIN && self.active.insert(id) {
+            self.run(&endpoint.body, &mut cursor, limit);
+            self.active.remove(&id);
+        } else {
+            let mut load = Load::default();
+            load.inexact = true;
+            return Traced { load, answer: Outcome::OK, raised: false, seconds: 0.0 };
+        }
+        let raised = matches!(cursor.flow, Flow::Raised(_));
+        let unanswered = match (raised, endpoint.route.forwards) {
+            (true, _) => Outcome::Status(500),
+            (false, true) => cursor.outcome,
+            (false, false) => Outcome::OK,
+        };
+        let (answer, seconds) = match cursor.flow {
+            Flow::Cut => (Outcome::Hang, FOREVER),
+            _ => (cursor.answer.unwrap_or(unanswered), cursor.now),
+        };
+        let traced = Traced { load: cursor.load, answer, raised, seconds };
+        if self.memory_uses == memory_uses {
+            self.known.insert(key, traced.clone());
+        }
+        traced
+    }
+
+    /// Runs `body` until it ends or the time is `limit`.
+    pub(super) fn run(&mut self, body: &'g Body<Link>, cursor: &mut Cursor<'g>, limit: Seconds) {
+        match body {
+            Body::Call(link) => self.call(link, cursor, limit),
+            Body::Layer(layer, inner) => self.layer(layer, inner, cursor, limit),
+            Body::Sequence(steps) => {
+                for step in steps {
+                    if cursor.flow == Flow::Running {
+                        self.run(step, cursor, limit);
+                    }
+                }
+            }
+            Body::Parallel(branches) => self.parallel(branches, cursor, limit),
+            Body::Choice(branches) => {
+                self.worst_of(branches, cursor, |tracer, branch, fork| tracer.run(branch, fork, limit))
+            }
+            Body::When(outcomes, branches) => {
+                self.run(&branches[usize::from(!outcomes.has(cursor.outcome))], cursor, limit);
+            }
+            Body::Try(inner, handlers) => {
+                self.run(inner, cursor, limit);
+                if let Flow::Raised(error) = cursor.flow
+                    && let Some((_, handler)) = handlers.iter().find(|(on, _)| on.takes(cursor.outcome, Some(error)))
+                {
+                    cursor.flow = Flow::Running;
+                    self.run(handler, cursor, limit);
+                }
+            }
+            Body::Raise(error) => cursor.flow = Flow::Raised(*error),
+            Body::Leave(label) => cursor.flow = Flow::Leaving(*label),
+            Body::Block(label, inner) => {
+                self.run(inner, cursor, limit);
+                if cursor.flow == Flow::Leaving(*label) {
+                    cursor.flow = Flow::Running;
+                }
+            }
+            Body::Aside(inner) => {
+                let failure = std::mem::replace(&mut cursor.outcome, Outcome::OK);
+                self.run(inner, cursor, limit);
+                if cursor.outcome.is_ok() {
+                    cursor.outcome = failure;
+                }
+            }
+            Body::Spawn(inner) => {
+                let mut fork = Cursor { outcome: Outcome::OK, ..cursor.fork() };
+                self.run(inner, &mut fork, FOREVER);
+                cursor.load.add(fork.load);
+            }
+            Body::Respond(status) => {
+                let passed_on =
+                    if matches!(cursor.outcome, Outcome::Status(_)) { cursor.outcome } else { Outcome::Status(500) };
+                cursor.answer = Some(status.map_or(passed_on, Outcome::Status));
+            }
+        }
+    }
+
+    fn call(&mut self, link: &'g Link, cursor: &mut Cursor<'g>, limit: Seconds) {
+        let hop = Hop::Call { service: cursor.service, link };
+        let fails = match self.failing {
+            Failing::Service(service) => link.target == Some(service),
+            Failing::Link(id) => link.id == id,
+        };
+        cursor.outcome = Outcome::OK;
+        if fails && self.fault != Outcome::Open {
+            cursor.load.add(Load::arrival(hop));
+            cursor.outcome = self.fault;
+            if self.fault == Outcome::Hang {
+                cursor.now = FOREVER;
+            }
+        } else {
+            let relevant = self.relevant;
+            self.worst_of(link.handlers.iter().filter(|id| relevant.contains(id)), cursor, |tracer, handler, fork| {
+                let outer = tracer.entered;
+                tracer.entered += fork.now;
+                let traced = tracer.visit(*handler, limit - fork.now);
+                tracer.entered = outer;
+                let attempts = traced.load.along_chain();
+                fork.load = traced.load.through(hop, attempts);
+                fork.load.inexact |= link.guessed;
+                fork.outcome = traced.answer;
+                fork.now += traced.seconds;
+            });
+        }
+        cursor.cut_at(limit);
+    }
+
+    /// All start together. The first failure is what the caller sees; without one, it waits for the slowest.
+    fn parallel(&mut self, branches: &'g [Body<Link>], cursor: &mut Cursor<'g>, limit: Seconds) {
+        let rank = |fork: &Cursor| match (fork.flow, fork.outcome.is_ok()) {
+            (Flow::Raised(_), _) => (2, -fork.now),
+            (_, ok) => (u8::from(!ok), fork.now),
+        };
+        let mut decisive: Option<Cursor> = None;
+        for branch in branches {
+            let mut fork = cursor.fork();
+            self.run(branch, &mut fork, limit);
+            cursor.load.add(std::mem::take(&mut fork.load));
+            decisive = Some(decisive.filter(|best| rank(best) >= rank(&fork)).unwrap_or(fork));
+        }
+        if let Some(decisive) = decisive {
+            cursor.join(decisive);
+        }
+    }
+
+    /// Takes the alternative that sends the most, and among equals one that goes on.
+    fn worst_of<T>(
+        &mut self,
+        alternatives: impl IntoIterator<Item = T>,
+        cursor: &mut Cursor<'g>,
+        mut run: impl FnMut(&mut Self, T, &mut Cursor<'g>),
+    ) {
+        let rank = |fork: &Cursor| (fork.load.total, fork.flow == Flow::Running);
+        let before = self.memory.clone();
+        let mut worst: Option<(Cursor, Memory)> = None;
+        for alternative in alternatives {
+            let mut fork = cursor.fork();
+            run(self, alternative, &mut fork);
+            let after = std::mem::replace(&mut self.memory, before.clone());
+            if worst.as_ref().is_none_or(|(best, _)| rank(&fork) > rank(best)) {
+                worst = Some((fork, after));
+            }
+        }
+        if let Some((fork, memory)) = worst {
+            cursor.join(fork);
+            self.memory = memory;
+        }
+    }
+}
