@@ -1,8 +1,68 @@
 //! Reads proxies, gateways and meshes into routes and layers.
 
+mod container;
+mod envoy;
+mod includes;
+mod loose;
+mod nginx;
+mod routes;
+mod values;
+mod variables;
+
+use std::sync::Arc;
+
+pub use loose::read_loose;
+
 use crate::deploy::Deployment;
-use crate::files::Files;
-use crate::model::Gaps;
+use crate::files::{Files, path};
+use crate::model::{Behaviour, Gaps, Service, ServiceKind};
+use container::Container;
+
+/// A proxy that is configured by files.
+struct Format {
+    name: &'static str,
+    /// The names that its images and programs go by.
+    programs: &'static [&'static str],
+    /// Folders in which a file can only be meant for it.
+    homes: &'static [&'static str],
+    /// Whether a file with this name and text is a configuration to start from.
+    recognises: fn(&str, &str) -> bool,
+    /// `None` when the repository doesn't hold its configuration.
+    read: fn(&Container) -> Option<Behaviour>,
+}
+
+const FORMATS: &[&Format] = &[&nginx::FORMAT, &envoy::FORMAT];
+
+/// Programs that run a service's own code, beside any proxy in its image.
+const RUNTIMES: &str =
+    "python python3 gunicorn uvicorn uwsgi node npm yarn pnpm bun java dotnet ruby php-fpm supervisord";
 
 /// Gives each proxy its behaviour, and adds the variant's gateways and sidecar routes.
-pub fn read(_deployment: &mut Deployment, _files: &Files, _gaps: &Gaps) {}
+pub fn read(deployment: &mut Deployment, files: &Files, gaps: &Gaps) {
+    for id in 0..deployment.variant.services.len() {
+        let Some(format) = format_of(&deployment.variant.services[id]) else { continue };
+        let behaviour = (format.read)(&Container::new(deployment, id, format, files, gaps));
+        let service = &mut deployment.variant.services[id];
+        if service.source.is_none() || !RUNTIMES.split(' ').any(|runtime| runs(service, runtime)) {
+            service.kind = ServiceKind::Proxy;
+        }
+        service.behaviour = behaviour.map(Arc::new);
+    }
+}
+
+fn format_of(service: &Service) -> Option<&'static Format> {
+    let is_named = |format: &&Format| format.programs.iter().any(|name| image_is(service, name) || runs(service, name));
+    let is_configured = |format: &&Format| {
+        service.mounts.iter().any(|mount| format.homes.iter().any(|home| mount.path.starts_with(home)))
+    };
+    FORMATS.iter().copied().find(is_named).or_else(|| FORMATS.iter().copied().find(is_configured))
+}
+
+fn image_is(service: &Service, name: &str) -> bool {
+    let image = path::file_name(service.image.as_deref().unwrap_or(""));
+    image.split([':', '@']).next() == Some(name)
+}
+
+fn runs(service: &Service, program: &str) -> bool {
+    service.command.first().is_some_and(|word| path::file_name(&word.value) == program)
+}

@@ -63,6 +63,16 @@ impl Node {
         self.entries().iter().find(|(name, _)| name.str() == Some(key))
     }
 
+    /// Where `key` itself is written.
+    pub fn key_span(&self, key: &str) -> Option<Span> {
+        self.entry(key).map(|(name, _)| name.span)
+    }
+
+    /// The strings of the list at `path`, or the one string that is there.
+    pub fn strs_at<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        self.at(path).into_iter().chain(self.items_at(path)).filter_map(Node::str)
+    }
+
     /// The value under `key`, unless it is null.
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entry(key).map(|(_, value)| value).filter(|value| !matches!(value.value, Value::Null))

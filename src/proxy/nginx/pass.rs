@@ -1,0 +1,250 @@
+//! `proxy_pass` and its kin: where a request goes, and how often it is tried.
+
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use super::scope::Scope;
+use super::{locations, next_upstream};
+use crate::model::{
+    Address, Advice, Body, FailureMemory, HOLE, Ineffective, Layer, Outcome, Outcomes, Protocol, Retry, Servers,
+    Setting, Span, Text,
+};
+use crate::proxy::container::Container;
+use crate::proxy::routes::{self, Forward, Rewrite, Upstream, clause};
+use crate::proxy::values;
+use crate::syntax::directives::Directive;
+
+const MODULES: [&str; 5] = ["proxy", "grpc", "fastcgi", "uwsgi", "scgi"];
+const MAX_TARGETS: usize = 32;
+
+pub struct Passes<'a> {
+    container: &'a Container<'a>,
+    /// `http` or `stream`.
+    top: &'a Directive,
+    /// Each written retry directive; `None` once it is seen to have a second address to go to.
+    written: BTreeMap<Span, Option<Ineffective>>,
+}
+
+/// The servers behind one `proxy_pass`.
+struct Pool<'a> {
+    upstreams: Vec<Upstream>,
+    block: Option<&'a Directive>,
+    /// Its name is looked up for each request, so failures aren't remembered.
+    per_request: bool,
+}
+
+/// How many addresses a pool has.
+#[derive(Default)]
+struct Addresses {
+    count: u32,
+    /// A name that the repository doesn't decide may have more than one.
+    may_be_more: bool,
+    /// The service whose replicas add to the count, and where they are set.
+    replicated: Option<(String, Option<Span>)>,
+}
+
+impl<'a> Passes<'a> {
+    pub fn new(container: &'a Container<'a>, top: &'a Directive) -> Self {
+        Self { container, top, written: BTreeMap::new() }
+    }
+
+    pub fn ineffective(self) -> Vec<Ineffective> {
+        self.written.into_values().flatten().collect()
+    }
+
+    /// `None` if the block passes nothing on.
+    pub fn body(&mut self, scope: &Scope<'a>) -> Option<Body> {
+        let (module, pass) =
+            MODULES.iter().find_map(|module| Some((*module, scope.block().get(&format!("{module}_pass"))?)))?;
+        let mut bodies = Vec::new();
+        for target in self.targets(scope, pass.args.first()?, 0) {
+            let pool = self.pool(&target, pass);
+            let mut forward = Forward::new(pass.span, &pool.upstreams, rewrite(scope, &target.value));
+            forward.protocol = if module == "grpc" { Protocol::Grpc } else { Protocol::Http };
+            bodies.push(forward.within(Layer {
+                retry: self.retry(scope, module, &pool, pass),
+                timeout: scope.setting(&format!("{module}_read_timeout"), values::seconds).or_default(60.0),
+                advice: Arc::new(advice(module)),
+                ..routes::layer("nginx", pass.span, &scope.symbol(), 502, 502)
+            }));
+        }
+        Some(routes::any_of(bodies))
+    }
+
+    pub fn stream(&self, scope: &Scope<'a>, pass: &Directive, symbol: &str) -> Body {
+        let targets = pass.args.first().map_or(Vec::new(), |target| self.targets(scope, target, 0));
+        let upstreams: Vec<Upstream> = targets.iter().flat_map(|target| self.pool(target, pass).upstreams).collect();
+        Forward { protocol: Protocol::Tcp, ..Forward::new(pass.span, &upstreams, Rewrite::default()) }
+            .calls("nginx", symbol)
+    }
+
+    /// Each value that a target can take, following `set` and `map`.
+    fn targets(&self, scope: &Scope<'a>, target: &Text, depth: usize) -> Vec<Text> {
+        let Some((before, rest)) = target.value.split_once('$').filter(|_| depth < 8) else {
+            return vec![target.clone()];
+        };
+        let (name, after) = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).unwrap_or_else(|| {
+            rest.split_at(
+                rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(rest.len()),
+            )
+        });
+        let unknown = match name {
+            "scheme" => "http".into(),
+            "request_uri" | "uri" | "is_args" | "args" => String::new(),
+            _ => HOLE.to_string(),
+        };
+        let mut choices = self.values(scope, &format!("${name}"));
+        let unknown = Text::new(unknown, target.origin.clone());
+        if choices.is_empty() {
+            choices.push(&unknown);
+        }
+        let filled =
+            choices.into_iter().map(|value| Text::new(format!("{before}{}{after}", value.value), value.origin.clone()));
+        let mut found: Vec<Text> =
+            filled.flat_map(|filled| self.targets(scope, &filled, depth + 1)).take(MAX_TARGETS).collect();
+        found.dedup_by(|a, b| a.value == b.value);
+        found
+    }
+
+    fn values(&self, scope: &Scope<'a>, variable: &str) -> Vec<&'a Text> {
+        let set_in = |directives: Vec<&'a Directive>| -> Vec<&'a Text> {
+            let sets = directives.into_iter().filter(|set| set.name == "set" && set.arg(0) == variable);
+            sets.filter_map(|set| set.args.get(1)).collect()
+        };
+        let maps = self.top.all("map").filter(|map| map.arg(1) == variable);
+        let mapped = maps.flat_map(Directive::children).filter_map(|entry| entry.args.first());
+        let server = scope.server().block().children().iter().filter(|child| child.name != "location");
+        let sources = [
+            set_in(scope.block().descendants()),
+            set_in(server.flat_map(|child| std::iter::once(child).chain(child.children())).collect()),
+            mapped.filter(|value| !value.value.is_empty()).collect(),
+        ];
+        sources.into_iter().find(|values| !values.is_empty()).unwrap_or_default()
+    }
+
+    fn pool(&self, target: &Text, pass: &Directive) -> Pool<'a> {
+        let address = Address::parse(&target.value);
+        let is_named =
+            |block: &&Directive| address.host.as_deref().is_some_and(|host| block.arg(0).eq_ignore_ascii_case(host));
+        let block = self.top.all("upstream").find(is_named);
+        let upstream = |written: &str, span: Span| {
+            let server = if written.contains("unix:") { "localhost" } else { written };
+            Upstream { address: Address { scheme: address.scheme.clone(), ..Address::parse(server) }, span }
+        };
+        let upstreams = match block {
+            Some(block) => live_servers(block).map(|server| upstream(server.arg(0), server.span)).collect(),
+            None => vec![upstream(&target.value, target.origin.span)],
+        };
+        Pool { upstreams, block, per_request: block.is_none() && pass.arg(0).contains('$') }
+    }
+
+    fn addresses(&self, pool: &Pool) -> Addresses {
+        let Container { variant, id, .. } = self.container;
+        let mut addresses = Addresses::default();
+        for Upstream { address, .. } in &pool.upstreams {
+            let name = address.host.as_deref().unwrap_or("");
+            let mut count = 0u32;
+            match variant.resolve(*id, name).filter(|host| !host.services.is_empty()) {
+                Some(host) if host.address_per_replica => {
+                    for service in host.services.iter().map(|service| &variant.services[*service]) {
+                        let replicas = service.replicas.get().unwrap_or(1);
+                        count = count.saturating_add(replicas);
+                        addresses.may_be_more |= service.replicas.is_unknown() || service.scale_reason.is_some();
+                        if replicas > 1 {
+                            addresses.replicated = Some((service.name.clone(), service.replicas.span()));
+                        }
+                    }
+                }
+                Some(_) => {}
+                None => addresses.may_be_more |= !address.is_local() && name.parse::<Ipv4Addr>().is_err(),
+            }
+            addresses.count = addresses.count.saturating_add(count.max(1));
+        }
+        addresses
+    }
+
+    fn retry(&mut self, scope: &Scope<'a>, module: &str, pool: &Pool, pass: &Directive) -> Option<Retry> {
+        let conditions = scope.get(&format!("{module}_next_upstream"));
+        let tries = values::unless_zero(scope.setting(&format!("{module}_next_upstream_tries"), values::count));
+        let mut retry = next_upstream::retry(tries.clone(), conditions.map(|it| (it.words().collect(), it.span)))?;
+        let addresses = self.addresses(pool);
+        retry.on_span = retry.on_span.or(tries.span().filter(|_| !tries.is_unknown()));
+        if let Some(span) = retry.on_span {
+            self.note_written(span, module, scope, addresses.count > 1 || addresses.may_be_more);
+        }
+        if addresses.count < 2 {
+            return None;
+        }
+        if tries.is_unset() || tries.get().is_some_and(|tries| tries > addresses.count) {
+            retry.attempts = Setting::Default(addresses.count);
+            retry.reason = Some(match (&addresses.replicated, pool.block) {
+                (Some((service, _)), _) if pool.upstreams.len() == 1 => format!("one for each replica of {service}"),
+                (_, Some(block)) => format!("one for each address of upstream {}", block.arg(0)),
+                _ => "one for each address".into(),
+            });
+        }
+        retry.give_up_after =
+            values::unless_zero(scope.setting(&format!("{module}_next_upstream_timeout"), values::seconds));
+        let span = addresses.replicated.and_then(|(_, span)| span).or(pool.block.map(|block| block.span));
+        retry.servers = Some(Servers { count: addresses.count, span, memory: memory(pool, pass, retry.on.outcomes) });
+        Some(retry)
+    }
+
+    fn note_written(&mut self, span: Span, module: &str, scope: &Scope, has_effect: bool) {
+        let entry = self.written.entry(span).or_insert_with(|| {
+            Some(routes::ineffective(
+                span,
+                &format!("{} {module}_next_upstream", scope.symbol()),
+                "nginx tries each address once, and this upstream has one address, so nothing is tried again",
+                "remove the setting, or give the upstream a second address: a replica, a headless Service or a repeated `server` line",
+            ))
+        });
+        entry.take_if(|_| has_effect);
+    }
+}
+
+fn live_servers(upstream: &Directive) -> impl Iterator<Item = &Directive> {
+    upstream.all("server").filter(|server| !server.has("down"))
+}
+
+fn memory(pool: &Pool, pass: &Directive, retried: Outcomes) -> Option<FailureMemory> {
+    let (mut max_fails, mut lasts) = (1, 10.0);
+    for server in pool.block.into_iter().flat_map(live_servers) {
+        if let Some(written) = server.parameter("max_fails") {
+            max_fails = max_fails.max(values::count(&written.value).filter(|fails| *fails > 0)?);
+        }
+        if let Some(written) = server.parameter("fail_timeout") {
+            lasts = values::seconds(&written.value).filter(|lasts| *lasts > 0.0)?;
+        }
+    }
+    (!pool.per_request).then(|| FailureMemory {
+        pool: pool.block.unwrap_or(pass).span,
+        max_fails,
+        lasts,
+        counts: Outcomes::NO_ANSWER | (retried - Outcomes::statuses([403, 404])),
+        none_left: Outcome::Status(502),
+    })
+}
+
+fn rewrite(scope: &Scope, target: &str) -> Rewrite {
+    let block = scope.block();
+    let mut rewrites = block.all("rewrite").filter(|rewrite| rewrite.has("break"));
+    let rewritten = rewrites.find_map(|rewrite| Rewrite::of_regex(rewrite.arg(0), rewrite.arg(1)));
+    let uri = Address::parse(target).path;
+    rewritten.unwrap_or_else(|| match locations::matched_prefix(block) {
+        _ if !uri.starts_with('/') || target.contains("unix:") => Rewrite::default(),
+        Some(prefix) => Rewrite::new(prefix, uri.trim_end_matches(HOLE)),
+        None => Rewrite::of_regex(block.arg(1), &uri.replace(HOLE, "$")).unwrap_or_default(),
+    })
+}
+
+fn advice(module: &str) -> Advice {
+    Advice {
+        stop_retrying: clause(&format!("set `{module}_next_upstream off;`")),
+        set_attempts: clause(&format!("set `{module}_next_upstream_tries 2;`")),
+        set_timeout: clause(&format!("set `{module}_read_timeout`")),
+        spare_writes: clause(&format!("remove `non_idempotent` from `{module}_next_upstream`")),
+        ..Advice::default()
+    }
+}

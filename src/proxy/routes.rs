@@ -1,0 +1,186 @@
+//! The parts that every proxy's routes are built from.
+
+use std::sync::Arc;
+
+use super::values;
+use crate::model::{
+    Address, Body, Call, HOLE, Ineffective, Layer, LayerKind, Limiter, Matcher, Methods, Outcome, Outcomes,
+    PathPattern, Protocol, Request, Route, Site, Span, Trigger,
+};
+
+/// A server that requests are passed to, and where it is written.
+#[derive(Clone)]
+pub struct Upstream {
+    pub address: Address,
+    pub span: Span,
+}
+
+impl Upstream {
+    pub fn new(address: &str, span: Span) -> Self {
+        Self { address: Address::parse(address), span }
+    }
+}
+
+/// What a proxy does to the start of a path.
+#[derive(Clone, Default)]
+pub struct Rewrite {
+    pub strip: String,
+    pub add: String,
+}
+
+impl Rewrite {
+    pub fn new(strip: &str, add: &str) -> Self {
+        // `/api` replaced by `/` must not turn `/api/x` into `//x`.
+        let add = if strip.ends_with('/') { add } else { add.trim_end_matches('/') };
+        Self { strip: strip.into(), add: add.into() }
+    }
+
+    /// Reads a substitution that swaps one start for another, such as `^/api/(.*)` for `/$1`.
+    pub fn of_regex(pattern: &str, replacement: &str) -> Option<Self> {
+        let start = pattern.trim_start_matches('^').split('(').next()?.trim_end_matches("/?").replace('\\', "");
+        let add = replacement.split(['$', '\\']).next()?;
+        let keeps_rest = add.len() < replacement.len() || !pattern.contains(['(', '$']);
+        (keeps_rest && !start.contains(['*', '+', '[', '?', '|'])).then(|| Self::new(&start, add))
+    }
+}
+
+/// One rule that passes requests on.
+pub struct Forward<'a> {
+    pub span: Span,
+    pub upstreams: &'a [Upstream],
+    pub rewrite: Rewrite,
+    pub protocol: Protocol,
+}
+
+impl<'a> Forward<'a> {
+    pub fn new(span: Span, upstreams: &'a [Upstream], rewrite: Rewrite) -> Self {
+        Self { span, upstreams, rewrite, protocol: Protocol::Http }
+    }
+
+    /// A call to any one of the upstreams.
+    pub fn calls(&self, proxy: &str, symbol: &str) -> Body {
+        let unknown = [Upstream { address: Address::default(), span: self.span }];
+        let mut calls: Vec<Call> = Vec::new();
+        for upstream in if self.upstreams.is_empty() { &unknown } else { self.upstreams } {
+            let address = Address { path: String::new(), ..upstream.address.clone() };
+            if calls.iter().all(|call| call.address != address) {
+                let Rewrite { strip, add } = self.rewrite.clone();
+                calls.push(Call {
+                    protocol: self.protocol,
+                    address_span: Some(upstream.span),
+                    request: Request::Forwarded { strip, add },
+                    ..Call::new(self.span, symbol, proxy, address)
+                });
+            }
+        }
+        any_of(calls.into_iter().map(|call| Body::Call(Arc::new(call))).collect())
+    }
+
+    pub fn within(&self, layer: Layer) -> Body {
+        self.calls(&layer.name, &layer.symbol).within(layer)
+    }
+}
+
+pub fn any_of(mut bodies: Vec<Body>) -> Body {
+    if bodies.len() > 1 { Body::Choice(bodies) } else { bodies.pop().unwrap_or(Body::EMPTY) }
+}
+
+/// A proxy's layer, which answers 504 for a timeout and these statuses for a broken connection.
+pub fn layer(name: &str, span: Span, symbol: &str, refused: u16, reset: u16) -> Layer {
+    let answers =
+        [(Outcomes::REFUSED, refused), (Outcomes::RESET, reset), (Outcomes::HANG, 504), (Outcomes::OPEN, 503)];
+    let hands_up = answers.map(|(outcome, status)| (outcome, Outcome::Status(status))).into();
+    Layer { hands_up, ..Layer::new(LayerKind::Proxy, name, span, symbol) }
+}
+
+pub fn route(matcher: Matcher, span: Span, symbol: &str, body: Body) -> Route {
+    Route {
+        trigger: Trigger::Request(matcher),
+        span,
+        symbol: symbol.into(),
+        body,
+        forwards: true,
+        stops_with_caller: true,
+    }
+}
+
+pub fn prefix(path: &str) -> Matcher {
+    if path.contains(HOLE) {
+        regex(&format!("^{}", regex::escape(path)))
+    } else {
+        matcher(PathPattern::Prefix(path.into()))
+    }
+}
+
+pub fn exact(path: &str) -> Matcher {
+    matcher(PathPattern::Exact(path.into()))
+}
+
+/// A pattern that can't be compiled may match anything, so it hides no later route.
+pub fn regex(pattern: &str) -> Matcher {
+    match values::regex(pattern) {
+        Some(regex) => Matcher { conditional: pattern.contains(HOLE), ..matcher(PathPattern::Regex(regex)) },
+        None => Matcher { conditional: true, ..Matcher::any() },
+    }
+}
+
+/// A pattern that has to match the whole path.
+pub fn whole_regex(pattern: &str) -> Matcher {
+    let pattern = pattern.trim_start_matches('^').trim_end_matches('$');
+    if pattern.contains('|') && !pattern.contains('(') {
+        regex(&format!("^({pattern})$"))
+    } else {
+        regex(&format!("^{pattern}$"))
+    }
+}
+
+fn matcher(path: PathPattern) -> Matcher {
+    Matcher::new(Methods::ALL, path)
+}
+
+/// Routes that requests choose between by port or by host name.
+#[derive(Default)]
+pub struct VirtualHost {
+    /// Empty when they aren't known.
+    pub ports: Vec<u16>,
+    pub routes: Vec<Route>,
+}
+
+/// One list of routes, in which no virtual host hides a later one.
+pub fn merge(mut hosts: Vec<VirtualHost>) -> Vec<Arc<Route>> {
+    let forwards = |host: &VirtualHost| host.routes.iter().any(|route| route.body.has_calls());
+    if hosts.iter().any(forwards) {
+        hosts.retain(forwards);
+    }
+    let ports: Vec<Option<u16>> =
+        hosts.iter().map(|host| host.ports.first().copied().filter(|_| host.ports.len() == 1)).collect();
+    let several_ports = ports.iter().any(|port| *port != ports[0]);
+    let mut routes = Vec::new();
+    for (index, host) in hosts.into_iter().enumerate() {
+        let port = ports[index];
+        let shared = ports[index + 1..].iter().any(|later| port.is_none() || later.is_none() || *later == port);
+        for mut route in host.routes {
+            if let Trigger::Request(matcher) = &mut route.trigger {
+                matcher.port = port.filter(|_| several_ports);
+                matcher.conditional |= shared;
+            }
+            routes.push(Arc::new(route));
+        }
+    }
+    routes
+}
+
+pub fn ineffective(span: Span, symbol: &str, reason: impl Into<String>, advice: impl Into<String>) -> Ineffective {
+    Ineffective { site: Site { span, symbol: symbol.into() }, reason: reason.into(), advice: advice.into() }
+}
+
+/// A rate limit that each replica of the proxy counts for itself.
+pub fn limiter(name: &str, span: Span, symbol: &str, advice: &str) -> Limiter {
+    let site = Site { span, symbol: symbol.into() };
+    Limiter { site, name: name.into(), per_process: false, uses: Vec::new(), advice: advice.into() }
+}
+
+/// A clause of [`Advice`](crate::model::Advice).
+pub fn clause(text: &str) -> Option<String> {
+    Some(text.into())
+}
