@@ -12,6 +12,7 @@ struct Piece {
     /// The piece is the span's own text, so offsets inside it carry over.
     verbatim: bool,
     via: Option<Span>,
+    included_at: Option<Span>,
 }
 
 /// A file, a string inside a manifest, or the output of a template.
@@ -73,6 +74,17 @@ impl Document {
         self.append(text, span, false, via);
     }
 
+    /// Says that the latest piece comes from a named template, and which line brought it in.
+    pub fn set_included_at(&mut self, span: Option<Span>) {
+        if let Some(piece) = self.pieces.last_mut() {
+            piece.included_at = span;
+        }
+    }
+
+    pub fn included_at(&self, offset: usize) -> Option<Span> {
+        self.pieces.get(self.piece_index(offset))?.included_at
+    }
+
     /// Adds part of another document, keeping its origins.
     pub fn push_from(&mut self, other: &Document, range: Range<usize>) {
         let first = other.piece_index(range.start);
@@ -109,7 +121,7 @@ impl Document {
 
     fn append(&mut self, text: &str, span: Span, verbatim: bool, via: Option<Span>) {
         if !text.is_empty() {
-            self.pieces.push(Piece { offset: self.text.len(), span, verbatim, via });
+            self.pieces.push(Piece { offset: self.text.len(), span, verbatim, via, included_at: None });
             self.text.push_str(text);
         }
     }

@@ -16,6 +16,8 @@ pub struct Node {
     pub span: Span,
     /// Where a value that was put in is written: a values file, a `.env` file.
     pub via: Option<Span>,
+    /// For text from a named template, the line of the manifest's own template that brings it in.
+    pub included_at: Option<Span>,
     /// A tag without its `!`, such as `reset`.
     pub tag: Option<Arc<str>>,
 }
@@ -34,7 +36,7 @@ pub enum Value {
 
 impl Node {
     pub fn new(value: Value, span: Span) -> Self {
-        Self { value, span, via: None, tag: None }
+        Self { value, span, via: None, included_at: None, tag: None }
     }
 
     pub fn str(&self) -> Option<&str> {
@@ -92,7 +94,7 @@ impl Node {
     }
 
     pub fn origin(&self) -> Origin {
-        Origin { span: self.span, via: self.via.into_iter().collect() }
+        Origin { span: self.span, via: self.via.into_iter().chain(self.included_at).collect() }
     }
 
     pub fn text(&self) -> Option<Text> {

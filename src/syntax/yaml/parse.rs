@@ -79,6 +79,7 @@ impl Builder<'_> {
             let node = Node {
                 value,
                 span: self.document.span(range.clone()),
+                included_at: self.document.included_at(range.start),
                 via: if is_scalar { self.document.via(range) } else { None },
                 tag: event.tag().map(|tag| tag.suffix().into()),
             };
