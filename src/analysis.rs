@@ -8,7 +8,7 @@ use crate::model::Gaps;
 use crate::{code, deploy, proxy};
 
 pub fn graphs(files: &Files, gaps: &Gaps) -> Vec<Graph> {
-    let mut deployments = deploy::read(files, gaps);
+    let mut deployments = deploy::read(files, gaps, &deploy::Choices::default());
     deployments.par_iter_mut().for_each(|deployment| proxy::read(deployment, files, gaps));
     let mut variants: Vec<_> = deployments.into_iter().map(|deployment| deployment.variant).collect();
     code::read(&mut variants, files, &code::Options::default(), gaps);

@@ -1,16 +1,102 @@
 //! Reads deployment files into variants, and ties each image to its source.
 
-use crate::files::Files;
-use crate::model::{Gaps, Variant};
+mod choices;
+mod compose;
+mod container;
+mod dockerfile;
+mod images;
+mod kubernetes;
+mod scripts;
+mod source;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+pub use choices::*;
+
+use crate::files::{self, Files, path};
+use crate::model::{FileId, Gaps, Host, Service, Text, Variant};
 use crate::syntax::yaml::Node;
+use container::Container;
+use source::Sources;
 
 /// A variant, with the manifests that the proxy and mesh readers look through.
 pub struct Deployment {
     pub variant: Variant,
     /// Every Kubernetes object of the variant, rendered and patched. Empty under Compose.
     pub resources: Vec<Node>,
+    /// The files that define it.
+    pub files: Vec<FileId>,
 }
 
-pub fn read(_files: &Files, _gaps: &Gaps) -> Vec<Deployment> {
-    Vec::new()
+/// A variant as its own files give it, before its images are tied to their sources.
+#[derive(Default)]
+struct Plan {
+    name: String,
+    files: Vec<FileId>,
+    services: Vec<(Service, Container)>,
+    hosts: Vec<Host>,
+    resources: Vec<Node>,
+}
+
+pub fn read(files: &Files, gaps: &Gaps, choices: &Choices) -> Vec<Deployment> {
+    let yaml: Vec<FileId> = files.all().filter(|(_, file)| may_deploy(file)).map(|(file, _)| file).collect();
+    let scripts = scripts::docker_commands(files);
+    let mut plans = compose::plans(&yaml, &scripts, files, gaps, choices);
+    let manifests = kubernetes::plain_variants(&yaml, files, gaps, choices);
+    plans.extend(manifests.into_iter().map(|(name, objects)| kubernetes::plan(name, objects)));
+    plans.retain(|plan| !plan.services.is_empty() || !plan.resources.is_empty());
+
+    let sources = Sources::new(&plans, &scripts, files, gaps);
+    let mut deployments: Vec<_> =
+        plans.into_par_iter().map(|plan| plan.finish(&sources, files, gaps, choices)).collect();
+    deployments.extend(sources.undeployed(&deployments));
+    make_names_unique(&mut deployments);
+    deployments
+}
+
+impl Plan {
+    fn finish(self, sources: &Sources, files: &Files, gaps: &Gaps, choices: &Choices) -> Deployment {
+        let services = self.services.into_par_iter().map(|(mut service, container)| {
+            let choice = choices.services.get(&service.name);
+            let image = sources.tie(&mut service, &container, choice.and_then(|choice| choice.source.as_deref()), gaps);
+            container.fill(&mut service, &image, files);
+            if let Some(replicas) = choice.and_then(|choice| choice.replicas.clone()) {
+                service.replicas = replicas;
+            }
+            service
+        });
+        let variant = Variant { name: self.name, services: services.collect(), hosts: self.hosts, ..Variant::default() };
+        Deployment { variant, resources: self.resources, files: self.files }
+    }
+}
+
+/// YAML or JSON that is neither for tests nor for the repository's own tooling.
+fn may_deploy(file: &str) -> bool {
+    let is_tooling = |folder| matches!(folder, ".github" | ".gitlab" | ".circleci" | ".devcontainer");
+    let folder = path::parent(file);
+    let is_manifest_folder = |name| matches!(name, "k8s" | "kube" | "kubernetes" | "manifests" | "deploy");
+    let is_data = match path::extension(file) {
+        "yaml" | "yml" => true,
+        "json" => folder.split('/').any(is_manifest_folder),
+        _ => false,
+    };
+    is_data && !folder.split('/').any(is_tooling) && !files::is_test(file) && !files::is_foreign(file)
+}
+
+fn make_names_unique(deployments: &mut [Deployment]) {
+    let mut uses = rustc_hash::FxHashMap::<String, u32>::default();
+    for Deployment { variant, .. } in deployments {
+        let count = uses.entry(variant.name.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            variant.name = format!("{}-{count}", variant.name);
+        }
+    }
+}
+
+/// The scalars of a mapping, by key.
+fn texts(mapping: Option<&Node>) -> BTreeMap<String, Text> {
+    let entries = mapping.map_or(&[][..], Node::entries).iter();
+    entries.filter_map(|(key, value)| Some((key.str()?.into(), value.text()?))).collect()
 }

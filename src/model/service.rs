@@ -44,6 +44,8 @@ pub struct Service {
     /// Its name in the deployment file, or its package manifest.
     pub span: Option<Span>,
     pub image: Option<String>,
+    /// For an image that the repository builds, the one that its last stage starts from.
+    pub base_image: Option<String>,
     /// `None` outside Kubernetes.
     pub namespace: Option<String>,
     /// Of the container in Compose, and of the pod template in Kubernetes.

@@ -15,7 +15,7 @@ pub fn read_loose(deployments: &mut Vec<Deployment>, files: &Files, gaps: &Gaps)
     let mut used: BTreeSet<FileId> = deployed().flat_map(files_used).collect();
     let mut names: BTreeSet<String> = deployed().map(|service| service.name.clone()).collect();
     let mut loose =
-        Deployment { variant: Variant { name: "standalone".into(), ..Variant::default() }, resources: Vec::new() };
+        Deployment { variant: Variant { name: "standalone".into(), ..Variant::default() }, resources: Vec::new(), files: Vec::new() };
     for (file, format) in candidates(files) {
         if used.contains(&file) {
             continue;

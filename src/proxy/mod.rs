@@ -59,8 +59,8 @@ fn format_of(service: &Service) -> Option<&'static Format> {
 }
 
 fn image_is(service: &Service, name: &str) -> bool {
-    let image = path::file_name(service.image.as_deref().unwrap_or(""));
-    image.split([':', '@']).next() == Some(name)
+    let mut images = service.image.iter().chain(&service.base_image);
+    images.any(|image| path::file_name(image).split([':', '@']).next() == Some(name))
 }
 
 fn runs(service: &Service, program: &str) -> bool {

@@ -2,7 +2,10 @@
 
 pub mod directives;
 mod document;
+pub mod dotenv;
 pub mod duration;
+pub mod interpolate;
+pub mod shell;
 pub mod yaml;
 
 pub use document::Document;

@@ -1,0 +1,120 @@
+//! `stormlint variants`: the ways in which a repository can be deployed, and what each runs.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+use crate::deploy::{self, Choices, Deployment};
+use crate::files::Files;
+use crate::model::{Address, GapKind, Gaps, HOLE, Probe, Service, Text};
+
+const MASK: &str = "***";
+
+static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)pass|pwd|secret|token|credential|salt|key($|[_=-])|auth($|=)").expect("the pattern is valid")
+});
+/// A URL's credentials, and a secret's value in a connection string, query or flag.
+static SECRET_PART: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?<before>://|^[^\s:/@]+:)\S+(?<after>@)|(?<name>(?i-u:pass|pwd|secret|token|key)[a-zA-Z_]*[=:] ?)[^\s;&]+")
+        .expect("the pattern is valid")
+});
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder to read
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(arguments: &Arguments) -> ExitCode {
+    let Some(root) = arguments.path.canonicalize().ok().filter(|root| root.is_dir()) else {
+        eprintln!("error: {} is not a folder", arguments.path.display());
+        return ExitCode::from(2);
+    };
+    let (files, gaps) = (Files::on_disk(&root, std::slice::from_ref(&root)), Gaps::default());
+    let deployments = deploy::read(&files, &gaps, &Choices::default());
+    let output = match arguments.format {
+        Format::Text => text(&deployments, &files),
+        Format::Json => format!("{:#}\n", report(&deployments, &files, &gaps)),
+    };
+    // A reader that stops early, such as `head`, is no failure.
+    let _ = std::io::stdout().write_all(output.as_bytes());
+    ExitCode::SUCCESS
+}
+
+fn text(deployments: &[Deployment], files: &Files) -> String {
+    let mut lines = Vec::new();
+    for Deployment { variant, files: own, .. } in deployments {
+        let count = variant.services.len();
+        lines.push(format!("{} ({count} service{})", variant.name, if count == 1 { "" } else { "s" }));
+        lines.extend(own.iter().map(|file| format!("  {}", files.path(*file))));
+    }
+    if lines.is_empty() {
+        eprintln!("no deployment files or code were found");
+    }
+    lines.iter().map(|line| line.replace(char::is_control, "?") + "\n").collect()
+}
+
+fn report(deployments: &[Deployment], files: &Files, gaps: &Gaps) -> Value {
+    let variants = deployments.iter().map(|deployment| {
+        json!({
+            "name": deployment.variant.name,
+            "files": deployment.files.iter().map(|file| files.path(*file)).collect::<Vec<_>>(),
+            "services": deployment.variant.services.iter().map(service).collect::<Vec<_>>(),
+        })
+    });
+    let problems = gaps.sorted().into_iter().filter(|gap| gap.kind == GapKind::Unreadable).map(|gap| {
+        json!({"file": files.path(gap.span.file), "line": files.position(gap.span).line, "message": gap.message})
+    });
+    json!({"version": 1, "variants": variants.collect::<Vec<_>>(), "problems": problems.collect::<Vec<_>>()})
+}
+
+fn service(service: &Service) -> Value {
+    let environment = service.environment.values.iter();
+    let environment = environment.map(|(name, value)| (name.clone(), shown(value, SECRET_NAME.is_match(name)).into()));
+    let flags = std::iter::once("").chain(service.command.iter().map(|word| word.value.as_str()));
+    let is_secret = |flag: &str| flag == "-a" || flag.starts_with('-') && !flag.contains('=') && SECRET_NAME.is_match(flag);
+    json!({
+        "name": service.name,
+        "kind": service.kind.name(),
+        "namespace": service.namespace,
+        "replicas": service.replicas.get(),
+        "processes": service.processes.clone().or_default(1).get(),
+        "max_connections": service.hosting.max_connections.get(),
+        "source": service.source.as_ref().map(|source| if source.folder.is_empty() { "." } else { &source.folder }),
+        "shared": service.source.iter().flat_map(|source| &source.shared).collect::<Vec<_>>(),
+        "command": service.command.iter().zip(flags).map(|(word, flag)| shown(word, is_secret(flag))).collect::<Vec<_>>(),
+        "environment": environment.collect::<serde_json::Map<_, _>>(),
+        "mounts": service.mounts.iter().map(|mount| &mount.path).collect::<Vec<_>>(),
+        "probes": service.probes.iter().map(probe).collect::<Vec<_>>(),
+    })
+}
+
+fn probe(probe: &Probe) -> Value {
+    let contact = |Address { host, port, path, .. }: &Address| {
+        let port = port.map_or(String::new(), |port| format!(":{port}"));
+        format!("{}{port}{}", host.as_deref().unwrap_or("?"), path.replace(HOLE, "?"))
+    };
+    let contacts: Vec<String> = probe.contacts.iter().map(contact).collect();
+    json!({"kind": format!("{:?}", probe.kind).to_lowercase(), "contacts": contacts})
+}
+
+/// A part that is not known shows as `?`.
+fn shown(text: &Text, is_secret: bool) -> String {
+    if is_secret {
+        return MASK.into();
+    }
+    SECRET_PART.replace_all(&text.value, format!("${{before}}${{name}}{MASK}${{after}}")).replace(HOLE, "?")
+}

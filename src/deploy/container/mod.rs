@@ -1,0 +1,113 @@
+//! Joins what a deployment file says about a container with what its image brings.
+
+mod branches;
+mod capacity;
+mod contacts;
+mod disk;
+mod launch;
+
+use super::dockerfile::{Build, Image, Placement};
+use super::images;
+use crate::files::{Files, path};
+use crate::model::{Address, Origin, Probe, ProbeKind, Service, ServiceKind, Text};
+pub use contacts::GRPC_HEALTH_PATH;
+use disk::Disk;
+use launch::Launcher;
+
+/// The parts of a service that can't be settled without its image.
+#[derive(Clone, Debug, Default)]
+pub struct Container {
+    pub build: Option<Build>,
+    pub entrypoint: Option<Vec<Text>>,
+    pub command: Option<Vec<Text>>,
+    pub working_folder: Option<String>,
+    pub binds: Vec<Placement>,
+    pub checks: Vec<Check>,
+    /// What the image's own `HEALTHCHECK` counts as, where it applies.
+    pub image_check: Option<ProbeKind>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub kind: ProbeKind,
+    pub origin: Origin,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Run(Vec<Text>),
+    Contact(Vec<Address>),
+}
+
+impl Check {
+    pub fn of_command(kind: ProbeKind, words: Vec<Text>) -> Option<Self> {
+        let is_script = words.get(1).is_some_and(|flag| flag.value == "-c");
+        let origin = words.get(if is_script { 2 } else { 0 })?.origin.clone();
+        Some(Self { kind, origin, action: Action::Run(words) })
+    }
+}
+
+impl Container {
+    pub fn fill(self, service: &mut Service, image: &Image, files: &Files) {
+        service.base_image = image.base.clone();
+        let program = service.base_image.iter().chain(&service.image).find(|image| images::kind(image).is_some());
+        let program = program.cloned().unwrap_or_default();
+        service.kind = images::kind(&program).unwrap_or_default();
+        for (name, value) in &image.environment {
+            service.environment.values.entry(name.clone()).or_insert_with(|| value.clone());
+        }
+
+        let mut disk = Disk {
+            files,
+            placements: image.placements.iter().chain(&self.binds).collect(),
+            mounts: std::mem::take(&mut service.mounts),
+            source: service.source.as_ref().map(|source| source.folder.clone()),
+        };
+        disk.list_configuration(service.kind != ServiceKind::Service);
+        let folder = self.working_folder.as_ref().unwrap_or(&image.working_folder);
+        let launcher = || Launcher::new(&disk, service.environment.values.clone(), folder.clone());
+
+        let mut start = launcher();
+        let command = start.main_command(self.start_words(image));
+        let (processes, reason) = capacity::processes(&command, &start);
+        service.hosting.max_connections = capacity::max_connections(&program, &command, &start);
+
+        let inherited = self.image_check.and_then(|kind| Check::of_command(kind, image.health_check.clone()));
+        let probes = self.checks.iter().cloned().chain(inherited).map(|Check { kind, origin, action }| {
+            let contacts = match action {
+                Action::Contact(contacts) => contacts,
+                Action::Run(words) => contacts::of_command(words, launcher()),
+            };
+            Probe { kind, origin, contacts }
+        });
+        service.probes = probes.collect();
+        (service.command, service.processes, service.mounts) = (command, processes, disk.mounts);
+        service.scale_reason = service.scale_reason.take().or(reason);
+    }
+
+    /// Setting the entrypoint also drops the image's command.
+    fn start_words(&self, image: &Image) -> Vec<Text> {
+        let inherited = if self.entrypoint.is_some() { &Vec::new() } else { &image.command };
+        [self.entrypoint.as_ref().unwrap_or(&image.entrypoint).as_slice(), self.command.as_ref().unwrap_or(inherited)]
+            .concat()
+    }
+}
+
+/// The name of the program that `words` runs.
+fn program(words: &[Text]) -> &str {
+    words.first().map_or("", |word| path::file_name(&word.value))
+}
+
+/// The last value given to one of these flags, as `--flag value`, `--flag=value` or `-fvalue`.
+fn flag(words: &[Text], names: &[&str]) -> Option<Text> {
+    words.iter().enumerate().rev().find_map(|(index, word)| {
+        names.iter().find_map(|name| match word.value.strip_prefix(name)? {
+            "" => words.get(index + 1).cloned(),
+            rest => {
+                let value = rest.strip_prefix('=').or((name.len() == 2).then_some(rest))?;
+                Some(Text::new(value, word.origin.clone()))
+            }
+        })
+    })
+}

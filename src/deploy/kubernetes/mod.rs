@@ -1,0 +1,89 @@
+//! Kubernetes objects, wherever they came from, as services and the names that reach them.
+
+mod environment;
+mod network;
+mod plain;
+mod workload;
+
+use rustc_hash::FxHashMap;
+
+pub use plain::variants as plain_variants;
+
+use super::Plan;
+use crate::syntax::yaml::Node;
+
+pub(super) fn plan(name: String, documents: Vec<Node>) -> Plan {
+    let resources = flatten(documents);
+    let cluster = Cluster::new(&resources);
+    let workloads: Vec<_> = cluster.objects.iter().filter_map(|object| workload::find(object, &cluster)).collect();
+    let mut services: Vec<_> = workloads.iter().map(|workload| workload.service(&cluster)).collect();
+    let hosts = network::connect(&cluster, &workloads, &mut services);
+    let mut files: Vec<_> = resources.iter().map(|object| object.span.file).collect();
+    files.sort();
+    files.dedup();
+    Plan { name, files, services, hosts, resources }
+}
+
+/// An object's kind, namespace and name.
+type Key<'a> = (&'a str, &'a str, &'a str);
+
+fn key(object: &Node) -> Key<'_> {
+    let namespace = object.str_at("metadata.namespace").filter(|name| !name.is_empty()).unwrap_or("default");
+    (object.str_at("kind").unwrap_or(""), namespace, object.str_at("metadata.name").unwrap_or(""))
+}
+
+/// The objects in some documents, with those in lists brought out.
+fn flatten(documents: Vec<Node>) -> Vec<Node> {
+    let objects = documents.into_iter().flat_map(|document| match document.str_at("kind") {
+        Some(kind) if kind.ends_with("List") && document.get("items").is_some() => {
+            flatten(document.items_at("items").iter().map(|item| with_kind(item, kind)).collect())
+        }
+        Some(_) => vec![document],
+        None => Vec::new(),
+    });
+    objects.collect()
+}
+
+/// The items of a typed list, such as a `DeploymentList`, need not repeat their kind.
+fn with_kind(item: &Node, list_kind: &str) -> Node {
+    use crate::syntax::yaml::Value;
+    if item.get("kind").is_some() {
+        return item.clone();
+    }
+    let scalar = |text: &str| Node::new(Value::Scalar { text: text.into(), plain: true }, item.span);
+    let kind = (scalar("kind"), scalar(list_kind.trim_end_matches("List")));
+    Node::new(Value::Map(item.entries().iter().cloned().chain([kind]).collect::<Vec<_>>().into()), item.span)
+}
+
+struct Cluster<'a> {
+    /// Of two with one key, only the later, as when they are applied in order.
+    objects: Vec<&'a Node>,
+    by_key: FxHashMap<Key<'a>, &'a Node>,
+    /// Each autoscaler and Rollout, under the key of the workload that it controls.
+    controllers: FxHashMap<Key<'a>, &'a Node>,
+}
+
+impl<'a> Cluster<'a> {
+    fn new(resources: &'a [Node]) -> Self {
+        let by_key: FxHashMap<_, _> = resources.iter().map(|object| (key(object), object)).collect();
+        let objects: Vec<_> = resources.iter().filter(|object| std::ptr::eq(by_key[&key(object)], *object)).collect();
+        let controllers = objects.iter().filter_map(|object| {
+            let (kind, namespace, _) = key(object);
+            let target = match kind {
+                "HorizontalPodAutoscaler" | "ScaledObject" => object.at("spec.scaleTargetRef")?,
+                "Rollout" => object.at("spec.workloadRef")?,
+                _ => return None,
+            };
+            Some(((target.str_at("kind").unwrap_or("Deployment"), namespace, target.str_at("name")?), *object))
+        });
+        Self { controllers: controllers.collect(), objects, by_key }
+    }
+
+    fn get(&self, kind: &str, namespace: &str, name: Option<&str>) -> Option<&'a Node> {
+        self.by_key.get(&(kind, namespace, name?)).copied()
+    }
+
+    fn of_kind(&self, kind: &str) -> impl Iterator<Item = &'a Node> {
+        self.objects.iter().copied().filter(move |object| key(object).0 == kind)
+    }
+}

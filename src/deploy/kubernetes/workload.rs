@@ -1,0 +1,146 @@
+//! Objects that run pods.
+
+use super::{Cluster, environment, key};
+use crate::deploy::container::{Action, Check, Container, GRPC_HEALTH_PATH};
+use crate::deploy::{images, texts};
+use crate::model::{Address, Environment, Hosting, ProbeKind, Service, Setting, Text};
+use crate::syntax::yaml::Node;
+
+const KEDA_DEFAULT_MAXIMUM: u32 = 100;
+const PROBES: [(&str, ProbeKind); 3] = [
+    ("livenessProbe", ProbeKind::Liveness),
+    ("readinessProbe", ProbeKind::Readiness),
+    ("startupProbe", ProbeKind::Readiness),
+];
+
+pub struct Workload<'a> {
+    pub object: &'a Node,
+    template: &'a Node,
+    pod: &'a Node,
+    main: &'a Node,
+}
+
+/// The pod template in an object, if it is of a kind that has one.
+pub fn template(object: &Node) -> Option<&Node> {
+    match key(object).0 {
+        "Pod" => Some(object),
+        "CronJob" => object.at("spec.jobTemplate.spec.template"),
+        "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" | "ReplicationController" | "Job" | "Rollout"
+        | "DeploymentConfig" => object.at("spec.template"),
+        _ => None,
+    }
+}
+
+pub fn find<'a>(object: &'a Node, cluster: &Cluster<'a>) -> Option<Workload<'a>> {
+    let (_, namespace, name) = key(object);
+    let is_taken_over = cluster.controllers.get(&key(object)).is_some_and(|other| key(other).0 == "Rollout");
+    let referred = || template(cluster.get("Deployment", namespace, object.str_at("spec.workloadRef.name"))?);
+    let template = template(object).or_else(referred).filter(|_| !name.is_empty() && !is_taken_over)?;
+    let pod = template.get("spec")?;
+    let chosen = template.at("metadata.annotations").and_then(|all| all.get("kubectl.kubernetes.io/default-container"));
+    let main = pod.items_at("containers").iter().min_by_key(|container| {
+        let own_name = container.str_at("name");
+        let is_ready_made = container.str_at("image").and_then(images::kind).is_some();
+        (own_name != chosen.and_then(Node::str), own_name != Some(name), is_ready_made)
+    })?;
+    Some(Workload { object, template, pod, main })
+}
+
+impl Workload<'_> {
+    pub fn service(&self, cluster: &Cluster) -> (Service, Container) {
+        let (kind, namespace, name) = key(self.object);
+        let environment = environment::read(self.main, namespace, cluster);
+        let mounts = self.containers().flat_map(|container| environment::mounts(container, self.pod, namespace, cluster));
+        let checks = self.containers().flat_map(|container| {
+            let environment = &environment;
+            PROBES.iter().filter_map(move |(key, kind)| self.check(container.get(key)?, *kind, environment))
+        });
+        let container = Container {
+            entrypoint: words(self.main.items_at("command"), &environment),
+            command: words(self.main.items_at("args"), &environment),
+            working_folder: self.main.str_at("workingDir").map(String::from),
+            checks: checks.collect(),
+            ..Container::default()
+        };
+        let service = Service {
+            name: name.into(),
+            span: self.object.at("metadata.name").map(|name| name.span),
+            image: self.main.str_at("image").map(String::from),
+            namespace: Some(namespace.into()),
+            labels: texts(self.template.at("metadata.labels")),
+            annotations: texts(self.template.at("metadata.annotations")),
+            replicas: self.replicas(cluster),
+            scale_reason: (kind == "DaemonSet").then(|| "one on each node".into()),
+            exposed: self.ports().any(|port| port.get("hostPort").is_some()),
+            mounts: mounts.collect(),
+            hosting: Hosting {
+                spread: kind == "DaemonSet" || self.is_spread(),
+                memory_limited: self.main.at("resources.limits.memory").is_some(),
+                ..Hosting::default()
+            },
+            environment,
+            ..Service::default()
+        };
+        (service, container)
+    }
+
+    /// The number of a port that is given by number or by name.
+    pub fn port(&self, written: &Node) -> Option<u16> {
+        let named = || self.ports().find(|port| port.str_at("name") == written.str())?.str_at("containerPort")?.parse().ok();
+        written.str()?.parse().ok().or_else(named)
+    }
+
+    /// The containers that keep running.
+    fn containers(&self) -> impl Iterator<Item = &Node> {
+        let sidecars = self.pod.items_at("initContainers").iter();
+        let sidecars = sidecars.filter(|container| container.str_at("restartPolicy") == Some("Always"));
+        self.pod.items_at("containers").iter().chain(sidecars)
+    }
+
+    fn ports(&self) -> impl Iterator<Item = &Node> {
+        self.containers().flat_map(|container| container.items_at("ports"))
+    }
+
+    fn replicas(&self, cluster: &Cluster) -> Setting<u32> {
+        let count = |object: &Node, path| object.setting(path, |count| count.parse().ok());
+        let many = |object: &Node, count| Setting::Written(count, object.get("kind").unwrap_or(object).origin());
+        match (key(self.object).0, cluster.controllers.get(&key(self.object))) {
+            ("DaemonSet", _) => many(self.object, 2),
+            ("Job", _) => count(self.object, "spec.parallelism"),
+            (_, Some(scaler)) if key(scaler).0 == "ScaledObject" => {
+                count(scaler, "spec.maxReplicaCount").or(many(scaler, KEDA_DEFAULT_MAXIMUM))
+            }
+            (_, Some(scaler)) => count(scaler, "spec.maxReplicas"),
+            _ => count(self.object, "spec.replicas"),
+        }
+        .or_default(1)
+    }
+
+    fn is_spread(&self) -> bool {
+        let apart = self.pod.items_at("affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution");
+        let is_binding = |rule: &Node| rule.str_at("whenUnsatisfiable") != Some("ScheduleAnyway");
+        !apart.is_empty() || self.pod.items_at("topologySpreadConstraints").iter().any(is_binding)
+    }
+
+    fn check(&self, probe: &Node, kind: ProbeKind, environment: &Environment) -> Option<Check> {
+        if let Some(command) = words(probe.items_at("exec.command"), environment) {
+            return Check::of_command(kind, command);
+        }
+        let (form, handler) = ["httpGet", "grpc", "tcpSocket"].into_iter().find_map(|form| Some((form, probe.get(form)?)))?;
+        let port = handler.get("port").and_then(|port| self.port(port));
+        let server = Address::host(handler.str_at("host").unwrap_or("localhost"), port);
+        let path = handler.str_at("path").unwrap_or("").split('?').next().unwrap_or("").trim_start_matches('/');
+        let contact = match form {
+            "httpGet" => Some(Address { scheme: Some("http".into()), path: format!("/{path}"), ..server }),
+            "grpc" => Some(Address { scheme: Some("grpc".into()), path: GRPC_HEALTH_PATH.into(), ..server }),
+            _ => Some(server).filter(|server| !server.is_local()),
+        };
+        let origin = handler.get("path").unwrap_or(handler).origin();
+        Some(Check { kind, origin, action: Action::Contact(contact.into_iter().collect()) })
+    }
+}
+
+fn words(items: &[Node], environment: &Environment) -> Option<Vec<Text>> {
+    let words = items.iter().filter_map(Node::text).map(|word| environment::expand(word, &environment.values));
+    (!items.is_empty()).then(|| words.collect())
+}

@@ -1,0 +1,87 @@
+//! What a package manifest says about its package's place in the repository.
+
+use crate::files::path;
+
+#[derive(Default)]
+pub struct Manifest {
+    /// The name by which other packages depend on it.
+    pub name: Option<String>,
+    pub needs: Vec<String>,
+    /// It gathers other packages.
+    pub is_workspace: bool,
+}
+
+/// Manifests that declare a name come first.
+pub fn rank(file: &str) -> Option<usize> {
+    let name = if path::extension(file) == "csproj" { ".csproj" } else { path::file_name(file) };
+    let names = [
+        "go.mod", "pom.xml", "build.gradle", "build.gradle.kts", ".csproj", "pyproject.toml", "requirements.txt",
+        "setup.py", "Pipfile", "Cargo.toml", "composer.json", "Gemfile", "mix.exs", "package.json",
+    ];
+    names.iter().position(|known| *known == name)
+}
+
+pub fn read(file: &str, text: &str) -> Manifest {
+    match path::file_name(file) {
+        "package.json" => node(text),
+        "pyproject.toml" => python(text),
+        "pom.xml" => maven(text),
+        "go.mod" => Some(Manifest {
+            name: text.lines().find_map(|line| line.strip_prefix("module ")).map(|name| name.trim().into()),
+            needs: text.split_whitespace().filter(|word| word.contains('/')).map(String::from).collect(),
+            is_workspace: false,
+        }),
+        "build.gradle" | "build.gradle.kts" => Some(Manifest {
+            name: Some(path::file_name(path::parent(file)).into()).filter(|name: &String| !name.is_empty()),
+            needs: quoted_after(text, "project(").filter_map(|path| path.rsplit(':').next()).map(String::from).collect(),
+            is_workspace: false,
+        }),
+        name => name.strip_suffix(".csproj").map(|name| {
+            let references = quoted_after(text, "Reference Include=").filter_map(|path| path.rsplit(['/', '\\']).next());
+            let needs = references.map(|name| name.trim_end_matches(".csproj").into()).collect();
+            Manifest { name: Some(name.into()), needs, is_workspace: false }
+        }),
+    }
+    .unwrap_or_default()
+}
+
+fn quoted_after<'a>(text: &'a str, start: &'a str) -> impl Iterator<Item = &'a str> {
+    text.split(start).skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1))
+}
+
+fn node(text: &str) -> Option<Manifest> {
+    let manifest: serde_json::Value = serde_json::from_str(text).ok()?;
+    let sections = ["dependencies", "devDependencies"].into_iter().filter_map(|key| manifest.get(key)?.as_object());
+    Some(Manifest {
+        name: manifest.get("name").and_then(|name| name.as_str()).map(String::from),
+        needs: sections.flat_map(|section| section.keys().cloned()).collect(),
+        is_workspace: manifest.get("workspaces").is_some(),
+    })
+}
+
+fn python(text: &str) -> Option<Manifest> {
+    let manifest = toml::Value::Table(toml::from_str(text).ok()?);
+    let at = |path: &str| path.split('.').try_fold(&manifest, |value, key| value.get(key));
+    let listed = at("project.dependencies").and_then(|list| list.as_array()).into_iter().flatten();
+    let listed = listed.filter_map(|need| need.as_str()?.split(['[', ' ', '=', '<', '>', '~', ';', '@']).next());
+    let keyed = at("tool.poetry.dependencies").and_then(|table| table.as_table()).into_iter().flat_map(|table| table.keys());
+    Some(Manifest {
+        name: at("project.name").or(at("tool.poetry.name")).and_then(|name| name.as_str()).map(String::from),
+        needs: listed.map(String::from).chain(keyed.cloned()).collect(),
+        is_workspace: false,
+    })
+}
+
+fn maven(text: &str) -> Option<Manifest> {
+    let document = roxmltree::Document::parse(text).ok()?;
+    let artifact = |node: roxmltree::Node| {
+        node.children().find(|child| child.has_tag_name("artifactId"))?.text().map(|name| name.trim().to_string())
+    };
+    let project = document.root_element();
+    let dependencies = project.children().filter(|child| child.has_tag_name("dependencies"));
+    Some(Manifest {
+        name: artifact(project),
+        needs: dependencies.flat_map(|list| list.children()).filter_map(artifact).collect(),
+        is_workspace: project.children().any(|child| child.has_tag_name("modules")),
+    })
+}

@@ -1,0 +1,149 @@
+//! The repository's code packages, and those among them that no deployment runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::manifest::{self, Manifest};
+use crate::deploy::Deployment;
+use crate::files::{self, Files, path};
+use crate::model::{FileId, Host, Service, Setting, Source, Span, Variant};
+
+const CODE_EXTENSIONS: &[&str] =
+    &["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "go", "java", "kt", "cs", "rb", "php", "rs", "ex"];
+const ASIDE_FOLDERS: &[&str] = &["example", "examples", "sample", "samples", "doc", "docs", "templates", "benchmarks"];
+
+struct Package {
+    file: FileId,
+    manifest: Manifest,
+    /// The folders of the repository's packages that it depends on.
+    needs: Vec<String>,
+}
+
+pub struct Packages<'a> {
+    files: &'a Files,
+    by_folder: BTreeMap<&'a str, Package>,
+    /// The packages that another depends on.
+    libraries: BTreeSet<String>,
+}
+
+impl<'a> Packages<'a> {
+    pub fn new(files: &'a Files) -> Self {
+        let found = files.all().filter_map(|(file, name)| Some((path::parent(name), manifest::rank(name)?, file)));
+        let mut found: Vec<_> = found.filter(|(.., file)| is_own(files.path(*file))).collect();
+        found.sort();
+        found.dedup_by_key(|(folder, ..)| *folder);
+        let read = |file| Package { file, manifest: manifest::read(files.path(file), files.text(file)), needs: Vec::new() };
+        let mut by_folder: BTreeMap<_, _> = found.into_par_iter().map(|(folder, _, file)| (folder, read(file))).collect();
+        let key = |package: &Package, name: &str| (path::extension(files.path(package.file)), name.to_string());
+        let named = by_folder.iter().filter_map(|(folder, package)| Some((key(package, package.manifest.name.as_ref()?), *folder)));
+        let named: BTreeMap<_, _> = named.collect();
+        let mut libraries = BTreeSet::new();
+        for (folder, package) in &mut by_folder {
+            let needs = package.manifest.needs.iter().filter_map(|name| named.get(&key(package, name)));
+            package.needs = needs.filter(|need| *need != folder).map(|need| need.to_string()).collect();
+            libraries.extend(package.needs.iter().filter(|_| !is_aside(folder) && !package.manifest.is_workspace).cloned());
+        }
+        Self { files, by_folder, libraries }
+    }
+
+    pub fn folders(&self) -> impl Iterator<Item = &'a str> {
+        self.by_folder.keys().copied()
+    }
+
+    pub fn is_at(&self, folder: &str) -> bool {
+        self.by_folder.contains_key(folder)
+    }
+
+    pub fn is_workspace(&self, folder: &str) -> bool {
+        let has = |name| path::join(folder, name).and_then(|file| self.files.find(&file));
+        let settings = has("settings.gradle").or(has("settings.gradle.kts"));
+        self.by_folder.get(folder).is_some_and(|package| package.manifest.is_workspace)
+            || has("pnpm-workspace.yaml").is_some_and(|file| self.files.text(file).contains("packages:"))
+            || settings.is_some_and(|file| self.files.text(file).contains("include"))
+    }
+
+    /// A package that is neither a library nor a workspace's root.
+    pub fn is_program(&self, folder: &str) -> bool {
+        self.is_at(folder) && !self.libraries.contains(folder) && !self.is_workspace(folder)
+    }
+
+    /// The folders of the packages that the one in `folder` depends on, directly or not.
+    pub fn needed_by(&self, folder: &str) -> BTreeSet<String> {
+        let (mut needed, mut waiting) = (BTreeSet::new(), vec![folder]);
+        while let Some(folder) = waiting.pop() {
+            let needs = self.by_folder.get(folder).into_iter().flat_map(|package| &package.needs);
+            waiting.extend(needs.filter(|need| needed.insert((*need).clone())).map(String::as_str));
+        }
+        needed
+    }
+
+    pub fn undeployed(&self, deployments: &[Deployment]) -> Option<Deployment> {
+        let deployed = || deployments.iter().flat_map(|deployment| &deployment.variant.services);
+        let sources = || deployed().filter_map(|service| service.source.as_ref());
+        let covered: BTreeSet<&str> = sources().flat_map(|source| source.shared.iter().chain([&source.folder])).map(String::as_str).collect();
+        let around: BTreeSet<&str> = sources().flat_map(|source| path::ancestors(&source.folder)).collect();
+        let is_free = |folder: &&str| !around.contains(folder) && !path::ancestors(folder).any(|above| covered.contains(above));
+        let with_code = self.with_code();
+        let programs = with_code.iter().filter(|(folder, _)| is_free(folder) && !is_aside(folder));
+        let programs = programs.filter(|(folder, _)| self.is_program(folder) || self.by_folder.is_empty());
+
+        let mut taken: BTreeSet<String> = deployed().map(|service| service.name.clone()).collect();
+        let mut variant = Variant { name: "source".into(), ..Variant::default() };
+        let mut files = Vec::new();
+        for (folder, code) in programs {
+            let file = self.by_folder.get(folder).map_or(*code, |package| package.file);
+            let name = self.name(folder);
+            if deployed().next().is_none() {
+                variant.hosts.push(Host { name: name.to_lowercase(), services: vec![variant.services.len()], ..Host::default() });
+            }
+            let choices = [name.clone(), format!("package/{name}"), format!("package/{folder}")];
+            files.push(file);
+            variant.services.push(Service {
+                name: choices.into_iter().find(|name| taken.insert(name.clone())).unwrap_or(name),
+                span: Some(Span::start_of(file)),
+                replicas: Setting::Default(1),
+                source: Some(Source { folder: (*folder).into(), shared: self.needed_by(folder).into_iter().collect() }),
+                ..Service::default()
+            });
+        }
+        (!files.is_empty()).then(|| Deployment { variant, resources: Vec::new(), files })
+    }
+
+    /// Each package that has code of its own, with its first file of code. With no manifest at all, the root is one.
+    fn with_code(&self) -> BTreeMap<&'a str, FileId> {
+        let mut found = BTreeMap::new();
+        for (file, name) in self.files.all().filter(|(_, name)| is_code(name)) {
+            let owner = path::ancestors(path::parent(name)).find(|folder| self.is_at(folder));
+            if let Some(owner) = owner.or(self.by_folder.is_empty().then_some("")) {
+                found.entry(owner).or_insert(file);
+            }
+        }
+        found
+    }
+
+    fn name(&self, folder: &str) -> String {
+        let declared = self.by_folder.get(folder).and_then(|package| package.manifest.name.as_deref());
+        let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+        let name = declared.unwrap_or(folder).rsplit('/').find(|part| !is_version(part));
+        name.filter(|name| !name.is_empty()).unwrap_or(&self.files.name).into()
+    }
+}
+
+/// Examples, documentation and hidden tooling, which are not the product.
+pub fn is_aside(folder: &str) -> bool {
+    folder.split('/').any(|name| ASIDE_FOLDERS.contains(&name) || name.starts_with('.'))
+}
+
+/// Whether `path` is a file of code, or a folder with one.
+pub fn holds_code(files: &Files, path: &str) -> bool {
+    is_code(path) && files.find(path).is_some() || files.under(path).any(|(_, file)| is_code(file))
+}
+
+fn is_code(file: &str) -> bool {
+    CODE_EXTENSIONS.contains(&path::extension(file)) && !file.contains(".config.") && is_own(file)
+}
+
+fn is_own(file: &str) -> bool {
+    !files::is_test(file) && !files::is_foreign(file)
+}
