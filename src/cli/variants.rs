@@ -19,8 +19,10 @@ static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A URL's credentials, and a secret's value in a connection string, query or flag.
 static SECRET_PART: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?<before>://|^[^\s:/@]+:)\S+(?<after>@)|(?<name>(?i-u:pass|pwd|secret|token|key)[a-zA-Z_]*[=:] ?)[^\s;&]+")
-        .expect("the pattern is valid")
+    Regex::new(
+        r"(?<before>://|^[^\s:/@]+:)\S+(?<after>@)|(?<name>(?i-u:pass|pwd|secret|token|key)[a-zA-Z_]*[=:] ?)[^\s;&]+",
+    )
+    .expect("the pattern is valid")
 });
 
 #[derive(clap::Args)]
@@ -75,9 +77,9 @@ fn report(deployments: &[Deployment], files: &Files, gaps: &Gaps) -> Value {
             "services": deployment.variant.services.iter().map(service).collect::<Vec<_>>(),
         })
     });
-    let problems = gaps.sorted().into_iter().filter(|gap| gap.kind == GapKind::Unreadable).map(|gap| {
-        json!({"file": files.path(gap.span.file), "line": files.position(gap.span).line, "message": gap.message})
-    });
+    let problems = gaps.sorted().into_iter().filter(|gap| gap.kind == GapKind::Unreadable).map(
+        |gap| json!({"file": files.path(gap.span.file), "line": files.position(gap.span).line, "message": gap.message}),
+    );
     json!({"version": 1, "variants": variants.collect::<Vec<_>>(), "problems": problems.collect::<Vec<_>>()})
 }
 
@@ -85,7 +87,8 @@ fn service(service: &Service) -> Value {
     let environment = service.environment.values.iter();
     let environment = environment.map(|(name, value)| (name.clone(), shown(value, SECRET_NAME.is_match(name)).into()));
     let flags = std::iter::once("").chain(service.command.iter().map(|word| word.value.as_str()));
-    let is_secret = |flag: &str| flag == "-a" || flag.starts_with('-') && !flag.contains('=') && SECRET_NAME.is_match(flag);
+    let is_secret =
+        |flag: &str| flag == "-a" || flag.starts_with('-') && !flag.contains('=') && SECRET_NAME.is_match(flag);
     json!({
         "name": service.name,
         "kind": service.kind.name(),

@@ -23,7 +23,10 @@ pub struct NamedVariant {
 pub enum Inputs {
     /// In the order of `-f`.
     Compose(Vec<String>),
-    Helm { chart: String, values: Vec<String> },
+    Helm {
+        chart: String,
+        values: Vec<String>,
+    },
     /// The overlay's folder.
     Kustomize(String),
     /// Files and folders.

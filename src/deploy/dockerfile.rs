@@ -139,7 +139,8 @@ impl Reader<'_> {
 
     fn arguments(&mut self, written: &UnescapedString) {
         for word in self.written_words(written) {
-            let (name, default) = self.pair(&word).map_or((word.value.clone(), None), |(name, value)| (name, Some(value)));
+            let (name, default) =
+                self.pair(&word).map_or((word.value.clone(), None), |(name, value)| (name, Some(value)));
             let value = self.build.arguments.get(&name).cloned().or(default).or(self.globals.get(&name).cloned());
             let Some(value) = value else { continue };
             if self.stages.is_empty() {

@@ -67,7 +67,8 @@ impl Plan {
             }
             service
         });
-        let variant = Variant { name: self.name, services: services.collect(), hosts: self.hosts, ..Variant::default() };
+        let variant =
+            Variant { name: self.name, services: services.collect(), hosts: self.hosts, ..Variant::default() };
         Deployment { variant, resources: self.resources, files: self.files }
     }
 }

@@ -60,7 +60,8 @@ fn is_script(file: &str) -> bool {
 }
 
 fn lines(file: &str, text: &str) -> Vec<Line> {
-    let is_relevant = |text: &str| ["docker", "compose", "podman", "COMPOSE_FILE"].iter().any(|word| text.contains(word));
+    let is_relevant =
+        |text: &str| ["docker", "compose", "podman", "COMPOSE_FILE"].iter().any(|word| text.contains(word));
     if !is_relevant(text) {
         return Vec::new();
     }

@@ -14,8 +14,11 @@ pub fn read_loose(deployments: &mut Vec<Deployment>, files: &Files, gaps: &Gaps)
     let deployed = || deployments.iter().flat_map(|deployment| &deployment.variant.services);
     let mut used: BTreeSet<FileId> = deployed().flat_map(files_used).collect();
     let mut names: BTreeSet<String> = deployed().map(|service| service.name.clone()).collect();
-    let mut loose =
-        Deployment { variant: Variant { name: "standalone".into(), ..Variant::default() }, resources: Vec::new(), files: Vec::new() };
+    let mut loose = Deployment {
+        variant: Variant { name: "standalone".into(), ..Variant::default() },
+        resources: Vec::new(),
+        files: Vec::new(),
+    };
     for (file, format) in candidates(files) {
         if used.contains(&file) {
             continue;

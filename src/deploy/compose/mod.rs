@@ -17,5 +17,8 @@ use project::Loader;
 pub(super) fn plans(yaml: &[FileId], scripts: &[Line], files: &Files, gaps: &Gaps, choices: &Choices) -> Vec<Plan> {
     let loader = Loader::new(yaml, files, gaps, &choices.variables);
     let selections = variants::select(&loader, scripts, choices);
-    selections.into_par_iter().map(|selection| service::plan(loader.load(&selection.files), selection, &loader)).collect()
+    selections
+        .into_par_iter()
+        .map(|selection| service::plan(loader.load(&selection.files), selection, &loader))
+        .collect()
 }

@@ -88,8 +88,11 @@ impl<'a> Loader<'a> {
 
     /// What the template of a missing environment file suggests, apart from values for a developer's machine.
     pub fn example(&self, file: &str, outer: &Variables) -> Variables {
-        let undotted = path::join(path::parent(file), path::file_name(file).trim_start_matches('.')).unwrap_or_default();
-        let mut names = [file, &undotted].into_iter().flat_map(|name| EXAMPLE_ENDINGS.iter().map(move |end| format!("{name}{end}")));
+        let undotted =
+            path::join(path::parent(file), path::file_name(file).trim_start_matches('.')).unwrap_or_default();
+        let mut names = [file, &undotted]
+            .into_iter()
+            .flat_map(|name| EXAMPLE_ENDINGS.iter().map(move |end| format!("{name}{end}")));
         let mut variables = names.find_map(|name| self.env_file(&name, outer)).unwrap_or_default();
         variables.retain(|_, text| !text.value.is_empty() && !Address::parse(&text.value).is_local());
         variables
@@ -119,7 +122,8 @@ impl<'a> Loader<'a> {
             self.include(project, &scope.interpolate(include, self.gaps), folder, scope, depth + 1);
         }
         let entries = |key| document.get(key).map_or(&[][..], Node::entries);
-        project.has_overlay_network |= entries("networks").iter().any(|(_, node)| node.str_at("driver") == Some("overlay"));
+        project.has_overlay_network |=
+            entries("networks").iter().any(|(_, node)| node.str_at("driver") == Some("overlay"));
         for (name, config) in entries("configs") {
             let config = normalise::config(&scope.interpolate(config, self.gaps), folder);
             project.configs.insert(name.str().unwrap_or("").into(), config);
@@ -133,7 +137,9 @@ impl<'a> Loader<'a> {
             let node = self.extended(written, &document, folder, scope, 0);
             match project.services.get_mut(name) {
                 Some(earlier) => earlier.node = merge(&earlier.node, &node),
-                None => drop(project.services.insert(name.into(), Definition { name: key.span, node, scope: scope.clone() })),
+                None => drop(
+                    project.services.insert(name.into(), Definition { name: key.span, node, scope: scope.clone() }),
+                ),
             }
         }
     }
@@ -145,7 +151,8 @@ impl<'a> Loader<'a> {
         let in_tree = |written: &Node| path::join(folder, written.str()?);
         let home = include.get("project_directory").and_then(in_tree);
         let home = home.as_deref().unwrap_or(path::parent(self.files.path(*first)));
-        let env_files: Vec<String> = include.get("env_file").map_or(&[][..], one_or_many).iter().filter_map(in_tree).collect();
+        let env_files: Vec<String> =
+            include.get("env_file").map_or(&[][..], one_or_many).iter().filter_map(in_tree).collect();
         let scope = self.scope(home, &env_files, &outer.variables);
         included.iter().for_each(|file| self.add(project, *file, home, &scope, depth));
     }
@@ -184,17 +191,24 @@ impl<'a> Loader<'a> {
 /// The document, if this is a Compose file. Only a file that is named as one is reported when it can't be read.
 fn recognise(file: FileId, files: &Files, gaps: &Gaps) -> Option<Node> {
     let name = path::file_name(files.path(file));
-    let is_named = ["compose.", "compose-", "docker-compose", "docker-stack"].iter().any(|start| name.starts_with(start));
+    let is_named =
+        ["compose.", "compose-", "docker-compose", "docker-stack"].iter().any(|start| name.starts_with(start));
     let text = if is_named { files.read(file, gaps)? } else { files.text(file) };
     if is_named && !(text.contains("{{") && text.lines().any(|line| line.trim_start().starts_with(['{', '%']))) {
         let document = yaml::read(file, files, gaps).into_iter().next()?;
-        let is_first_version = document.entries().iter().any(|(key, node)| runs_something(node) && !key.str().is_some_and(|key| key.starts_with("x-")));
+        let is_first_version = document
+            .entries()
+            .iter()
+            .any(|(key, node)| runs_something(node) && !key.str().is_some_and(|key| key.starts_with("x-")));
         if is_first_version && document.get("services").is_none() {
             gaps.unreadable(document.span, "has no `services`; the first Compose file format is not read");
         }
         return Some(document);
     }
-    if name.starts_with('.') || name.starts_with("values") || !(text.starts_with("services:") || text.contains("\nservices:")) {
+    if name.starts_with('.')
+        || name.starts_with("values")
+        || !(text.starts_with("services:") || text.contains("\nservices:"))
+    {
         return None;
     }
     let document = yaml::parse(&Document::of_file(file, text)).into_iter().next()?.ok()?;

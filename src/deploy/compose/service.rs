@@ -19,13 +19,16 @@ pub fn plan(mut project: Project, selection: Selection, loader: &Loader) -> Plan
     let is_placed = |node: &Node| node.at("deploy.placement").or(node.at("deploy.update_config")).is_some();
     let awaited = nodes().filter_map(|node| node.get("depends_on")).flat_map(Node::entries);
     let awaited = awaited.filter(|(_, need)| need.str_at("condition") == Some("service_healthy"));
-    let is_autoheal = |node: &&Node| node.str_at("image").is_some_and(|image| images::short_name(image).ends_with("autoheal"));
+    let is_autoheal =
+        |node: &&Node| node.str_at("image").is_some_and(|image| images::short_name(image).ends_with("autoheal"));
     let reader = Reader {
         project: &project,
         loader,
         is_swarm: selection.is_stack || project.has_overlay_network || nodes().any(is_placed),
         awaited: awaited.filter_map(|(name, _)| name.str()).collect(),
-        autoheal_label: nodes().find(is_autoheal).map(|node| node.str_at("environment.AUTOHEAL_CONTAINER_LABEL").unwrap_or("autoheal")),
+        autoheal_label: nodes()
+            .find(is_autoheal)
+            .map(|node| node.str_at("environment.AUTOHEAL_CONTAINER_LABEL").unwrap_or("autoheal")),
     };
     let services = project.services.iter().map(|(name, definition)| reader.service(name, definition)).collect();
     Plan { name: selection.name, services, hosts: reader.hosts(), files: project.files.clone(), resources: Vec::new() }
@@ -57,7 +60,8 @@ impl Reader<'_> {
             ..Service::default()
         };
         if let Some(mode) = node.at("deploy.mode").filter(|mode| self.is_swarm && mode.str() == Some("global")) {
-            (service.replicas, service.scale_reason) = (Setting::Written(2, mode.origin()), Some("one on each node".into()));
+            (service.replicas, service.scale_reason) =
+                (Setting::Written(2, mode.origin()), Some("one on each node".into()));
             service.hosting.spread = true;
         }
         service.hosting.single_host = !self.is_swarm;
@@ -82,7 +86,11 @@ impl Reader<'_> {
             let values = self.loader.env_file(file, &scope.variables).unwrap_or_else(|| {
                 environment.incomplete = true;
                 if entry.tag.is_none() {
-                    self.loader.gaps.add(GapKind::Variable, entry.span, "this environment file is not in the repository");
+                    self.loader.gaps.add(
+                        GapKind::Variable,
+                        entry.span,
+                        "this environment file is not in the repository",
+                    );
                 }
                 self.loader.example(file, &scope.variables)
             });
@@ -90,7 +98,8 @@ impl Reader<'_> {
         }
         for (key, value) in node.get("environment").map_or(&[][..], Node::entries) {
             let Some(name) = key.str().filter(|_| !is_reset(value)) else { continue };
-            let passed = || scope.variables.get(name).cloned().or_else(|| scope.missing(name, key.span, self.loader.gaps));
+            let passed =
+                || scope.variables.get(name).cloned().or_else(|| scope.missing(name, key.span, self.loader.gaps));
             environment.values.insert(name.into(), value.text().or_else(passed).unwrap_or(Text::new(HOLE, key.span)));
         }
         environment
@@ -119,7 +128,9 @@ impl Reader<'_> {
             let target = entry.str_at("target").unwrap_or(name);
             bind(config.get("file"), target);
             let inline = config.get("content").and_then(Node::text);
-            service.mounts.extend(inline.map(|text| Mount { path: container_path("", target), content: Content::Inline(text) }));
+            service
+                .mounts
+                .extend(inline.map(|text| Mount { path: container_path("", target), content: Content::Inline(text) }));
         }
     }
 
@@ -157,7 +168,8 @@ impl Reader<'_> {
             name: name.to_lowercase(),
             visible,
             services: vec![service],
-            address_per_replica: !self.is_swarm || services[service].node.str_at("deploy.endpoint_mode") == Some("dnsrr"),
+            address_per_replica: !self.is_swarm
+                || services[service].node.str_at("deploy.endpoint_mode") == Some("dnsrr"),
             ..Host::default()
         };
         let (mut links, mut shared) = (Vec::new(), indexmap::IndexMap::<String, Host>::new());
@@ -166,16 +178,22 @@ impl Reader<'_> {
             let aliases = networks.iter().flat_map(|(_, network)| network.items_at("aliases")).filter_map(Node::str);
             let others = ["container_name", "hostname"].into_iter().filter_map(|key| node.str_at(key));
             for alias in std::iter::once(name.as_str()).chain(aliases).chain(others) {
-                let entry = shared.entry(alias.to_lowercase()).or_insert_with(|| host(alias, index, Visibility::Everywhere));
+                let entry =
+                    shared.entry(alias.to_lowercase()).or_insert_with(|| host(alias, index, Visibility::Everywhere));
                 if !entry.services.contains(&index) {
                     entry.services.push(index);
                 }
             }
             if self.is_swarm {
-                links.push(Host { address_per_replica: true, ..host(&format!("tasks.{name}"), index, Visibility::Everywhere) });
+                links.push(Host {
+                    address_per_replica: true,
+                    ..host(&format!("tasks.{name}"), index, Visibility::Everywhere)
+                });
             }
             for (target, alias) in node.items_at("links").iter().filter_map(|link| link.str()?.split_once(':')) {
-                links.extend(services.get_index_of(target).map(|target| host(alias, target, Visibility::Callers(vec![index]))));
+                links.extend(
+                    services.get_index_of(target).map(|target| host(alias, target, Visibility::Callers(vec![index]))),
+                );
             }
         }
         links.into_iter().chain(shared.into_values()).collect()

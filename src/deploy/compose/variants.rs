@@ -39,8 +39,10 @@ pub fn select(loader: &Loader, scripts: &[Line], choices: &Choices) -> Vec<Selec
     }
     let guessed = folders.iter().flat_map(|(folder, found)| in_folder(loader, folder, found, &recorded));
     let mut seen = BTreeSet::new();
-    let is_chosen = |selection: &Vec<FileId>| named.iter().any(|(_, own)| selection.iter().all(|file| own.contains(file)));
-    let guessed = guessed.chain(recorded.clone()).filter(|selection| !is_chosen(selection) && seen.insert(selection.clone()));
+    let is_chosen =
+        |selection: &Vec<FileId>| named.iter().any(|(_, own)| selection.iter().all(|file| own.contains(file)));
+    let guessed =
+        guessed.chain(recorded.clone()).filter(|selection| !is_chosen(selection) && seen.insert(selection.clone()));
     let selection = |name: String, selected: Vec<FileId>| {
         let is_stack = selected.iter().any(|file| stacks.contains(file) || is_named_stack(files.path(*file)));
         Selection { name, files: selected, is_stack }
@@ -77,10 +79,12 @@ fn stands_alone(loader: &Loader, file: FileId, base: FileId) -> bool {
     let own = |name: &str| loader.documents[&file].get("services")?.get(name);
     let needs_base = |service: &Node| {
         let needs = service.get("depends_on");
-        let names = needs.into_iter().flat_map(|needs| needs.entries().iter().map(|(name, _)| name).chain(needs.items()));
+        let names =
+            needs.into_iter().flat_map(|needs| needs.entries().iter().map(|(name, _)| name).chain(needs.items()));
         names.filter_map(Node::str).any(|name| own(name).is_none())
     };
-    let is_whole = |service: &Node| (runs_something(service) || service.get("extends").is_some()) && !needs_base(service);
+    let is_whole =
+        |service: &Node| (runs_something(service) || service.get("extends").is_some()) && !needs_base(service);
     let has_environment = |service: &Node| service.get("environment").or(service.get("env_file")).is_some();
     let again = services(base).iter().filter_map(|(name, earlier)| Some((earlier, own(name.str()?)?)));
     let in_full = again.filter(|(earlier, later)| has_environment(later) || !has_environment(earlier)).count();
@@ -98,7 +102,8 @@ fn recorded(loader: &Loader, scripts: &[Line]) -> (Vec<Vec<FileId>>, BTreeSet<Fi
         let find = |name| line.paths(name).find_map(|file| loader.files.find(&file));
         let is_usable = |file: &FileId| loader.documents.contains_key(file) && !is_for_tests(loader.files.path(*file));
         let names = line.values(flags).flat_map(|names| names.split(':'));
-        let selection: Vec<FileId> = names.map(|name| find(name).filter(is_usable)).collect::<Option<_>>().unwrap_or_default();
+        let selection: Vec<FileId> =
+            names.map(|name| find(name).filter(is_usable)).collect::<Option<_>>().unwrap_or_default();
         if is_stack {
             stacks.extend(selection.last().copied());
         }
@@ -115,7 +120,8 @@ fn parts(loader: &Loader) -> BTreeSet<FileId> {
     for (file, document) in &loader.documents {
         let folder = path::parent(loader.files.path(*file));
         let find = |written: &Node| loader.files.find(&path::join(folder, written.str()?)?);
-        let included = document.items_at("include").iter().flat_map(|entry| one_or_many(entry.get("path").unwrap_or(entry)));
+        let included =
+            document.items_at("include").iter().flat_map(|entry| one_or_many(entry.get("path").unwrap_or(entry)));
         let services = document.get("services").map_or(&[][..], Node::entries);
         let extended = services.iter().filter_map(|(_, service)| service.at("extends.file"));
         for part in included.chain(extended).filter_map(find).filter(|part| part != file) {
@@ -124,7 +130,8 @@ fn parts(loader: &Loader) -> BTreeSet<FileId> {
             let is_own_default = is_default && path::strip(folder, path::parent(part_path)).is_some();
             if !is_own_default {
                 parts.insert(part);
-                let beside = OVERRIDES.iter().filter_map(|name| loader.files.find(&path::join(path::parent(part_path), name)?));
+                let beside =
+                    OVERRIDES.iter().filter_map(|name| loader.files.find(&path::join(path::parent(part_path), name)?));
                 parts.extend(beside.filter(|_| is_default));
             }
         }

@@ -41,7 +41,9 @@ impl Branches {
                     self.0.push(Block { subject, ..Block::default() });
                     return None;
                 }
-                ("if", _) => self.0.push(Block { runs: test(&words[index + 1..]), conditions: Some(0), ..Block::default() }),
+                ("if", _) => {
+                    self.0.push(Block { runs: test(&words[index + 1..]), conditions: Some(0), ..Block::default() })
+                }
                 ("elif", Some(block)) => {
                     block.enter(test(&words[index + 1..]));
                     block.conditions = Some(0);

@@ -15,7 +15,8 @@ static INSTANCES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^[^/#\n]*\binstances["']?\s*:\s*["']?([^,"'}\s]+)"#).expect("the pattern is valid")
 });
 static MAX_CONNECTIONS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^[ \t]*(?:--|-c *)?max[_-]connections[ \t]*[= ][ \t]*['"]?([^\s'"\#]+)"#).expect("the pattern is valid")
+    Regex::new(r#"(?m)^[ \t]*(?:--|-c *)?max[_-]connections[ \t]*[= ][ \t]*['"]?([^\s'"\#]+)"#)
+        .expect("the pattern is valid")
 });
 
 /// The count, and the reason for it where it stands for "more than one".
@@ -65,7 +66,8 @@ fn gunicorn_file_sets_workers(command: &[Text], launcher: &Launcher) -> bool {
 }
 
 fn ecosystem_instances(command: &[Text], launcher: &Launcher) -> Option<Text> {
-    let is_ecosystem = |name: &str| name.contains(".config.") || matches!(path::extension(name), "json" | "yml" | "yaml");
+    let is_ecosystem =
+        |name: &str| name.contains(".config.") || matches!(path::extension(name), "json" | "yml" | "yaml");
     let name = command.iter().map(|word| word.value.as_str()).find(|name| is_ecosystem(name));
     let has_script = command.iter().any(|word| word.value.ends_with("js"));
     let file = launcher.open(name.or((!has_script).then_some("ecosystem.config.js"))?)?;
@@ -78,7 +80,8 @@ pub fn max_connections(image: &str, command: &[Text], launcher: &Launcher) -> Se
     let extra = launcher.variables.iter().filter(|(name, _)| name.ends_with("_EXTRA_FLAGS"));
     let words: Vec<Text> = extra.flat_map(|(_, flags)| shell::split(flags)).chain(command.iter().cloned()).collect();
     let in_word = |word: &Text| captured(&MAX_CONNECTIONS, &Document::of_text(word, files)).last();
-    let configuration = launcher.disk.mounts.iter().filter(|mount| matches!(path::extension(&mount.path), "conf" | "cnf"));
+    let configuration =
+        launcher.disk.mounts.iter().filter(|mount| matches!(path::extension(&mount.path), "conf" | "cnf"));
     let written = (words.iter().rev().find_map(in_word))
         .or_else(|| flag(&words, &["--max-connections", "--max_connections", "-N"]))
         .or_else(|| limit.variables.iter().find_map(|name| launcher.variables.get(name).cloned()))

@@ -29,8 +29,23 @@ const WRAPPERS: &[(&str, usize)] = &[
 ];
 
 const SERVERS: &[&str] = &[
-    "gunicorn", "uvicorn", "hypercorn", "daphne", "granian", "uwsgi", "celery", "node", "pm2", "pm2-runtime", "java",
-    "dotnet", "nginx", "envoy", "haproxy", "supervisord", "locust",
+    "gunicorn",
+    "uvicorn",
+    "hypercorn",
+    "daphne",
+    "granian",
+    "uwsgi",
+    "celery",
+    "node",
+    "pm2",
+    "pm2-runtime",
+    "java",
+    "dotnet",
+    "nginx",
+    "envoy",
+    "haproxy",
+    "supervisord",
+    "locust",
 ];
 
 const CHORES: &[&str] = &[
@@ -117,7 +132,8 @@ impl<'a> Launcher<'a> {
     fn script_file(&mut self, words: &[Text], replaces: bool) -> bool {
         let Some(script) = words.first().and_then(|name| self.open(&name.value)) else { return false };
         let first_line = script.text().lines().next().unwrap_or("");
-        let names_shell = first_line.starts_with("#!") && first_line.split(['/', ' ']).any(|word| SHELLS.contains(&word));
+        let names_shell =
+            first_line.starts_with("#!") && first_line.split(['/', ' ']).any(|word| SHELLS.contains(&word));
         (names_shell || words[0].value.ends_with(".sh"))
             && !program(words).starts_with("wait-for")
             && self.script(&script, &words[1..], replaces)
@@ -174,7 +190,8 @@ impl<'a> Launcher<'a> {
         if !words.iter().all(|word| word.value == "export" || is_assignment(word)) {
             return words.to_vec();
         }
-        let blurred = |word: &Text| Some(Text::new(format!("{}={HOLE}", word.value.split_once('=')?.0), word.origin.clone()));
+        let blurred =
+            |word: &Text| Some(Text::new(format!("{}={HOLE}", word.value.split_once('=')?.0), word.origin.clone()));
         words.iter().filter_map(blurred).collect()
     }
 

@@ -61,9 +61,13 @@ pub fn mounts(container: &Node, pod: &Node, namespace: &str, cluster: &Cluster) 
         let volume = pod.items_at("volumes").iter().find(|volume| volume.str_at("name") == mount.str_at("name"));
         let (Some(volume), Some(folder)) = (volume, mount.str_at("mountPath")) else { continue };
         let sources = std::iter::once(volume).chain(volume.items_at("projected.sources"));
-        for (name, text) in sources.filter_map(|source| projected(source.get("configMap")?, namespace, cluster)).flatten() {
+        for (name, text) in
+            sources.filter_map(|source| projected(source.get("configMap")?, namespace, cluster)).flatten()
+        {
             let below = crate::files::path::strip(&name, mount.str_at("subPath").unwrap_or(""));
-            mounts.extend(below.map(|below| Mount { path: container_path(folder, below), content: Content::Inline(text) }));
+            mounts.extend(
+                below.map(|below| Mount { path: container_path(folder, below), content: Content::Inline(text) }),
+            );
         }
     }
     mounts

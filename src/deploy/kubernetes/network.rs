@@ -37,7 +37,8 @@ pub fn connect(cluster: &Cluster, workloads: &[Workload], services: &mut [(Servi
         }
         hosts.extend(names(name, namespace, &host));
     }
-    let budgets = cluster.of_kind("PodDisruptionBudget").filter_map(|budget| Some((key(budget).1, budget.at("spec.selector")?)));
+    let budgets =
+        cluster.of_kind("PodDisruptionBudget").filter_map(|budget| Some((key(budget).1, budget.at("spec.selector")?)));
     let budgets = budgets.flat_map(|(namespace, selector)| {
         pods.select(namespace, selector.get("matchLabels"), selector.items_at("matchExpressions"))
     });
@@ -102,8 +103,10 @@ impl<'a> Pods<'a> {
     }
 
     fn select(&self, namespace: &str, labels: Option<&Node>, expressions: &[Node]) -> Vec<ServiceId> {
-        let wanted = labels.map_or(&[][..], Node::entries).iter().filter_map(|(name, value)| name.str().zip(value.str()));
-        let holders: Vec<&[ServiceId]> = wanted.map(|label| self.by_label.get(&label).map_or(&[][..], |all| all)).collect();
+        let wanted =
+            labels.map_or(&[][..], Node::entries).iter().filter_map(|(name, value)| name.str().zip(value.str()));
+        let holders: Vec<&[ServiceId]> =
+            wanted.map(|label| self.by_label.get(&label).map_or(&[][..], |all| all)).collect();
         let fewest = holders.iter().min_by_key(|holders| holders.len());
         let mut selected = fewest.map_or_else(|| (0..self.services.len()).collect(), |fewest| fewest.to_vec());
         selected.retain(|index| {

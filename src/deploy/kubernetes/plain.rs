@@ -16,8 +16,18 @@ const MAX_VARIANTS: usize = 32;
 
 /// Kinds that can be defined twice without making another way to deploy.
 const INCIDENTAL: &[&str] = &[
-    "Namespace", "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding", "Secret", "StorageClass",
-    "PersistentVolume", "PersistentVolumeClaim", "NetworkPolicy", "CustomResourceDefinition",
+    "Namespace",
+    "ServiceAccount",
+    "Role",
+    "RoleBinding",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "Secret",
+    "StorageClass",
+    "PersistentVolume",
+    "PersistentVolumeClaim",
+    "NetworkPolicy",
+    "CustomResourceDefinition",
 ];
 
 /// The kinds of files that configure a tool, and are never applied to a cluster.
@@ -45,7 +55,8 @@ pub fn variants(yaml: &[FileId], files: &Files, gaps: &Gaps, choices: &Choices) 
     for variant in &choices.variants {
         let Inputs::Manifests(paths) = &variant.inputs else { continue };
         let in_folder = |folder| files.under(folder).map(|(file, _)| file).filter(|file| yaml.contains(file));
-        let named: Vec<FileId> = paths.iter().flat_map(|path| files.find(path).into_iter().chain(in_folder(path))).collect();
+        let named: Vec<FileId> =
+            paths.iter().flat_map(|path| files.find(path).into_iter().chain(in_folder(path))).collect();
         left.retain(|file| !named.contains(file));
         variants.push((variant.name.clone(), named.iter().flat_map(|file| objects(*file, files, gaps)).collect()));
     }
@@ -63,9 +74,14 @@ fn objects(file: FileId, files: &Files, gaps: &Gaps) -> Vec<Node> {
     if is_templated && files.path(file).split('/').any(|folder| folder == "templates") {
         return Vec::new();
     }
-    let is_manifest = !is_templated && text.lines().any(|line| line.trim_start_matches(['"', '\'']).starts_with("apiVersion"));
+    let is_manifest =
+        !is_templated && text.lines().any(|line| line.trim_start_matches(['"', '\'']).starts_with("apiVersion"));
     let document = Document::of_file(file, text);
-    let documents = if is_manifest { yaml::read_document(&document, gaps) } else { yaml::parse(&document).into_iter().flatten().collect() };
+    let documents = if is_manifest {
+        yaml::read_document(&document, gaps)
+    } else {
+        yaml::parse(&document).into_iter().flatten().collect()
+    };
     let mut objects = flatten(documents);
     objects.retain(|object| !key(object).2.is_empty() && !TOOL_KINDS.contains(&key(object).0));
     objects
@@ -76,7 +92,8 @@ fn units<'a>(manifests: &'a [(&'a str, Vec<Node>)]) -> Vec<Unit<'a>> {
     let files: Vec<Unit> = files.filter(|file| !file.objects.is_empty()).collect();
     let mut definitions = FxHashMap::<_, FxHashSet<&str>>::default();
     for file in &files {
-        file.keys().for_each(|key| drop(definitions.entry((path::parent(file.path), key)).or_default().insert(file.path)));
+        file.keys()
+            .for_each(|key| drop(definitions.entry((path::parent(file.path), key)).or_default().insert(file.path)));
     }
     let mut units = BTreeMap::<&str, Vec<&Node>>::new();
     for file in files {
@@ -100,7 +117,8 @@ fn alternatives(units: Vec<Unit>, gaps: &Gaps) -> Vec<(String, Vec<Node>)> {
             break;
         }
         let lead = first.path;
-        let is_akin = |other: &str| path::parent(other) == path::parent(lead) || path::file_name(other) == path::file_name(lead);
+        let is_akin =
+            |other: &str| path::parent(other) == path::parent(lead) || path::file_name(other) == path::file_name(lead);
         let (chosen, rest) = take_fitting(left, is_akin);
         let name = lead.trim_end_matches(".yaml").trim_end_matches(".yml");
         variants.push((format!("kubernetes:{}", if name.is_empty() { "." } else { name }), overlay(&chosen, &base)));
@@ -126,7 +144,8 @@ fn overlay(chosen: &[Unit], base: &[Unit]) -> Vec<Node> {
         let is_replaced = unit.workloads().filter(|key| replaced.contains(key)).count() * 2 > unit.workloads().count();
         let replaced = &replaced;
         unit.objects.iter().copied().filter(move |object| {
-            !replaced.contains(&key(object)) && (!is_replaced || matches!(key(object).0, "Service" | "ConfigMap" | "Secret" | "Namespace"))
+            !replaced.contains(&key(object))
+                && (!is_replaced || matches!(key(object).0, "Service" | "ConfigMap" | "Secret" | "Namespace"))
         })
     });
     kept.chain(own()).cloned().collect()

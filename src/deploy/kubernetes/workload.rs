@@ -25,7 +25,13 @@ pub fn template(object: &Node) -> Option<&Node> {
     match key(object).0 {
         "Pod" => Some(object),
         "CronJob" => object.at("spec.jobTemplate.spec.template"),
-        "Deployment" | "StatefulSet" | "DaemonSet" | "ReplicaSet" | "ReplicationController" | "Job" | "Rollout"
+        "Deployment"
+        | "StatefulSet"
+        | "DaemonSet"
+        | "ReplicaSet"
+        | "ReplicationController"
+        | "Job"
+        | "Rollout"
         | "DeploymentConfig" => object.at("spec.template"),
         _ => None,
     }
@@ -50,7 +56,8 @@ impl Workload<'_> {
     pub fn service(&self, cluster: &Cluster) -> (Service, Container) {
         let (kind, namespace, name) = key(self.object);
         let environment = environment::read(self.main, namespace, cluster);
-        let mounts = self.containers().flat_map(|container| environment::mounts(container, self.pod, namespace, cluster));
+        let mounts =
+            self.containers().flat_map(|container| environment::mounts(container, self.pod, namespace, cluster));
         let checks = self.containers().flat_map(|container| {
             let environment = &environment;
             PROBES.iter().filter_map(move |(key, kind)| self.check(container.get(key)?, *kind, environment))
@@ -86,7 +93,8 @@ impl Workload<'_> {
 
     /// The number of a port that is given by number or by name.
     pub fn port(&self, written: &Node) -> Option<u16> {
-        let named = || self.ports().find(|port| port.str_at("name") == written.str())?.str_at("containerPort")?.parse().ok();
+        let named =
+            || self.ports().find(|port| port.str_at("name") == written.str())?.str_at("containerPort")?.parse().ok();
         written.str()?.parse().ok().or_else(named)
     }
 
@@ -126,7 +134,8 @@ impl Workload<'_> {
         if let Some(command) = words(probe.items_at("exec.command"), environment) {
             return Check::of_command(kind, command);
         }
-        let (form, handler) = ["httpGet", "grpc", "tcpSocket"].into_iter().find_map(|form| Some((form, probe.get(form)?)))?;
+        let (form, handler) =
+            ["httpGet", "grpc", "tcpSocket"].into_iter().find_map(|form| Some((form, probe.get(form)?)))?;
         let port = handler.get("port").and_then(|port| self.port(port));
         let server = Address::host(handler.str_at("host").unwrap_or("localhost"), port);
         let path = handler.str_at("path").unwrap_or("").split('?').next().unwrap_or("").trim_start_matches('/');

@@ -49,11 +49,13 @@ fn tilt(file: FileId, files: &Files) -> Vec<(String, Build)> {
     let text = lines.join("\n");
     let build = |call: &str| {
         let call = call.strip_prefix("_with_restart").unwrap_or(call);
-        let arguments: Vec<_> = ARGUMENT.captures_iter(&call[..closing(call, '(', ')').filter(|_| call.starts_with('('))?]).collect();
+        let arguments: Vec<_> =
+            ARGUMENT.captures_iter(&call[..closing(call, '(', ')').filter(|_| call.starts_with('('))?]).collect();
         let named = |name: &str| arguments.iter().find(|found| found.get(1).is_some_and(|own| own.as_str() == name));
         let at = |position: usize| arguments.get(position).filter(|found| found.get(1).is_none());
         let mut build = Build::new(path::join(folder, &named("context").or(at(1))?[2])?, None, files);
-        build.dockerfile = named("dockerfile").and_then(|name| files.find(&path::join(folder, &name[2])?)).or(build.dockerfile);
+        build.dockerfile =
+            named("dockerfile").and_then(|name| files.find(&path::join(folder, &name[2])?)).or(build.dockerfile);
         build.target = named("target").map(|target| target[2].to_string());
         Some((named("ref").or(at(0))?[2].to_string(), build))
     };
@@ -62,8 +64,13 @@ fn tilt(file: FileId, files: &Files) -> Vec<(String, Build)> {
 
 fn docker_build(line: &Line, files: &Files) -> Vec<(String, Build)> {
     let Some(start) = line.words.iter().position(|word| word == "build") else { return Vec::new() };
-    let takes_value = |flag: &str| flag.starts_with('-') && !flag.contains('=') && !matches!(flag, "--push" | "--load" | "--pull" | "--no-cache" | "--rm" | "-q" | "--quiet");
-    let mut operands = line.words[start..].windows(2).filter(|pair| !pair[1].starts_with('-') && !takes_value(&pair[0]));
+    let takes_value = |flag: &str| {
+        flag.starts_with('-')
+            && !flag.contains('=')
+            && !matches!(flag, "--push" | "--load" | "--pull" | "--no-cache" | "--rm" | "-q" | "--quiet")
+    };
+    let mut operands =
+        line.words[start..].windows(2).filter(|pair| !pair[1].starts_with('-') && !takes_value(&pair[0]));
     let context = operands.next().and_then(|pair| line.paths(&pair[1]).find(|folder| files.is_folder(folder)));
     let Some(mut build) = context.map(|context| Build::new(context, None, files)) else { return Vec::new() };
     if let Some(name) = line.values(&["-f", "--file"]).next() {

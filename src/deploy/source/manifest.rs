@@ -15,8 +15,20 @@ pub struct Manifest {
 pub fn rank(file: &str) -> Option<usize> {
     let name = if path::extension(file) == "csproj" { ".csproj" } else { path::file_name(file) };
     let names = [
-        "go.mod", "pom.xml", "build.gradle", "build.gradle.kts", ".csproj", "pyproject.toml", "requirements.txt",
-        "setup.py", "Pipfile", "Cargo.toml", "composer.json", "Gemfile", "mix.exs", "package.json",
+        "go.mod",
+        "pom.xml",
+        "build.gradle",
+        "build.gradle.kts",
+        ".csproj",
+        "pyproject.toml",
+        "requirements.txt",
+        "setup.py",
+        "Pipfile",
+        "Cargo.toml",
+        "composer.json",
+        "Gemfile",
+        "mix.exs",
+        "package.json",
     ];
     names.iter().position(|known| *known == name)
 }
@@ -33,11 +45,15 @@ pub fn read(file: &str, text: &str) -> Manifest {
         }),
         "build.gradle" | "build.gradle.kts" => Some(Manifest {
             name: Some(path::file_name(path::parent(file)).into()).filter(|name: &String| !name.is_empty()),
-            needs: quoted_after(text, "project(").filter_map(|path| path.rsplit(':').next()).map(String::from).collect(),
+            needs: quoted_after(text, "project(")
+                .filter_map(|path| path.rsplit(':').next())
+                .map(String::from)
+                .collect(),
             is_workspace: false,
         }),
         name => name.strip_suffix(".csproj").map(|name| {
-            let references = quoted_after(text, "Reference Include=").filter_map(|path| path.rsplit(['/', '\\']).next());
+            let references =
+                quoted_after(text, "Reference Include=").filter_map(|path| path.rsplit(['/', '\\']).next());
             let needs = references.map(|name| name.trim_end_matches(".csproj").into()).collect();
             Manifest { name: Some(name.into()), needs, is_workspace: false }
         }),
@@ -64,7 +80,8 @@ fn python(text: &str) -> Option<Manifest> {
     let at = |path: &str| path.split('.').try_fold(&manifest, |value, key| value.get(key));
     let listed = at("project.dependencies").and_then(|list| list.as_array()).into_iter().flatten();
     let listed = listed.filter_map(|need| need.as_str()?.split(['[', ' ', '=', '<', '>', '~', ';', '@']).next());
-    let keyed = at("tool.poetry.dependencies").and_then(|table| table.as_table()).into_iter().flat_map(|table| table.keys());
+    let keyed =
+        at("tool.poetry.dependencies").and_then(|table| table.as_table()).into_iter().flat_map(|table| table.keys());
     Some(Manifest {
         name: at("project.name").or(at("tool.poetry.name")).and_then(|name| name.as_str()).map(String::from),
         needs: listed.map(String::from).chain(keyed.cloned()).collect(),

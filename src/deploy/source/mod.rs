@@ -29,8 +29,10 @@ impl<'a> Sources<'a> {
     pub(super) fn new(plans: &[Plan], scripts: &[Line], files: &'a Files, gaps: &Gaps) -> Self {
         let packages = Packages::new(files);
         let services = || plans.iter().flat_map(|plan| &plan.services);
-        let in_compose = services().filter_map(|(service, container)| service.image.clone().zip(container.build.clone()));
-        let by_service = services().filter_map(|(service, container)| Some((service_key(&service.name), container.build.clone()?)));
+        let in_compose =
+            services().filter_map(|(service, container)| service.image.clone().zip(container.build.clone()));
+        let by_service =
+            services().filter_map(|(service, container)| Some((service_key(&service.name), container.build.clone()?)));
         let mut builds = BTreeMap::new();
         for (image, build) in in_compose.chain(builds::declared(scripts, files, gaps)) {
             builds.entry(images::repository(&image)).or_insert_with(|| build.clone());
@@ -38,16 +40,21 @@ impl<'a> Sources<'a> {
         }
         by_service.for_each(|(name, build)| drop(builds.entry(name).or_insert(build)));
 
-        let is_dockerfile = |file: &&str| path::file_name(file) == "Dockerfile" && !files::is_test(file) && !files::is_foreign(file);
-        let dockerfiles: Vec<&str> = files.all().map(|(_, file)| file).filter(is_dockerfile).map(path::parent).collect();
+        let is_dockerfile =
+            |file: &&str| path::file_name(file) == "Dockerfile" && !files::is_test(file) && !files::is_foreign(file);
+        let dockerfiles: Vec<&str> =
+            files.all().map(|(_, file)| file).filter(is_dockerfile).map(path::parent).collect();
         let mut folders = BTreeMap::<_, Vec<_>>::new();
         for folder in dockerfiles.iter().copied().chain(packages.folders()).collect::<BTreeSet<_>>() {
             folders.entry(plain(own_name(folder))).or_default().push(folder);
         }
         let own_images = services().filter_map(|(service, _)| service.image.as_deref());
-        let own_images: BTreeSet<_> = own_images.filter(|image| !images::is_well_known(image)).map(images::repository).collect();
+        let own_images: BTreeSet<_> =
+            own_images.filter(|image| !images::is_well_known(image)).map(images::repository).collect();
         let candidates = if dockerfiles.is_empty() { packages.folders().collect() } else { dockerfiles };
-        let is_only = own_images.len() == 1 && candidates.len() == 1 && services().all(|(_, container)| container.build.is_none());
+        let is_only = own_images.len() == 1
+            && candidates.len() == 1
+            && services().all(|(_, container)| container.build.is_none());
         let only_build = is_only.then(|| Build::new(candidates[0].into(), None, files));
         Self { files, packages, builds, folders, only_build }
     }
@@ -66,9 +73,11 @@ impl<'a> Sources<'a> {
         if let (None, true, Some(span)) = (&folder, is_own, service.span) {
             gaps.add(GapKind::Source, span, format!("no source was found for {}", service.name));
         }
-        let is_ready_made = image.base.as_deref().and_then(images::kind).is_some_and(|kind| kind != ServiceKind::Service);
+        let is_ready_made =
+            image.base.as_deref().and_then(images::kind).is_some_and(|kind| kind != ServiceKind::Service);
         service.source = folder.map(|folder| {
-            let bound = container.binds.iter().map(|bind| &bind.from).filter(|from| packages::holds_code(self.files, from));
+            let bound =
+                container.binds.iter().map(|bind| &bind.from).filter(|from| packages::holds_code(self.files, from));
             let inputs = image.inputs.iter().chain(bound).filter(|_| !is_ready_made);
             Source { shared: self.shared(&folder, inputs), folder }
         });
@@ -92,7 +101,9 @@ impl<'a> Sources<'a> {
         let by_name = |name: &str| self.builds.get(&service_key(name)).cloned().or_else(|| self.named_folder(name));
         let is_namesake = |ending: &&str| plain(&service.name).contains(&plain(ending));
         (declared.cloned())
-            .or_else(|| [short.as_str(), &service.name].into_iter().chain(endings.filter(is_namesake)).find_map(by_name))
+            .or_else(|| {
+                [short.as_str(), &service.name].into_iter().chain(endings.filter(is_namesake)).find_map(by_name)
+            })
             .or_else(|| self.only_build.clone())
     }
 
@@ -108,16 +119,22 @@ impl<'a> Sources<'a> {
         let home = build.dockerfile.map_or(context, |file| path::parent(self.files.path(file)));
         let is_below = |folder: &&str| path::strip(folder, context).is_some_and(|rest| !rest.is_empty());
         let around_dockerfile = path::ancestors(home).take_while(is_below).find(|folder| self.packages.is_at(folder));
-        let folders = image.inputs.iter().map(|input| if self.files.find(input).is_some() { path::parent(input) } else { input });
+        let folders =
+            image.inputs.iter().map(|input| if self.files.find(input).is_some() { path::parent(input) } else { input });
         let copied: Vec<&str> = folders.filter(is_below).collect();
         let copies_context = image.inputs.iter().any(|input| input == context);
-        let copies_root_package = self.packages.is_at(context) && (copies_context || image.inputs.iter().any(|input| {
-            path::parent(input) == context && packages::holds_code(self.files, input)
-        }));
+        let copies_root_package = self.packages.is_at(context)
+            && (copies_context
+                || image
+                    .inputs
+                    .iter()
+                    .any(|input| path::parent(input) == context && packages::holds_code(self.files, input)));
         let holds_code = |folder: &&str| packages::holds_code(self.files, folder);
         let namesake = || {
             let mut near = copied.iter().copied().filter(|folder| !copies_root_package || self.packages.is_at(folder));
-            let is_import_root = |folder: &&str| path::parent(folder) != context || !self.packages.is_at(context) || self.packages.is_at(folder);
+            let is_import_root = |folder: &&str| {
+                path::parent(folder) != context || !self.packages.is_at(context) || self.packages.is_at(folder)
+            };
             near.find(|folder| plain(own_name(folder)) == plain(name)).filter(holds_code).filter(is_import_root)
         };
         let in_workspace = || {
@@ -125,24 +142,32 @@ impl<'a> Sources<'a> {
             let is_root = !self.packages.is_at(context) || self.packages.is_workspace(context);
             members.iter().copied().find(|folder| is_root && is_below(folder) && self.packages.is_at(folder))
         };
-        let beside_dockerfile = || Some(home).filter(is_below).filter(|home| {
-            copied.iter().any(|folder| path::strip(folder, home).is_some()) && (holds_code(home) || !copies_context && !copied.iter().any(holds_code))
-        });
+        let beside_dockerfile = || {
+            Some(home).filter(is_below).filter(|home| {
+                copied.iter().any(|folder| path::strip(folder, home).is_some())
+                    && (holds_code(home) || !copies_context && !copied.iter().any(holds_code))
+            })
+        };
         let only_package = || {
             let mut packages = copied.iter().copied().filter(|folder| self.packages.is_program(folder));
-            let first = packages.next().filter(|_| !self.packages.is_at(context) || self.packages.is_workspace(context))?;
+            let first =
+                packages.next().filter(|_| !self.packages.is_at(context) || self.packages.is_workspace(context))?;
             packages.all(|other| other == first).then_some(first)
         };
-        let found = around_dockerfile.or_else(beside_dockerfile).or_else(namesake).or_else(in_workspace).or_else(only_package);
+        let found =
+            around_dockerfile.or_else(beside_dockerfile).or_else(namesake).or_else(in_workspace).or_else(only_package);
         found.unwrap_or(context).into()
     }
 
     /// Code that is mounted into an image which only runs it.
     fn bound_folder(&self, service: &Service, container: &Container) -> Option<String> {
         let binds = container.binds.iter().filter(|bind| packages::holds_code(self.files, &bind.from));
-        let bind = binds.min_by_key(|bind| (container.working_folder.as_ref() != Some(&bind.to), !self.packages.is_at(&bind.from)))?;
+        let bind = binds.min_by_key(|bind| {
+            (container.working_folder.as_ref() != Some(&bind.to), !self.packages.is_at(&bind.from))
+        })?;
         let below = container.working_folder.as_ref().and_then(|folder| path::strip(folder, &bind.to));
-        let working = below.and_then(|below| path::join(&bind.from, below)).filter(|folder| self.packages.is_at(folder));
+        let working =
+            below.and_then(|below| path::join(&bind.from, below)).filter(|folder| self.packages.is_at(folder));
         let folder = if self.files.find(&bind.from).is_some() { path::parent(&bind.from) } else { &bind.from };
         service.image.as_deref().and_then(images::kind).is_none().then(|| working.unwrap_or(folder.into()))
     }

@@ -33,16 +33,21 @@ impl<'a> Packages<'a> {
         let mut found: Vec<_> = found.filter(|(.., file)| is_own(files.path(*file))).collect();
         found.sort();
         found.dedup_by_key(|(folder, ..)| *folder);
-        let read = |file| Package { file, manifest: manifest::read(files.path(file), files.text(file)), needs: Vec::new() };
-        let mut by_folder: BTreeMap<_, _> = found.into_par_iter().map(|(folder, _, file)| (folder, read(file))).collect();
+        let read =
+            |file| Package { file, manifest: manifest::read(files.path(file), files.text(file)), needs: Vec::new() };
+        let mut by_folder: BTreeMap<_, _> =
+            found.into_par_iter().map(|(folder, _, file)| (folder, read(file))).collect();
         let key = |package: &Package, name: &str| (path::extension(files.path(package.file)), name.to_string());
-        let named = by_folder.iter().filter_map(|(folder, package)| Some((key(package, package.manifest.name.as_ref()?), *folder)));
+        let named = by_folder
+            .iter()
+            .filter_map(|(folder, package)| Some((key(package, package.manifest.name.as_ref()?), *folder)));
         let named: BTreeMap<_, _> = named.collect();
         let mut libraries = BTreeSet::new();
         for (folder, package) in &mut by_folder {
             let needs = package.manifest.needs.iter().filter_map(|name| named.get(&key(package, name)));
             package.needs = needs.filter(|need| *need != folder).map(|need| need.to_string()).collect();
-            libraries.extend(package.needs.iter().filter(|_| !is_aside(folder) && !package.manifest.is_workspace).cloned());
+            libraries
+                .extend(package.needs.iter().filter(|_| !is_aside(folder) && !package.manifest.is_workspace).cloned());
         }
         Self { files, by_folder, libraries }
     }
@@ -81,9 +86,11 @@ impl<'a> Packages<'a> {
     pub fn undeployed(&self, deployments: &[Deployment]) -> Option<Deployment> {
         let deployed = || deployments.iter().flat_map(|deployment| &deployment.variant.services);
         let sources = || deployed().filter_map(|service| service.source.as_ref());
-        let covered: BTreeSet<&str> = sources().flat_map(|source| source.shared.iter().chain([&source.folder])).map(String::as_str).collect();
+        let covered: BTreeSet<&str> =
+            sources().flat_map(|source| source.shared.iter().chain([&source.folder])).map(String::as_str).collect();
         let around: BTreeSet<&str> = sources().flat_map(|source| path::ancestors(&source.folder)).collect();
-        let is_free = |folder: &&str| !around.contains(folder) && !path::ancestors(folder).any(|above| covered.contains(above));
+        let is_free =
+            |folder: &&str| !around.contains(folder) && !path::ancestors(folder).any(|above| covered.contains(above));
         let with_code = self.with_code();
         let programs = with_code.iter().filter(|(folder, _)| is_free(folder) && !is_aside(folder));
         let programs = programs.filter(|(folder, _)| self.is_program(folder) || self.by_folder.is_empty());
@@ -95,7 +102,11 @@ impl<'a> Packages<'a> {
             let file = self.by_folder.get(folder).map_or(*code, |package| package.file);
             let name = self.name(folder);
             if deployed().next().is_none() {
-                variant.hosts.push(Host { name: name.to_lowercase(), services: vec![variant.services.len()], ..Host::default() });
+                variant.hosts.push(Host {
+                    name: name.to_lowercase(),
+                    services: vec![variant.services.len()],
+                    ..Host::default()
+                });
             }
             let choices = [name.clone(), format!("package/{name}"), format!("package/{folder}")];
             files.push(file);
