@@ -8,7 +8,9 @@ mod files;
 mod graph;
 mod lint;
 mod model;
+mod project;
 mod proxy;
+mod report;
 mod syntax;
 mod trace;
 
