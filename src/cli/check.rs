@@ -10,6 +10,7 @@ use crate::project::Project;
 use crate::{analysis, report};
 
 #[derive(Args)]
+#[group(skip)]
 pub struct Arguments {
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
