@@ -46,7 +46,7 @@ pub fn read(files: &Files, gaps: &Gaps, choices: &Choices) -> Vec<Deployment> {
     let mut plans = compose::plans(&yaml, &scripts, files, gaps, choices);
     let manifests = kubernetes::plain_variants(&yaml, files, gaps, choices);
     plans.extend(manifests.into_iter().map(|(name, objects)| kubernetes::plan(name, objects)));
-    plans.retain(|plan| !plan.services.is_empty() || !plan.resources.is_empty());
+    plans.retain(|plan| !plan.services.is_empty() || plan.resources.iter().any(has_routes));
 
     let sources = Sources::new(&plans, &scripts, files, gaps);
     let mut deployments: Vec<_> =
@@ -84,6 +84,11 @@ fn may_deploy(file: &str) -> bool {
         _ => false,
     };
     is_data && !folder.split('/').any(is_tooling) && !files::is_test(file) && !files::is_foreign(file)
+}
+
+/// An Ingress or route is worth reading even where the workloads behind it are deployed from elsewhere.
+fn has_routes(object: &Node) -> bool {
+    ["spec.rules", "spec.routes", "spec.http"].iter().any(|path| object.at(path).is_some())
 }
 
 fn make_names_unique(deployments: &mut [Deployment]) {

@@ -105,13 +105,16 @@ impl Reader<'_> {
         environment
     }
 
-    fn build(&self, build: &Node) -> Option<Build> {
-        let context = tree_path(build.get("context").or(build.get("default_context"))?)?;
-        Some(Build {
-            target: build.str_at("target").map(String::from),
-            arguments: texts(build.get("args")),
-            ..Build::new(context.into(), build.str_at("dockerfile"), self.loader.files)
-        })
+    fn build(&self, written: &Node) -> Option<Build> {
+        let context = tree_path(written.get("context").or(written.get("default_context"))?)?;
+        let build = Build {
+            target: written.str_at("target").map(String::from),
+            arguments: texts(written.get("args")),
+            ..Build::new(context.into(), written.str_at("dockerfile"), self.loader.files)
+        };
+        // A file that is meant to be copied elsewhere first has paths that lead nowhere.
+        let is_misplaced = build.dockerfile.is_none() && written.str_at("dockerfile").is_some_and(|name| name.contains('/'));
+        (self.loader.files.is_folder(context) && !is_misplaced).then_some(build)
     }
 
     fn mount(&self, node: &Node, service: &mut Service, container: &mut Container) {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexSet;
+
 use super::normalise::one_or_many;
 use super::project::{Loader, runs_something};
 use crate::deploy::scripts::Line;
@@ -100,10 +102,10 @@ fn recorded(loader: &Loader, scripts: &[Line]) -> (Vec<Vec<FileId>>, BTreeSet<Fi
         let is_stack = line.has("stack") && line.has("deploy");
         let flags: &[&str] = if is_stack { &["-c", "--compose-file"] } else { &["-f", "--file", "COMPOSE_FILE"] };
         let find = |name| line.paths(name).find_map(|file| loader.files.find(&file));
-        let is_usable = |file: &FileId| loader.documents.contains_key(file) && !is_for_tests(loader.files.path(*file));
+        let is_usable = |file: &FileId| !is_for_tests(loader.files.path(*file));
         let names = line.values(flags).flat_map(|names| names.split(':'));
-        let selection: Vec<FileId> =
-            names.map(|name| find(name).filter(is_usable)).collect::<Option<_>>().unwrap_or_default();
+        let found: Option<IndexSet<FileId>> = names.map(|name| find(name).filter(is_usable)).collect();
+        let selection: Vec<_> = found.into_iter().flatten().filter(|file| loader.documents.contains_key(file)).collect();
         if is_stack {
             stacks.extend(selection.last().copied());
         }
@@ -153,7 +155,8 @@ fn name(loader: &Loader, selection: &[FileId]) -> String {
 fn label(file: &str) -> String {
     let name = path::file_name(file);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    stem.replace("docker-", "").replace("compose", "").trim_matches(['.', '-', '_']).into()
+    let label = stem.replace("docker-", "").replace("podman-", "").replace("compose", "");
+    label.trim_matches(['.', '-', '_']).into()
 }
 
 fn is_named_stack(file: &str) -> bool {

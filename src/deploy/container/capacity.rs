@@ -14,6 +14,8 @@ use crate::syntax::{Document, shell};
 static INSTANCES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^[^/#\n]*\binstances["']?\s*:\s*["']?([^,"'}\s]+)"#).expect("the pattern is valid")
 });
+static UWSGI_PROCESSES: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^(?:processes|workers) *= *(\S+)").expect("the pattern is valid"));
 static MAX_CONNECTIONS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^[ \t]*(?:--|-c *)?max[_-]connections[ \t]*[= ][ \t]*['"]?([^\s'"\#]+)"#)
         .expect("the pattern is valid")
@@ -35,7 +37,10 @@ pub fn processes(command: &[Text], launcher: &Launcher) -> (Setting<u32>, Option
         "uvicorn" => workers(command).or(variable("UVICORN_WORKERS")).or(variable("WEB_CONCURRENCY")),
         "fastapi" if has("run") => workers(command).or(variable("WEB_CONCURRENCY")),
         "hypercorn" | "granian" => workers(command),
-        "uwsgi" => flag(command, &["-p", "--processes", "--workers"]),
+        "uwsgi" => flag(command, &["-p", "--processes", "--workers"]).or(variable("UWSGI_PROCESSES")).or_else(|| {
+            let name = command.iter().find(|word| word.value.ends_with(".ini"))?;
+            captured(&UWSGI_PROCESSES, &launcher.open(&name.value)?).last()
+        }),
         "celery" if has("worker") => {
             if flag(command, &["-P", "--pool"]).is_some_and(|pool| pool.value != "prefork") {
                 return (Setting::Default(1), None);

@@ -1,9 +1,12 @@
 //! Looks through shells, scripts and wrappers to the programs that a command runs.
 
+use std::collections::BTreeMap;
+
 use super::branches::Branches;
 use super::disk::Disk;
 use super::program;
 use crate::deploy::dockerfile::container_path;
+use crate::files::path;
 use crate::model::{HOLE, Text};
 use crate::syntax::interpolate::{Variables, is_name};
 use crate::syntax::{Document, shell, yaml};
@@ -49,7 +52,7 @@ const SERVERS: &[&str] = &[
 ];
 
 const CHORES: &[&str] = &[
-    ":", "[", "[[", "cat", "chmod", "chown", "cp", "echo", "exit", "false", "for", "function", "grep", "kill", "ln",
+    ":", "[", "[[", "break", "cat", "continue", "local", "read", "chmod", "chown", "cp", "echo", "exit", "false", "for", "function", "grep", "kill", "ln",
     "mkdir", "mv", "printf", "return", "rm", "sed", "set", "shift", "sleep", "tail", "tee", "test", "touch", "trap",
     "true", "unset", "wait",
 ];
@@ -58,6 +61,7 @@ pub struct Launcher<'a> {
     pub disk: &'a Disk<'a>,
     /// The environment, and what scripts have set so far.
     pub variables: Variables,
+    arrays: BTreeMap<String, Vec<Text>>,
     folder: String,
     /// Each program reached, and whether it took its shell's place.
     runs: Vec<(Vec<Text>, bool)>,
@@ -66,7 +70,7 @@ pub struct Launcher<'a> {
 
 impl<'a> Launcher<'a> {
     pub fn new(disk: &'a Disk<'a>, variables: Variables, folder: String) -> Self {
-        Self { disk, variables, folder, runs: Vec::new(), scripts: 0 }
+        Self { disk, variables, arrays: BTreeMap::new(), folder, runs: Vec::new(), scripts: 0 }
     }
 
     /// The program that stays running.
@@ -171,6 +175,9 @@ impl<'a> Launcher<'a> {
                 self.inline(&inner, arguments, false);
             }
             let words = &words[keywords..];
+            if self.assign_array(&written[written.len() - 1], arguments, branches.is_certain()) {
+                continue;
+            }
             // A value that is set only on some paths is not known afterwards.
             self.run(&if branches.is_certain() { words.to_vec() } else { self.blur(words) }, false);
             match program(words) {
@@ -185,6 +192,22 @@ impl<'a> Launcher<'a> {
         true
     }
 
+    /// Takes `NAME=(…)` and `NAME+=(…)`. What is added only on some paths is left out.
+    fn assign_array(&mut self, word: &Text, arguments: &[Text], is_certain: bool) -> bool {
+        let Some((target, items)) = word.value.strip_suffix(')').and_then(|rest| rest.split_once("=(")) else {
+            return false;
+        };
+        let name = target.trim_end_matches('+');
+        if is_name(name) && (is_certain || name == target) {
+            let items = Document::of_text(&Text::new(items, word.origin.clone()), self.disk.files);
+            let items = self.expand(&shell::commands(&items).concat(), arguments);
+            let array = self.arrays.entry(name.into()).or_default();
+            array.truncate(if name == target { 0 } else { MAX_WORDS });
+            array.extend(items);
+        }
+        is_name(name)
+    }
+
     fn blur(&self, words: &[Text]) -> Vec<Text> {
         let is_assignment = |word: &Text| word.value.split_once('=').is_some_and(|(name, _)| is_name(name));
         if !words.iter().all(|word| word.value == "export" || is_assignment(word)) {
@@ -196,13 +219,17 @@ impl<'a> Launcher<'a> {
     }
 
     fn expand(&mut self, written: &[Text], arguments: &[Text]) -> Vec<Text> {
+        let Some(first) = written.first() else { return Vec::new() };
         for index in 0..4 {
-            let value = arguments.get(index).cloned().unwrap_or_else(|| Text::new("", written[0].origin.clone()));
+            let value = arguments.get(index).cloned().unwrap_or_else(|| Text::new("", first.origin.clone()));
             self.variables.insert((index + 1).to_string(), value);
         }
         let fields = written.iter().take(MAX_WORDS).flat_map(|word| match word.value.trim_matches('"') {
             "$@" | "${@}" | "$*" => arguments.to_vec(),
-            _ => shell::fields(word, &self.variables),
+            other => {
+                let array = other.strip_prefix("${").and_then(|rest| self.arrays.get(rest.strip_suffix("[@]}")?));
+                array.cloned().unwrap_or_else(|| shell::fields(word, &self.variables))
+            }
         });
         fields.take(MAX_WORDS).collect()
     }
@@ -227,8 +254,8 @@ fn wrapped(words: &[Text]) -> Option<&[Text]> {
             return after(arguments.iter().position(|word| word.value == "--").map(|position| position + 1));
         }
         "opentelemetry-instrument" | "dockerize" => {
-            let is_program = |word: &Text| SERVERS.contains(&word.value.as_str()) || word.value.starts_with("python");
-            return after(arguments.iter().position(is_program));
+            let is_program = |name: &str| SERVERS.contains(&name) || name.starts_with("python");
+            return after(arguments.iter().position(|word| is_program(path::file_name(&word.value))));
         }
         "docker-entrypoint.sh" if !next.starts_with('-') => 0,
         _ => WRAPPERS.iter().find(|(wrapper, _)| *wrapper == name)?.1,

@@ -89,8 +89,14 @@ impl Container {
     /// Setting the entrypoint also drops the image's command.
     fn start_words(&self, image: &Image) -> Vec<Text> {
         let inherited = if self.entrypoint.is_some() { &Vec::new() } else { &image.command };
-        [self.entrypoint.as_ref().unwrap_or(&image.entrypoint).as_slice(), self.command.as_ref().unwrap_or(inherited)]
-            .concat()
+        let entrypoint = self.entrypoint.as_ref().unwrap_or(&image.entrypoint);
+        let mut words = [entrypoint.as_slice(), self.command.as_ref().unwrap_or(inherited)].concat();
+        // Node's images run `node` when they are given only a script or flags.
+        let is_bare = words.first().is_some_and(|word| word.value.starts_with('-') || word.value.ends_with("js"));
+        if is_bare && image.base.as_deref().is_some_and(|base| images::short_name(base).starts_with("node")) {
+            words.insert(0, Text::new("node", words[0].origin.clone()));
+        }
+        words
     }
 }
 

@@ -92,8 +92,9 @@ fn units<'a>(manifests: &'a [(&'a str, Vec<Node>)]) -> Vec<Unit<'a>> {
     let files: Vec<Unit> = files.filter(|file| !file.objects.is_empty()).collect();
     let mut definitions = FxHashMap::<_, FxHashSet<&str>>::default();
     for file in &files {
-        file.keys()
-            .for_each(|key| drop(definitions.entry((path::parent(file.path), key)).or_default().insert(file.path)));
+        for key in file.keys() {
+            definitions.entry((path::parent(file.path), key)).or_default().insert(file.path);
+        }
     }
     let mut units = BTreeMap::<&str, Vec<&Node>>::new();
     for file in files {

@@ -54,7 +54,10 @@ pub fn read(file: &str, text: &str) -> Manifest {
         name => name.strip_suffix(".csproj").map(|name| {
             let references =
                 quoted_after(text, "Reference Include=").filter_map(|path| path.rsplit(['/', '\\']).next());
-            let needs = references.map(|name| name.trim_end_matches(".csproj").into()).collect();
+            // A project's published name often has the organisation's in front.
+            let unprefixed = |name: &str| Some(name.split_once('.')?.1.to_string()).filter(|rest| rest.contains('.'));
+            let names = references.map(|name| name.trim_end_matches(".csproj"));
+            let needs = names.flat_map(|name| unprefixed(name).into_iter().chain([name.into()])).collect();
             Manifest { name: Some(name.into()), needs, is_workspace: false }
         }),
     }

@@ -1,6 +1,7 @@
 //! Ties each service to the code that it runs.
 
 mod builds;
+mod context;
 mod manifest;
 mod packages;
 
@@ -38,7 +39,11 @@ impl<'a> Sources<'a> {
             builds.entry(images::repository(&image)).or_insert_with(|| build.clone());
             builds.entry(short_key(&image)).or_insert(build);
         }
-        by_service.for_each(|(name, build)| drop(builds.entry(name).or_insert(build)));
+        for (name, mut build) in by_service {
+            // Another deployment of the same service doesn't run the stage made for development.
+            build.target.take_if(|target| ["dev", "local", "debug"].iter().any(|start| target.starts_with(start)));
+            builds.entry(name).or_insert(build);
+        }
 
         let is_dockerfile =
             |file: &&str| path::file_name(file) == "Dockerfile" && !files::is_test(file) && !files::is_foreign(file);
@@ -66,7 +71,7 @@ impl<'a> Sources<'a> {
         let build = build.filter(|build| self.files.is_folder(&build.context));
         let image = build.as_ref().and_then(|build| dockerfile::read(build, self.files, gaps)).unwrap_or_default();
         let folder = chosen.map(String::from).or_else(|| match &build {
-            Some(build) => Some(self.narrow(build, &image, &service.name)),
+            Some(build) => Some(self.code_folder(build, &image, &service.name)),
             None => self.bound_folder(service, container),
         });
         let is_own = container.build.is_some() || !service.image.as_deref().is_some_and(images::is_well_known);
@@ -97,13 +102,11 @@ impl<'a> Sources<'a> {
         }
         let short = images::short_name(image);
         let declared = declared.or_else(|| self.builds.get(&short_key(image)).filter(|_| !short.contains(HOLE)));
-        let endings = short.match_indices(['-', '_', '.']).map(|(offset, _)| &short[offset + 1..]);
+        
         let by_name = |name: &str| self.builds.get(&service_key(name)).cloned().or_else(|| self.named_folder(name));
-        let is_namesake = |ending: &&str| plain(&service.name).contains(&plain(ending));
+        let parts = parts(&short).into_iter().filter(|part| plain(part).contains(&plain(&service.name)));
         (declared.cloned())
-            .or_else(|| {
-                [short.as_str(), &service.name].into_iter().chain(endings.filter(is_namesake)).find_map(by_name)
-            })
+            .or_else(|| [short.as_str(), &service.name].into_iter().chain(parts).find_map(by_name))
             .or_else(|| self.only_build.clone())
     }
 
@@ -113,51 +116,7 @@ impl<'a> Sources<'a> {
         builds.min_by_key(|build| (packages::is_aside(&build.context), build.dockerfile.is_none(), build.context.len()))
     }
 
-    /// The folder inside a build's context that holds the service's own code.
-    fn narrow(&self, build: &Build, image: &Image, name: &str) -> String {
-        let context = build.context.as_str();
-        let home = build.dockerfile.map_or(context, |file| path::parent(self.files.path(file)));
-        let is_below = |folder: &&str| path::strip(folder, context).is_some_and(|rest| !rest.is_empty());
-        let around_dockerfile = path::ancestors(home).take_while(is_below).find(|folder| self.packages.is_at(folder));
-        let folders =
-            image.inputs.iter().map(|input| if self.files.find(input).is_some() { path::parent(input) } else { input });
-        let copied: Vec<&str> = folders.filter(is_below).collect();
-        let copies_context = image.inputs.iter().any(|input| input == context);
-        let copies_root_package = self.packages.is_at(context)
-            && (copies_context
-                || image
-                    .inputs
-                    .iter()
-                    .any(|input| path::parent(input) == context && packages::holds_code(self.files, input)));
-        let holds_code = |folder: &&str| packages::holds_code(self.files, folder);
-        let namesake = || {
-            let mut near = copied.iter().copied().filter(|folder| !copies_root_package || self.packages.is_at(folder));
-            let is_import_root = |folder: &&str| {
-                path::parent(folder) != context || !self.packages.is_at(context) || self.packages.is_at(folder)
-            };
-            near.find(|folder| plain(own_name(folder)) == plain(name)).filter(holds_code).filter(is_import_root)
-        };
-        let in_workspace = || {
-            let members = self.folders.get(&plain(name)).filter(|_| copies_context)?;
-            let is_root = !self.packages.is_at(context) || self.packages.is_workspace(context);
-            members.iter().copied().find(|folder| is_root && is_below(folder) && self.packages.is_at(folder))
-        };
-        let beside_dockerfile = || {
-            Some(home).filter(is_below).filter(|home| {
-                copied.iter().any(|folder| path::strip(folder, home).is_some())
-                    && (holds_code(home) || !copies_context && !copied.iter().any(holds_code))
-            })
-        };
-        let only_package = || {
-            let mut packages = copied.iter().copied().filter(|folder| self.packages.is_program(folder));
-            let first =
-                packages.next().filter(|_| !self.packages.is_at(context) || self.packages.is_workspace(context))?;
-            packages.all(|other| other == first).then_some(first)
-        };
-        let found =
-            around_dockerfile.or_else(beside_dockerfile).or_else(namesake).or_else(in_workspace).or_else(only_package);
-        found.unwrap_or(context).into()
-    }
+    
 
     /// Code that is mounted into an image which only runs it.
     fn bound_folder(&self, service: &Service, container: &Container) -> Option<String> {
@@ -180,6 +139,16 @@ impl<'a> Sources<'a> {
         let is_outermost = |input: &&str| !path::ancestors(input).skip(1).any(|above| apart.contains(above));
         apart.iter().copied().filter(is_outermost).map(String::from).collect()
     }
+}
+
+/// Each run of words in a name, the longest first: `shop-cart-native` holds `shop-cart`.
+fn parts(name: &str) -> Vec<&str> {
+    let breaks = || name.match_indices(['-', '_', '.']).map(|(offset, _)| offset).take(8);
+    let starts = breaks().map(|offset| offset + 1).chain([0]);
+    let mut parts: Vec<&str> =
+        starts.flat_map(|start| breaks().chain([name.len()]).filter_map(move |end| name.get(start..end))).collect();
+    parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
+    parts
 }
 
 fn short_key(image: &str) -> String {

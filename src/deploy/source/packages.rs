@@ -30,7 +30,7 @@ pub struct Packages<'a> {
 impl<'a> Packages<'a> {
     pub fn new(files: &'a Files) -> Self {
         let found = files.all().filter_map(|(file, name)| Some((path::parent(name), manifest::rank(name)?, file)));
-        let mut found: Vec<_> = found.filter(|(.., file)| is_own(files.path(*file))).collect();
+        let mut found: Vec<_> = found.filter(|(.., file)| is_own(files.path(*file)) && !is_plain_module(*file, files)).collect();
         found.sort();
         found.dedup_by_key(|(folder, ..)| *folder);
         let read =
@@ -47,7 +47,7 @@ impl<'a> Packages<'a> {
             let needs = package.manifest.needs.iter().filter_map(|name| named.get(&key(package, name)));
             package.needs = needs.filter(|need| *need != folder).map(|need| need.to_string()).collect();
             libraries
-                .extend(package.needs.iter().filter(|_| !is_aside(folder) && !package.manifest.is_workspace).cloned());
+                .extend(package.needs.iter().filter(|_| !is_aside(folder) ).cloned());
         }
         Self { files, by_folder, libraries }
     }
@@ -149,6 +149,10 @@ pub fn is_aside(folder: &str) -> bool {
 /// Whether `path` is a file of code, or a folder with one.
 pub fn holds_code(files: &Files, path: &str) -> bool {
     is_code(path) && files.find(path).is_some() || files.under(path).any(|(_, file)| is_code(file))
+}
+
+fn is_plain_module(file: FileId, files: &Files) -> bool {
+    path::file_name(files.path(file)) == "setup.py" && !files.text(file).contains("setuptools")
 }
 
 fn is_code(file: &str) -> bool {
