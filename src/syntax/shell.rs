@@ -124,7 +124,9 @@ fn word_length(text: &str) -> usize {
             _ if quote.is_none() && ends => return offset,
             '"' | '\'' | '`' if quote.is_none() => quote = Some(letter),
             '\\' => offset += rest.chars().next().map_or(0, char::len_utf8),
-            '$' | '=' if rest.starts_with('(') && (letter == '$' || quote.is_none()) => offset += closing(rest, '(', ')').map_or(rest.len(), |end| end + 1),
+            '$' | '=' if rest.starts_with('(') && (letter == '$' || quote.is_none()) => {
+                offset += closing(rest, '(', ')').map_or(rest.len(), |end| end + 1)
+            }
             '$' if rest.starts_with('{') => offset += closing(rest, '{', '}').map_or(rest.len(), |end| end + 1),
             _ => {}
         }

@@ -113,7 +113,8 @@ impl Reader<'_> {
             ..Build::new(context.into(), written.str_at("dockerfile"), self.loader.files)
         };
         // A file that is meant to be copied elsewhere first has paths that lead nowhere.
-        let is_misplaced = build.dockerfile.is_none() && written.str_at("dockerfile").is_some_and(|name| name.contains('/'));
+        let is_misplaced =
+            build.dockerfile.is_none() && written.str_at("dockerfile").is_some_and(|name| name.contains('/'));
         (self.loader.files.is_folder(context) && !is_misplaced).then_some(build)
     }
 

@@ -105,11 +105,20 @@ fn recorded(loader: &Loader, scripts: &[Line]) -> (Vec<Vec<FileId>>, BTreeSet<Fi
         let is_usable = |file: &FileId| !is_for_tests(loader.files.path(*file));
         let names = line.values(flags).flat_map(|names| names.split(':'));
         let found: Option<IndexSet<FileId>> = names.map(|name| find(name).filter(is_usable)).collect();
-        let selection: Vec<_> = found.into_iter().flatten().filter(|file| loader.documents.contains_key(file)).collect();
+        let selection: Vec<_> =
+            found.into_iter().flatten().filter(|file| loader.documents.contains_key(file)).collect();
         if is_stack {
             stacks.extend(selection.last().copied());
         }
-        if selection.len() > 1 && !line.in_ci && !selections.contains(&selection) {
+        // A variable that wasn't worked out may have held the base file.
+        let is_whole =
+            selection.first().and_then(|first| loader.documents[first].get("services")).is_none_or(|services| {
+                services
+                    .entries()
+                    .iter()
+                    .all(|(_, service)| runs_something(service) || service.get("extends").is_some())
+            });
+        if selection.len() > 1 && is_whole && !line.in_ci && !selections.contains(&selection) {
             selections.push(selection);
         }
     }

@@ -52,9 +52,9 @@ const SERVERS: &[&str] = &[
 ];
 
 const CHORES: &[&str] = &[
-    ":", "[", "[[", "break", "cat", "continue", "local", "read", "chmod", "chown", "cp", "echo", "exit", "false", "for", "function", "grep", "kill", "ln",
-    "mkdir", "mv", "printf", "return", "rm", "sed", "set", "shift", "sleep", "tail", "tee", "test", "touch", "trap",
-    "true", "unset", "wait",
+    ":", "[", "[[", "break", "cat", "continue", "local", "read", "chmod", "chown", "cp", "echo", "exit", "false",
+    "for", "function", "grep", "kill", "ln", "mkdir", "mv", "printf", "return", "rm", "sed", "set", "shift", "sleep",
+    "tail", "tee", "test", "touch", "trap", "true", "unset", "wait",
 ];
 
 pub struct Launcher<'a> {

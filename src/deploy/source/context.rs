@@ -10,26 +10,29 @@ impl Sources<'_> {
         let context = build.context.as_str();
         let home = build.dockerfile.map_or(context, |file| path::parent(self.files.path(file)));
         let is_below = |folder: &&str| path::strip(folder, context).is_some_and(|rest| !rest.is_empty());
-        let code: Vec<&str> = image.inputs.iter().map(String::as_str).filter(|input| holds_code(self.files, input)).collect();
+        let code: Vec<&str> =
+            image.inputs.iter().map(String::as_str).filter(|input| holds_code(self.files, input)).collect();
 
         let around_dockerfile = path::ancestors(home).take_while(is_below).find(|folder| self.packages.is_at(folder));
-        let is_home = is_below(&home) && (code.is_empty() || code.iter().any(|input| path::strip(input, home).is_some()));
+        let is_home =
+            is_below(&home) && (code.is_empty() || code.iter().any(|input| path::strip(input, home).is_some()));
         if let Some(folder) = around_dockerfile.or(is_home.then_some(home)) {
             return folder.into();
         }
 
         // In a context that is one package, only another package can be a service's own.
         let is_one_package = self.packages.is_at(context) && !self.packages.is_workspace(context);
-        let folders = image.inputs.iter().map(|input| if self.files.is_folder(input) { input } else { path::parent(input) });
+        let folders =
+            image.inputs.iter().map(|input| if self.files.is_folder(input) { input } else { path::parent(input) });
         let copied: Vec<&str> = folders.filter(is_below).collect();
         let members = self.folders.get(&plain(name)).filter(|_| code.contains(&context) && !is_one_package);
-        let is_import_root = |folder: &&str| self.packages.is_at(folder) || !self.holds(folder, "__init__.py") && !is_one_package;
+        let is_import_root =
+            |folder: &&str| self.packages.is_at(folder) || !self.holds(folder, "__init__.py") && !is_one_package;
         let namesake = (copied.iter().chain(members.into_iter().flatten()).copied())
             .filter(|folder| is_below(folder) && plain(own_name(folder)) == plain(name))
             .find(|folder| is_import_root(folder) && holds_code(self.files, folder));
-        let is_part = |input: &&str, program| {
-            path::strip(input, program).is_some() || !is_one_package && *input != context
-        };
+        let is_part =
+            |input: &&str, program| path::strip(input, program).is_some() || !is_one_package && *input != context;
         let mut programs = copied.iter().copied().filter(|folder| self.packages.is_program(folder));
         let only_program = programs.next().filter(|first| programs.all(|other| other == *first));
         let only_program = only_program.filter(|program| code.iter().all(|input| is_part(input, *program)));

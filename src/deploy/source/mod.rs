@@ -102,9 +102,11 @@ impl<'a> Sources<'a> {
         }
         let short = images::short_name(image);
         let declared = declared.or_else(|| self.builds.get(&short_key(image)).filter(|_| !short.contains(HOLE)));
-        
+
         let by_name = |name: &str| self.builds.get(&service_key(name)).cloned().or_else(|| self.named_folder(name));
-        let parts = parts(&short).into_iter().filter(|part| plain(part).contains(&plain(&service.name)));
+        let (own, suffix) = (plain(&service.name), |part: &str| short.ends_with(part));
+        let is_namesake = |part: &&str| plain(part).contains(&own) || suffix(part) && own.contains(&plain(part));
+        let parts = parts(&short).into_iter().filter(is_namesake);
         (declared.cloned())
             .or_else(|| [short.as_str(), &service.name].into_iter().chain(parts).find_map(by_name))
             .or_else(|| self.only_build.clone())
@@ -115,8 +117,6 @@ impl<'a> Sources<'a> {
         let builds = folders.iter().map(|folder| Build::new((*folder).into(), None, self.files));
         builds.min_by_key(|build| (packages::is_aside(&build.context), build.dockerfile.is_none(), build.context.len()))
     }
-
-    
 
     /// Code that is mounted into an image which only runs it.
     fn bound_folder(&self, service: &Service, container: &Container) -> Option<String> {

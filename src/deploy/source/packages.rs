@@ -30,7 +30,8 @@ pub struct Packages<'a> {
 impl<'a> Packages<'a> {
     pub fn new(files: &'a Files) -> Self {
         let found = files.all().filter_map(|(file, name)| Some((path::parent(name), manifest::rank(name)?, file)));
-        let mut found: Vec<_> = found.filter(|(.., file)| is_own(files.path(*file)) && !is_plain_module(*file, files)).collect();
+        let mut found: Vec<_> =
+            found.filter(|(.., file)| is_own(files.path(*file)) && !is_plain_module(*file, files)).collect();
         found.sort();
         found.dedup_by_key(|(folder, ..)| *folder);
         let read =
@@ -46,8 +47,7 @@ impl<'a> Packages<'a> {
         for (folder, package) in &mut by_folder {
             let needs = package.manifest.needs.iter().filter_map(|name| named.get(&key(package, name)));
             package.needs = needs.filter(|need| *need != folder).map(|need| need.to_string()).collect();
-            libraries
-                .extend(package.needs.iter().filter(|_| !is_aside(folder) ).cloned());
+            libraries.extend(package.needs.iter().filter(|_| !is_aside(folder)).cloned());
         }
         Self { files, by_folder, libraries }
     }
