@@ -4,12 +4,15 @@ mod choices;
 mod compose;
 mod container;
 mod dockerfile;
+mod helm;
 mod images;
 mod kubernetes;
+mod kustomize;
+mod rendered;
 mod scripts;
 mod source;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -41,11 +44,18 @@ struct Plan {
 }
 
 pub fn read(files: &Files, gaps: &Gaps, choices: &Choices) -> Vec<Deployment> {
-    let yaml: Vec<FileId> = files.all().filter(|(_, file)| may_deploy(file)).map(|(file, _)| file).collect();
+    let (charts, overlays) = rayon::join(
+        || helm::render(files, gaps, &choices.variants),
+        || kustomize::render(files, gaps, &choices.variants),
+    );
+    let claimed: BTreeSet<FileId> = charts.claimed.into_iter().chain(overlays.claimed).collect();
+    let yaml: Vec<FileId> =
+        files.all().filter(|(id, file)| may_deploy(file) && !claimed.contains(id)).map(|(file, _)| file).collect();
     let scripts = scripts::docker_commands(files);
     let mut plans = compose::plans(&yaml, &scripts, files, gaps, choices);
     let manifests = kubernetes::plain_variants(&yaml, files, gaps, choices);
-    plans.extend(manifests.into_iter().map(|(name, objects)| kubernetes::plan(name, objects)));
+    let manifests = manifests.into_iter().chain(overlays.variants).chain(charts.variants);
+    plans.extend(manifests.map(|(name, objects)| kubernetes::plan(name, objects)));
     plans.retain(|plan| !plan.services.is_empty() || plan.resources.iter().any(has_routes));
 
     let sources = Sources::new(&plans, &scripts, files, gaps);

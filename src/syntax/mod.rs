@@ -6,6 +6,7 @@ pub mod dotenv;
 pub mod duration;
 pub mod interpolate;
 pub mod shell;
+pub mod template;
 pub mod yaml;
 
 pub use document::Document;

@@ -18,6 +18,8 @@ use launch::Launcher;
 #[derive(Clone, Debug, Default)]
 pub struct Container {
     pub build: Option<Build>,
+    /// The names that its image had before an overlay changed it.
+    pub former_images: Vec<String>,
     pub entrypoint: Option<Vec<Text>>,
     pub command: Option<Vec<Text>>,
     pub working_folder: Option<String>,

@@ -2,6 +2,7 @@
 
 use super::{Cluster, environment, key};
 use crate::deploy::container::{Action, Check, Container, GRPC_HEALTH_PATH};
+use crate::deploy::kustomize::FORMER_IMAGES;
 use crate::deploy::{images, texts};
 use crate::model::{Address, Environment, Hosting, ProbeKind, Service, Setting, Text};
 use crate::syntax::yaml::Node;
@@ -66,6 +67,7 @@ impl Workload<'_> {
             entrypoint: words(self.main.items_at("command"), &environment),
             command: words(self.main.items_at("args"), &environment),
             working_folder: self.main.str_at("workingDir").map(String::from),
+            former_images: self.main.items_at(FORMER_IMAGES).iter().filter_map(Node::str).map(String::from).collect(),
             checks: checks.collect(),
             ..Container::default()
         };

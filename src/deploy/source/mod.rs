@@ -67,7 +67,12 @@ impl<'a> Sources<'a> {
     /// Sets the service's source, and gives what its image holds. `chosen` is a folder that the user named.
     pub fn tie(&self, service: &mut Service, container: &Container, chosen: Option<&str>, gaps: &Gaps) -> Image {
         let chosen_build = chosen.map(|folder| Build::new(folder.into(), None, self.files));
-        let build = container.build.clone().or(chosen_build).or_else(|| self.build_of(service));
+        let build = container
+            .build
+            .clone()
+            .or(chosen_build)
+            .or_else(|| self.former_build(container))
+            .or_else(|| self.build_of(service));
         let build = build.filter(|build| self.files.is_folder(&build.context));
         let image = build.as_ref().and_then(|build| dockerfile::read(build, self.files, gaps)).unwrap_or_default();
         let folder = chosen.map(String::from).or_else(|| match &build {
@@ -92,6 +97,14 @@ impl<'a> Sources<'a> {
     /// The code that no deployment runs, as a variant of its own.
     pub fn undeployed(&self, deployments: &[Deployment]) -> Option<Deployment> {
         self.packages.undeployed(deployments)
+    }
+
+    /// An overlay's new name for an image is often one that no build file knows.
+    fn former_build(&self, container: &Container) -> Option<Build> {
+        let declared = |image: &String| self.builds.get(&images::repository(image)).cloned();
+        let by_folder =
+            |image: &String| self.named_folder(&images::short_name(image)).filter(|_| !images::is_well_known(image));
+        container.former_images.iter().find_map(|image| declared(image).or_else(|| by_folder(image)))
     }
 
     fn build_of(&self, service: &Service) -> Option<Build> {

@@ -1,0 +1,205 @@
+//! Renders one chart with one set of values.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use super::chart::{Chart, Charts, mappings};
+use super::values::Part;
+use crate::files::{Files, path};
+use crate::model::FileId;
+use crate::syntax::template::{Class, Engine, Failure, Template, Value};
+use crate::syntax::yaml::{self, Node};
+
+const KUBERNETES_MINOR: &str = "36";
+
+/// What a cluster of that version serves with nothing installed.
+const API_VERSIONS: &[&str] = &[
+    "v1",
+    "admissionregistration.k8s.io/v1",
+    "apiextensions.k8s.io/v1",
+    "apiregistration.k8s.io/v1",
+    "apps/v1",
+    "authentication.k8s.io/v1",
+    "authorization.k8s.io/v1",
+    "autoscaling/v1",
+    "autoscaling/v2",
+    "batch/v1",
+    "certificates.k8s.io/v1",
+    "coordination.k8s.io/v1",
+    "discovery.k8s.io/v1",
+    "events.k8s.io/v1",
+    "flowcontrol.apiserver.k8s.io/v1",
+    "networking.k8s.io/v1",
+    "node.k8s.io/v1",
+    "policy/v1",
+    "rbac.authorization.k8s.io/v1",
+    "resource.k8s.io/v1",
+    "scheduling.k8s.io/v1",
+    "storage.k8s.io/v1",
+];
+
+#[derive(Default)]
+pub struct Release {
+    /// `None` if rendering stopped.
+    pub objects: Option<Vec<Node>>,
+    /// Why it stopped, or else the first required value that it lacks.
+    pub failure: Option<Failure>,
+    /// One for each enabled subchart that was not read.
+    pub absent: Vec<Failure>,
+}
+
+/// One template of one chart.
+struct Job {
+    name: String,
+    base: String,
+    template: Arc<Template>,
+    context: Value,
+    is_manifest: bool,
+}
+
+pub fn render<'a>(chart: &'a Chart<'a>, values: &[FileId], charts: &'a Charts<'a>, files: &Files) -> Release {
+    let mut engine = Engine::new(files, chart.manifest);
+    let mut plan = Plan { files, jobs: Vec::new(), absent: Vec::new() };
+    match plan.add_root(chart, values, charts).and_then(|()| plan.run(&mut engine)) {
+        Ok(objects) => Release { objects: Some(objects), failure: engine.first_required, absent: plan.absent },
+        Err(mut failure) => {
+            if let Some(absent) = plan.absent.first() {
+                failure.message = format!("{} ({})", failure.message, absent.message);
+            }
+            Release { failure: Some(engine.first_required.unwrap_or(failure)), ..Release::default() }
+        }
+    }
+}
+
+struct Plan<'a> {
+    files: &'a Files,
+    jobs: Vec<Job>,
+    absent: Vec<Failure>,
+}
+
+impl Plan<'_> {
+    fn add_root<'a>(&mut self, chart: &'a Chart<'a>, values: &[FileId], charts: &'a Charts<'a>) -> Result<(), Failure> {
+        let given = values.iter().map(|file| mappings(*file, self.files)).collect::<Result<Vec<_>, _>>()?.concat();
+        let (root, values) = Part::resolve(chart, &given, charts, self.files)?;
+        self.add(&root, values, root.name()).map(drop)
+    }
+
+    /// Returns what the chart's templates see as `.`.
+    fn add(&mut self, part: &Part, values: Value, place: &str) -> Result<Value, Failure> {
+        let subcharts = Value::empty_map();
+        for child in &part.children {
+            let name = child.name();
+            subcharts
+                .set(name, self.add(child, values.get(name).unwrap_or_default(), &format!("{place}/charts/{name}"))?);
+        }
+        self.absent.extend(part.absent.iter().map(|link| Failure {
+            span: link.span,
+            message: format!("the subchart `{}` is not read: the repository doesn't hold it as a folder", link.name),
+        }));
+        let context = Value::map([
+            ("Values", values),
+            ("Chart", metadata(part)?),
+            ("Release", release()),
+            ("Capabilities", capabilities()),
+            ("Files", other_files(part.chart)),
+            ("Subcharts", subcharts),
+        ]);
+        self.jobs.extend(part.chart.templates(self.files)?.iter().map(|(name, template)| Job {
+            name: format!("{place}/{name}"),
+            base: format!("{place}/templates"),
+            template: template.clone(),
+            context: context.clone(),
+            is_manifest: !part.chart.is_library() && !path::file_name(name).starts_with('_'),
+        }));
+        Ok(context)
+    }
+
+    fn run(&mut self, engine: &mut Engine) -> Result<Vec<Node>, Failure> {
+        engine.lacks_subcharts = !self.absent.is_empty();
+        // Helm's order, which decides whose `define` wins and who sees a change to the values.
+        self.jobs.sort_by_cached_key(|job| Reverse((job.name.matches('/').count(), job.name.clone())));
+        self.jobs.iter().for_each(|job| engine.add(&job.name, &job.template));
+        let mut outputs = Vec::new();
+        for job in self.jobs.iter().filter(|job| job.is_manifest) {
+            job.context.set(
+                "Template",
+                Value::map([("Name", job.name.as_str().into()), ("BasePath", job.base.as_str().into())]),
+            );
+            outputs.push(engine.render(&job.template, &job.context)?);
+        }
+        let documents =
+            outputs.iter().rev().flat_map(yaml::parse).filter(|document| !document.as_ref().is_ok_and(is_test_hook));
+        documents
+            .map(|document| {
+                document.map_err(|error| Failure { span: error.span, message: format!("it gives {}", error.message) })
+            })
+            .collect()
+    }
+}
+
+fn is_test_hook(object: &Node) -> bool {
+    let hooks = object.at("metadata.annotations").and_then(|annotations| annotations.get("helm.sh/hook")?.str());
+    hooks.is_some_and(|hooks| hooks.split(',').any(|hook| hook.trim().starts_with("test")))
+}
+
+/// `Chart.yaml`, under the names of Go's fields.
+fn metadata(part: &Part) -> Result<Value, Failure> {
+    let written = part.chart.metadata.as_ref().map_err(Failure::clone)?;
+    let chart = fields(written);
+    for name in ["Version", "AppVersion", "Description", "Home", "Icon", "KubeVersion", "Type"] {
+        chart.set(name, chart.get(name).filter(|value| !value.is_nil()).unwrap_or_else(|| "".into()));
+    }
+    chart.set("Name", part.name().into());
+    chart.set("IsRoot", part.link.is_none().into());
+    chart.set("Annotations", written.get("annotations").map_or_else(Value::empty_map, Value::of_yaml));
+    Ok(chart)
+}
+
+fn fields(node: &Node) -> Value {
+    let field_name = |key: &str| match key {
+        "apiVersion" => "APIVersion".into(),
+        _ => key.split_at_checked(1).map_or(key.into(), |(first, rest)| first.to_uppercase() + rest),
+    };
+    match &node.value {
+        yaml::Value::Null => Value::default(),
+        yaml::Value::Scalar { text, .. } => Value::from(&**text),
+        yaml::Value::List(items) => Value::list(items.iter().map(fields)),
+        yaml::Value::Map(entries) => {
+            Value::map(entries.iter().map(|(key, value)| (field_name(key.str().unwrap_or("")), fields(value))))
+        }
+    }
+}
+
+fn release() -> Value {
+    Value::map([
+        ("Name", "release-name".into()),
+        ("Namespace", "default".into()),
+        ("Service", "Helm".into()),
+        ("Revision", 1.into()),
+        ("IsInstall", true.into()),
+        ("IsUpgrade", false.into()),
+    ])
+}
+
+fn capabilities() -> Value {
+    let version = Value::from(format!("v1.{KUBERNETES_MINOR}.0"));
+    let kubernetes = [
+        ("Version", version.clone()),
+        ("GitVersion", version),
+        ("Major", "1".into()),
+        ("Minor", KUBERNETES_MINOR.into()),
+    ];
+    Value::map([
+        ("KubeVersion", Value::object(Class::Version, kubernetes)),
+        ("HelmVersion", Value::object(Class::Version, [("Version", "v4.2.0".into())])),
+        ("APIVersions", Value::object(Class::ApiVersions, API_VERSIONS.iter().map(|name| (*name, Value::from(*name))))),
+    ])
+}
+
+fn other_files(chart: &Chart) -> Value {
+    let is_other = |name: &str| {
+        !name.starts_with("templates/") && !name.starts_with("charts/") && !matches!(name, "Chart.yaml" | "values.yaml")
+    };
+    let others = chart.contents.iter().filter(|(name, _)| is_other(name));
+    Value::object(Class::Files, others.map(|(name, file)| (*name, i64::from(file.0).into())))
+}

@@ -1,0 +1,118 @@
+//! Changes to YAML trees. Nodes are shared, so only what changes is copied.
+
+use std::sync::Arc;
+
+use crate::model::Span;
+use crate::syntax::yaml::{Node, Value};
+
+/// Limits on what copying one part of an object into another may make of it.
+pub const MAX_PATH: usize = 100;
+const MAX_NODES: usize = 200_000;
+const MAX_TEXT_BYTES: usize = 4 << 20;
+
+pub fn string(text: &str, span: Span) -> Node {
+    Node::new(Value::Scalar { text: text.into(), plain: false }, span)
+}
+
+pub fn map<'k>(entries: impl IntoIterator<Item = (&'k str, Node)>, span: Span) -> Node {
+    Node::new(
+        Value::Map(Arc::new(entries.into_iter().map(|(key, value)| (string(key, value.span), value)).collect())),
+        span,
+    )
+}
+
+pub fn is_null(node: &Node) -> bool {
+    matches!(node.value, Value::Null)
+}
+
+/// Changes a scalar's text and keeps its place.
+pub fn rewrite(node: &mut Node, text: &str) {
+    node.value = Value::Scalar { text: text.into(), plain: false };
+}
+
+pub fn items_mut(node: &mut Node) -> Option<&mut Vec<Node>> {
+    if let Value::List(items) = &mut node.value { Some(Arc::make_mut(items)) } else { None }
+}
+
+pub fn entries_mut(node: &mut Node) -> Option<&mut Vec<(Node, Node)>> {
+    if let Value::Map(entries) = &mut node.value { Some(Arc::make_mut(entries)) } else { None }
+}
+
+pub fn child_mut<'n>(node: &'n mut Node, key: &str) -> Option<&'n mut Node> {
+    entries_mut(node)?.iter_mut().find(|(name, _)| name.str() == Some(key)).map(|(_, value)| value)
+}
+
+pub fn set(node: &mut Node, key: &str, value: Node) {
+    if is_null(node) {
+        *node = map([], value.span);
+    }
+    match child_mut(node, key) {
+        Some(old) => *old = value,
+        None => {
+            entries_mut(node).into_iter().for_each(|entries| entries.push((string(key, value.span), value.clone())))
+        }
+    }
+}
+
+pub fn remove(node: &mut Node, key: &str) -> Option<Node> {
+    let entries = entries_mut(node)?;
+    Some(entries.remove(entries.iter().position(|(name, _)| name.str() == Some(key))?).1)
+}
+
+/// Calls `change` on each node at `path`. In a list a step is an index, `*` or `[key=value]`; any other goes into every item.
+pub fn visit(node: &mut Node, path: &[&str], create: bool, change: &mut dyn FnMut(&mut Node)) {
+    let Some((&step, rest)) = path.split_first() else { return change(node) };
+    let (bare, span) = (step.trim_matches(['[', ']']), node.span);
+    let condition = bare.split_once('=').filter(|_| bare != step);
+    if create && is_null(node) && (condition.is_some() || step == "0") {
+        node.value = Value::List(Arc::default());
+    }
+    let Some(items) = items_mut(node) else {
+        if create && node.entry(bare).is_none() {
+            set(node, bare, Node::new(Value::Null, span));
+        }
+        return child_mut(node, bare).into_iter().for_each(|child| visit(child, rest, create, change));
+    };
+    let index = step.parse::<usize>().ok();
+    let is_picked = |at: usize, item: &Node| match condition {
+        Some((key, value)) => item.get(key).unwrap_or(item).str() == Some(value),
+        None => index.is_none_or(|index| index == at),
+    };
+    match condition {
+        Some((key, value)) if create && !items.iter().any(|item| is_picked(0, item)) => {
+            items.push(map([(key, string(value, span))], span))
+        }
+        None if create && index == Some(items.len()) => items.push(Node::new(Value::Null, span)),
+        _ => {}
+    }
+    let rest = if condition.is_some() || index.is_some() || step == "*" { rest } else { path };
+    for (_, item) in items.iter_mut().enumerate().filter(|(at, item)| is_picked(*at, item)) {
+        visit(item, rest, create, change);
+    }
+}
+
+/// As [`visit`], for a path joined by `/`.
+pub fn visit_field(node: &mut Node, path: &str, create: bool, change: &mut dyn FnMut(&mut Node)) {
+    visit(node, &path.split('/').take(MAX_PATH).collect::<Vec<_>>(), create, change);
+}
+
+/// Calls `change` on every node, outermost first.
+pub fn visit_all(node: &mut Node, change: &mut dyn FnMut(&mut Node)) {
+    change(node);
+    items_mut(node).into_iter().flatten().for_each(|item| visit_all(item, change));
+    entries_mut(node).into_iter().flatten().for_each(|(_, value)| visit_all(value, change));
+}
+
+pub fn check_size(node: &Node) -> Result<(), String> {
+    let (mut waiting, mut count) = (vec![(node, 0)], 0);
+    while let Some((node, depth)) = waiting.pop() {
+        count += 1;
+        if count > MAX_NODES || depth > MAX_PATH || node.str().is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
+            return Err("an object grows past the limit on its size".into());
+        }
+        waiting.extend(
+            node.items().iter().chain(node.entries().iter().map(|(_, value)| value)).map(|inner| (inner, depth + 1)),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,170 @@
+#!/usr/bin/env python3
+"""Compares stormlint's rendering of charts and kustomizations with that of `helm` and `kustomize`.
+
+Usage: compare_rendering.py BINARY FOLDER...
+
+The real tool's output is saved as a plain manifest and read by stormlint too, so a difference can only come from
+rendering. Needs PyYAML, and `helm` and `kustomize` on the PATH. Works on copies, and fetches nothing.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml  # type: ignore[import-untyped]
+
+COMPARED = ("name", "namespace", "replicas", "environment", "probes", "command", "mounts")
+UNKNOWN = re.compile("[?\ufffc]")
+REMOTE = re.compile(r"^(\S+=)?(\w+://|git@|git::|[\w-]+\.(com|org|io)[/:])")
+INCLUDES = ("resources", "bases", "components", "generators", "transformers")
+FREE_TEXT = ("literals", "commonAnnotations", "annotations", "images", "metadata")
+WANTED_AGREEMENT = 0.95
+
+
+@dataclass
+class Subject:
+    """A chart with its values, or a kustomization."""
+
+    tool: str
+    folder: Path
+    variant_names: list[str]
+    command: list[str]
+
+
+def load(file: Path) -> dict[str, Any]:
+    try:
+        document = yaml.load(file.read_bytes(), yaml.BaseLoader)
+    except (OSError, yaml.YAMLError):
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def settle_dependencies(chart: Path) -> None:
+    """Helm refuses a chart that lacks a dependency, so local ones are copied in and remote ones are struck out."""
+    for file in (chart / "Chart.yaml", chart / "requirements.yaml"):
+        document = load(file)
+        if not document.get("dependencies"):
+            continue
+        for dependency in document["dependencies"]:
+            source = chart / dependency.get("repository", "").removeprefix("file://")
+            target = chart / "charts" / dependency["name"]
+            if source != chart and (source / "Chart.yaml").is_file() and not target.exists():
+                shutil.copytree(source, target)
+        document["dependencies"] = [d for d in document["dependencies"] if (chart / "charts" / d["name"]).is_dir()]
+        file.write_text(yaml.safe_dump({key: value for key, value in document.items() if key != "deprecated"}))
+
+
+def charts(root: Path) -> Iterator[Subject]:
+    for manifest in sorted(root.rglob("Chart.yaml")):
+        chart, metadata = manifest.parent, load(manifest)
+        if metadata.get("type") == "library" or (chart.parent.parent / "Chart.yaml").exists():
+            continue
+        settle_dependencies(chart)
+        labels = [f"helm:{chart.relative_to(root)}", f"helm:{metadata.get('name')}"]
+        command = ["helm", "template", str(chart), "--skip-tests", "--skip-schema-validation"]
+        yield Subject("helm", chart, labels, command)
+        for values in sorted(chart.glob("values-*.yaml")):
+            names = [f"{label}:{values.stem.removeprefix('values-')}" for label in labels]
+            yield Subject("helm", chart, names, [*command, "--values", str(values)])
+
+
+def names_remote(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(names_remote(inner) for key, inner in value.items() if key not in FREE_TEXT)
+    return any(map(names_remote, value)) if isinstance(value, list) else bool(REMOTE.match(value))
+
+
+def needs_network(folder: Path, seen: set[Path]) -> bool:
+    if folder in seen or not os.path.isdir(folder):
+        return False
+    seen.add(folder)
+    documents = [load(file) for file in folder.glob("[kK]ustomization*")]
+    included = [entry for document in documents for key in INCLUDES for entry in document.get(key) or []]
+    return names_remote(documents) or any(needs_network(Path(os.path.abspath(folder / e)), seen) for e in included)
+
+
+def kustomizations(root: Path) -> Iterator[Subject]:
+    """A base is no variant, so each kustomization gets an overlay that includes nothing else."""
+    for number, file in enumerate(sorted(root.rglob("kustomization.y*ml"))):
+        if load(file).get("kind") == "Component" or needs_network(file.parent, set()):
+            continue
+        overlay = root / f"compared-{number}"
+        overlay.mkdir()
+        (overlay / "kustomization.yaml").write_text(json.dumps({"resources": [os.path.relpath(file.parent, overlay)]}))
+        command = ["kustomize", "build", "--load-restrictor", "LoadRestrictionsNone", str(file.parent)]
+        yield Subject("kustomize", file.parent, [f"kustomize:{overlay.name}"], command)
+
+
+def variants(binary: str, folder: Path) -> Any:
+    return json.loads(subprocess.check_output([binary, "variants", str(folder), "--format", "json"]))
+
+
+def workloads(variant: Any) -> list[dict[str, Any]]:
+    services = sorted(variant["services"], key=lambda service: (service["namespace"], service["name"]))
+    return [{key: service[key] for key in COMPARED} for service in services]
+
+
+def differences(ours: Any, real: Any, place: str) -> Iterator[str]:
+    """A part that stormlint leaves unknown, such as a random suffix, matches anything."""
+    if isinstance(ours, dict) and isinstance(real, dict):
+        for key in sorted(ours.keys() | real.keys()):
+            yield from differences(ours.get(key), real.get(key), f"{place}/{key}")
+    elif isinstance(ours, list) and isinstance(real, list) and len(ours) == len(real):
+        for index, (a, b) in enumerate(zip(ours, real, strict=True)):
+            yield from differences(a, b, f"{place}/{index}")
+    elif isinstance(ours, str) and isinstance(real, str):
+        if not re.fullmatch(".*".join(map(re.escape, UNKNOWN.split(ours))), real, re.DOTALL):
+            yield f"{place}: {ours!r:.200} against {real!r:.200}"
+    elif ours != real:
+        yield f"{place}: {ours!r:.200} against {real!r:.200}"
+
+
+def judge(subject: Subject, report: Any, root: Path, binary: str) -> tuple[str, str]:
+    """The outcome, and what there is to say about it."""
+    real = subprocess.run(subject.command, capture_output=True, env={**os.environ, "KUBECONFIG": os.devnull}, check=False)
+    if real.returncode != 0:
+        return "refused by the real tool", ""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "objects.yaml").write_bytes(real.stdout)
+        expected = [workload for variant in variants(binary, Path(folder))["variants"] for workload in workloads(variant)]
+    found = [variant for variant in report["variants"] if variant["name"] in subject.variant_names]
+    detail = "; ".join(differences(workloads(found[0]) if found else [], expected, ""))
+    problems = [p["message"] for p in report["problems"] if (root / p["file"]).is_relative_to(subject.folder)]
+    if detail or (problems and not found):
+        return ("reported as a problem", problems[0]) if problems else ("MISREAD", detail)
+    return ("equal" if expected else "equal, with no workload"), ""
+
+
+def main(binary: str, folders: list[str]) -> int:
+    counts: Counter[tuple[str, str]] = Counter()
+    for folder in folders:
+        with tempfile.TemporaryDirectory() as scratch:
+            root = Path(scratch, "copy")
+            shutil.copytree(folder, root, symlinks=True, ignore=shutil.ignore_patterns(".git", "node_modules"))
+            subjects = [*charts(root), *kustomizations(root)]
+            report = variants(binary, root) if subjects else {}
+            for subject in subjects:
+                outcome, detail = judge(subject, report, root, binary)
+                counts[subject.tool, outcome] += 1
+                if detail:
+                    print(f"{folder}/{subject.folder.relative_to(root)} ({subject.variant_names[-1]}): {outcome}: {detail}")
+    for (tool, outcome), count in sorted(counts.items()):
+        print(f"{tool}: {count} {outcome}")
+
+    def total(start: str) -> int:
+        return sum(count for (_, outcome), count in counts.items() if outcome.startswith(start))
+
+    return int(total("MISREAD") > 0 or total("equal") < WANTED_AGREEMENT * (counts.total() - total("refused")))
+
+
+if __name__ == "__main__":
+    sys.exit(main(os.path.abspath(sys.argv[1]), sys.argv[2:]) if len(sys.argv) > 2 else __doc__)
