@@ -8,7 +8,7 @@ use crate::syntax::interpolate::Variables;
 use crate::syntax::{Document, shell};
 
 /// How an image is built. Paths are relative to the scanned root.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Build {
     pub context: String,
     pub dockerfile: Option<FileId>,

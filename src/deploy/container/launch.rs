@@ -76,11 +76,11 @@ impl<'a> Launcher<'a> {
     /// The program that stays running.
     pub fn main_command(&mut self, words: Vec<Text>) -> Vec<Text> {
         self.run(&words, false);
-        let runs = self.runs.drain(..).filter(|(words, _)| !CHORES.contains(&program(words)));
+        
         let rank = |(words, replaces): &(Vec<Text>, bool)| {
             (words[0].known().is_some(), *replaces, SERVERS.contains(&program(words)))
         };
-        runs.max_by_key(rank).map_or(words, |(words, _)| words)
+        self.runs.drain(..).max_by_key(rank).map_or(words, |(words, _)| words)
     }
 
     /// Every program that runs.
@@ -111,7 +111,8 @@ impl<'a> Launcher<'a> {
             }
             "." | "source" => self.script_file(arguments, false),
             "npm" | "yarn" | "pnpm" | "bun" if next != "exec" => self.package_script(arguments, replaces),
-            name if SHELLS.contains(&name) => self.shell(arguments, replaces),
+            name if CHORES.contains(&name) => true,
+name if SHELLS.contains(&name) => self.shell(arguments, replaces),
             _ => self.script_file(words, replaces),
         };
         if !followed {

@@ -6,6 +6,9 @@ mod manifest;
 mod packages;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::container::Container;
 use super::dockerfile::{self, Build, Image};
@@ -24,6 +27,8 @@ pub struct Sources<'a> {
     folders: BTreeMap<String, Vec<&'a str>>,
     /// The build of the only image that can be the repository's own.
     only_build: Option<Build>,
+/// Many services and variants share a build.
+images: Mutex<FxHashMap<Build, Arc<Image>>>,
 }
 
 impl<'a> Sources<'a> {
@@ -61,11 +66,11 @@ impl<'a> Sources<'a> {
             && candidates.len() == 1
             && services().all(|(_, container)| container.build.is_none());
         let only_build = is_only.then(|| Build::new(candidates[0].into(), None, files));
-        Self { files, packages, builds, folders, only_build }
+        Self { files, packages, builds, folders, only_build, images: Mutex::default() }
     }
 
     /// Sets the service's source, and gives what its image holds. `chosen` is a folder that the user named.
-    pub fn tie(&self, service: &mut Service, container: &Container, chosen: Option<&str>, gaps: &Gaps) -> Image {
+    pub fn tie(&self, service: &mut Service, container: &Container, chosen: Option<&str>, gaps: &Gaps) -> Arc<Image> {
         let chosen_build = chosen.map(|folder| Build::new(folder.into(), None, self.files));
         let build = container
             .build
@@ -74,7 +79,7 @@ impl<'a> Sources<'a> {
             .or_else(|| self.former_build(container))
             .or_else(|| self.build_of(service));
         let build = build.filter(|build| self.files.is_folder(&build.context));
-        let image = build.as_ref().and_then(|build| dockerfile::read(build, self.files, gaps)).unwrap_or_default();
+        let image = build.as_ref().map(|build| self.image(build, gaps)).unwrap_or_default();
         let folder = chosen.map(String::from).or_else(|| match &build {
             Some(build) => Some(self.code_folder(build, &image, &service.name)),
             None => self.bound_folder(service, container),
@@ -105,6 +110,16 @@ impl<'a> Sources<'a> {
         let by_folder =
             |image: &String| self.named_folder(&images::short_name(image)).filter(|_| !images::is_well_known(image));
         container.former_images.iter().find_map(|image| declared(image).or_else(|| by_folder(image)))
+    }
+
+    fn image(&self, build: &Build, gaps: &Gaps) -> Arc<Image> {
+        let images = || self.images.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = images().get(build).cloned();
+        known.unwrap_or_else(|| {
+            let image = Arc::new(dockerfile::read(build, self.files, gaps).unwrap_or_default());
+            images().insert(build.clone(), image.clone());
+            image
+        })
     }
 
     fn build_of(&self, service: &Service) -> Option<Build> {

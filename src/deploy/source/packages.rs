@@ -91,15 +91,15 @@ impl<'a> Packages<'a> {
         let around: BTreeSet<&str> = sources().flat_map(|source| path::ancestors(&source.folder)).collect();
         let is_free =
             |folder: &&str| !around.contains(folder) && !path::ancestors(folder).any(|above| covered.contains(above));
-        let with_code = self.with_code();
-        let programs = with_code.iter().filter(|(folder, _)| is_free(folder) && !is_aside(folder));
-        let programs = programs.filter(|(folder, _)| self.is_program(folder) || self.by_folder.is_empty());
+        let folders = self.folders().filter(|folder| self.is_program(folder)).chain(self.by_folder.is_empty().then_some(""));
+        let folders = folders.filter(|folder| is_free(folder) && !is_aside(folder));
+        let programs = folders.filter_map(|folder| Some((folder, self.first_code(folder)?)));
 
         let mut taken: BTreeSet<String> = deployed().map(|service| service.name.clone()).collect();
         let mut variant = Variant { name: "source".into(), ..Variant::default() };
         let mut files = Vec::new();
         for (folder, code) in programs {
-            let file = self.by_folder.get(folder).map_or(*code, |package| package.file);
+            let file = self.by_folder.get(folder).map_or(code, |package| package.file);
             let name = self.name(folder);
             if deployed().next().is_none() {
                 variant.hosts.push(Host {
@@ -114,23 +114,17 @@ impl<'a> Packages<'a> {
                 name: choices.into_iter().find(|name| taken.insert(name.clone())).unwrap_or(name),
                 span: Some(Span::start_of(file)),
                 replicas: Setting::Default(1),
-                source: Some(Source { folder: (*folder).into(), shared: self.needed_by(folder).into_iter().collect() }),
+                source: Some(Source { folder: folder.into(), shared: self.needed_by(folder).into_iter().collect() }),
                 ..Service::default()
             });
         }
         (!files.is_empty()).then(|| Deployment { variant, resources: Vec::new(), files })
     }
 
-    /// Each package that has code of its own, with its first file of code. With no manifest at all, the root is one.
-    fn with_code(&self) -> BTreeMap<&'a str, FileId> {
-        let mut found = BTreeMap::new();
-        for (file, name) in self.files.all().filter(|(_, name)| is_code(name)) {
-            let owner = path::ancestors(path::parent(name)).find(|folder| self.is_at(folder));
-            if let Some(owner) = owner.or(self.by_folder.is_empty().then_some("")) {
-                found.entry(owner).or_insert(file);
-            }
-        }
-        found
+    /// The first file of code that belongs to `folder` rather than to a package inside it.
+    fn first_code(&self, folder: &str) -> Option<FileId> {
+        let is_owned = |file: &str| path::ancestors(path::parent(file)).find(|above| self.is_at(above)).unwrap_or("") == folder;
+        self.files.under(folder).find(|(_, name)| is_code(name) && is_owned(name)).map(|(file, _)| file)
     }
 
     fn name(&self, folder: &str) -> String {
