@@ -70,7 +70,10 @@ fn an_example_file_gives_values_but_not_local_addresses() {
         ("compose.yaml", "services:\n  api: {image: api, environment: {A: $A, B: $B, C: '${C:-c}'}}\n"),
         (".env.example", "A=http://search:9200\nB=http://localhost:9200\nC=example\n"),
     ]);
-    assert_eq!(service(&report, "compose", "api")["environment"], json!({"A": "http://search:9200", "B": "?", "C": "c"}));
+    assert_eq!(
+        service(&report, "compose", "api")["environment"],
+        json!({"A": "http://search:9200", "B": "?", "C": "c"})
+    );
 }
 
 #[test]
@@ -84,7 +87,10 @@ fn the_command_is_what_finally_runs() {
             "services:\n  web: {build: app, environment: [WORKERS=6]}\n  jobs: {build: app, command: jobs}\n  \
              ui: {build: ui}\n",
         ),
-        ("app/Dockerfile", "FROM python\nWORKDIR /app\nCOPY . .\nENTRYPOINT [\"tini\", \"--\", \"./start\"]\nCMD [\"web\"]"),
+        (
+            "app/Dockerfile",
+            "FROM python\nWORKDIR /app\nCOPY . .\nENTRYPOINT [\"tini\", \"--\", \"./start\"]\nCMD [\"web\"]",
+        ),
         ("app/start", script),
         ("ui/Dockerfile", "FROM node\nCOPY . .\nCMD npm start\n"),
         ("ui/package.json", r#"{"scripts": {"start": "NODE_ENV=production pm2-runtime -i max server.js"}}"#),
@@ -131,7 +137,8 @@ fn probes_name_what_they_contact() {
                      livenessProbe: {exec: {command: [sh, -c, 'test \"$(redis-cli -h $CACHE ping)\" = PONG']}}, \
                      readinessProbe: {httpGet: {port: web, path: '/ready?deep=1'}}, startupProbe: {tcpSocket: {port: 81}}";
     let report = read(&[("api.yaml", &deployment("api", 1, container))]);
-    let contacts: Vec<_> = rows(service(&report, "kubernetes", "api"), "probes").iter().map(|row| &row["contacts"]).collect();
+    let contacts: Vec<_> =
+        rows(service(&report, "kubernetes", "api"), "probes").iter().map(|row| &row["contacts"]).collect();
     assert_eq!(json!(contacts), json!([["redis"], ["localhost:81/ready"], []]));
 }
 

@@ -54,7 +54,7 @@ impl Command {
         let text = match self {
             Self::Check(arguments) => return check::run(&arguments),
             Self::Graph(arguments) => graph::run(&arguments)?,
-            Self::Variants(arguments) => return Ok(variants::run(&arguments)),
+            Self::Variants(arguments) => variants::run(&arguments)?,
             Self::Trace(arguments) => trace::run(&arguments)?,
         };
         print(&text).map(|()| ExitCode::SUCCESS)

@@ -1,16 +1,16 @@
 //! `stormlint variants`: the ways in which a repository can be deployed, and what each runs.
 
-use std::io::Write;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::Failure;
 use crate::deploy::{self, Choices, Deployment};
 use crate::files::Files;
 use crate::model::{Address, GapKind, Gaps, HOLE, Probe, Service, Text};
+use crate::project::Project;
 
 const MASK: &str = "***";
 
@@ -27,9 +27,9 @@ static SECRET_PART: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The folder to read
+    /// The folders to read
     #[arg(default_value = ".")]
-    path: PathBuf,
+    paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
 }
@@ -40,20 +40,13 @@ enum Format {
     Json,
 }
 
-pub fn run(arguments: &Arguments) -> ExitCode {
-    let Some(root) = arguments.path.canonicalize().ok().filter(|root| root.is_dir()) else {
-        eprintln!("error: {} is not a folder", arguments.path.display());
-        return ExitCode::from(2);
-    };
-    let (files, gaps) = (Files::on_disk(&root, std::slice::from_ref(&root)), Gaps::default());
+pub fn run(arguments: &Arguments) -> Result<String, Failure> {
+    let (files, gaps) = (Project::open(&arguments.paths)?.files, Gaps::default());
     let deployments = deploy::read(&files, &gaps, &Choices::default());
-    let output = match arguments.format {
+    Ok(match arguments.format {
         Format::Text => text(&deployments, &files),
         Format::Json => format!("{:#}\n", report(&deployments, &files, &gaps)),
-    };
-    // A reader that stops early, such as `head`, is no failure.
-    let _ = std::io::stdout().write_all(output.as_bytes());
-    ExitCode::SUCCESS
+    })
 }
 
 fn text(deployments: &[Deployment], files: &Files) -> String {

@@ -73,6 +73,10 @@ fn lines(file: &str, text: &str) -> Vec<Line> {
         if let Some((_, [name, value])) = assignment.map(|found| found.extract()) {
             let value = expand(value.trim_matches(['"', '\'']), &variables);
             variables.insert(name, if value.len() < MAX_LINE_BYTES { value } else { HOLE.into() });
+            // Other variables hold parts of commands, which count where they are used.
+            if name != "COMPOSE_FILE" && !line.contains(" docker") {
+                continue;
+            }
         }
         for command in expand(line, &variables).split([';', '&', '|']).filter(|command| is_relevant(command)) {
             let words = command.split_whitespace().map(|word| word.replace(['"', '\''], ""));

@@ -29,9 +29,9 @@ pub fn parse(file: FileId, text: &str, outer: &Variables) -> Variables {
 /// The name that a line sets, and where its value starts.
 fn assignment(line: &str) -> Option<(&str, usize)> {
     if line.starts_with('#') {
-return None;
-}
-let (name, value) = line.split_once(['=', ':'])?;
+        return None;
+    }
+    let (name, value) = line.split_once(['=', ':'])?;
     let name = name.trim().trim_start_matches("export ").trim_start();
     let is_name = !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "_.-".contains(letter));
     let unpadded = value.trim_start_matches([' ', '\t']);

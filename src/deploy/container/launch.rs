@@ -76,7 +76,7 @@ impl<'a> Launcher<'a> {
     /// The program that stays running.
     pub fn main_command(&mut self, words: Vec<Text>) -> Vec<Text> {
         self.run(&words, false);
-        
+
         let rank = |(words, replaces): &(Vec<Text>, bool)| {
             (words[0].known().is_some(), *replaces, SERVERS.contains(&program(words)))
         };
@@ -112,7 +112,7 @@ impl<'a> Launcher<'a> {
             "." | "source" => self.script_file(arguments, false),
             "npm" | "yarn" | "pnpm" | "bun" if next != "exec" => self.package_script(arguments, replaces),
             name if CHORES.contains(&name) => true,
-name if SHELLS.contains(&name) => self.shell(arguments, replaces),
+            name if SHELLS.contains(&name) => self.shell(arguments, replaces),
             _ => self.script_file(words, replaces),
         };
         if !followed {

@@ -27,8 +27,8 @@ pub struct Sources<'a> {
     folders: BTreeMap<String, Vec<&'a str>>,
     /// The build of the only image that can be the repository's own.
     only_build: Option<Build>,
-/// Many services and variants share a build.
-images: Mutex<FxHashMap<Build, Arc<Image>>>,
+    /// Many services and variants share a build.
+    images: Mutex<FxHashMap<Build, Arc<Image>>>,
 }
 
 impl<'a> Sources<'a> {

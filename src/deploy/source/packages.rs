@@ -91,7 +91,8 @@ impl<'a> Packages<'a> {
         let around: BTreeSet<&str> = sources().flat_map(|source| path::ancestors(&source.folder)).collect();
         let is_free =
             |folder: &&str| !around.contains(folder) && !path::ancestors(folder).any(|above| covered.contains(above));
-        let folders = self.folders().filter(|folder| self.is_program(folder)).chain(self.by_folder.is_empty().then_some(""));
+        let folders =
+            self.folders().filter(|folder| self.is_program(folder)).chain(self.by_folder.is_empty().then_some(""));
         let folders = folders.filter(|folder| is_free(folder) && !is_aside(folder));
         let programs = folders.filter_map(|folder| Some((folder, self.first_code(folder)?)));
 
@@ -123,7 +124,8 @@ impl<'a> Packages<'a> {
 
     /// The first file of code that belongs to `folder` rather than to a package inside it.
     fn first_code(&self, folder: &str) -> Option<FileId> {
-        let is_owned = |file: &str| path::ancestors(path::parent(file)).find(|above| self.is_at(above)).unwrap_or("") == folder;
+        let is_owned =
+            |file: &str| path::ancestors(path::parent(file)).find(|above| self.is_at(above)).unwrap_or("") == folder;
         self.files.under(folder).find(|(_, name)| is_code(name) && is_owned(name)).map(|(file, _)| file)
     }
 
