@@ -48,18 +48,21 @@ def load(file: Path) -> dict[str, Any]:
     return document if isinstance(document, dict) else {}
 
 
-def settle_dependencies(chart: Path) -> None:
-    """Helm refuses a chart that lacks a dependency, so local ones are copied in and remote ones are struck out."""
+def settle_dependencies(chart: Path, siblings: Path) -> None:
+    """Helm refuses a chart that lacks a dependency. One that the repository holds is copied in, and any other struck out."""
     for file in (chart / "Chart.yaml", chart / "requirements.yaml"):
         document = load(file)
         if not document.get("dependencies"):
             continue
         for dependency in document["dependencies"]:
-            source = chart / dependency.get("repository", "").removeprefix("file://")
             target = chart / "charts" / dependency["name"]
-            if source != chart and (source / "Chart.yaml").is_file() and not target.exists():
-                shutil.copytree(source, target)
-        document["dependencies"] = [d for d in document["dependencies"] if (chart / "charts" / d["name"]).is_dir()]
+            linked = chart / dependency.get("repository", "").removeprefix("file://")
+            for source in (linked, siblings / dependency["name"]):
+                if not chart.is_relative_to(source) and (source / "Chart.yaml").is_file() and not target.exists():
+                    shutil.copytree(source, target)
+                    settle_dependencies(target, siblings)
+            dependency["version"] = load(target / "Chart.yaml").get("version")
+        document["dependencies"] = [dependency for dependency in document["dependencies"] if dependency["version"]]
         file.write_text(yaml.safe_dump({key: value for key, value in document.items() if key != "deprecated"}))
 
 
@@ -68,7 +71,7 @@ def charts(root: Path) -> Iterator[Subject]:
         chart, metadata = manifest.parent, load(manifest)
         if metadata.get("type") == "library" or (chart.parent.parent / "Chart.yaml").exists():
             continue
-        settle_dependencies(chart)
+        settle_dependencies(chart, chart.parent)
         labels = [f"helm:{chart.relative_to(root)}", f"helm:{metadata.get('name')}"]
         command = ["helm", "template", str(chart), "--skip-tests", "--skip-schema-validation"]
         yield Subject("helm", chart, labels, command)
@@ -149,7 +152,7 @@ def main(binary: str, folders: list[str]) -> int:
     for folder in folders:
         with tempfile.TemporaryDirectory() as scratch:
             root = Path(scratch, "copy")
-            shutil.copytree(folder, root, symlinks=True, ignore=shutil.ignore_patterns(".git", "node_modules"))
+            shutil.copytree(folder, root, symlinks=True, ignore=shutil.ignore_patterns(".git", ".gitignore", "node_modules"))
             subjects = [*charts(root), *kustomizations(root)]
             report = variants(binary, root) if subjects else {}
             for subject in subjects:

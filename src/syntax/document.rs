@@ -38,8 +38,12 @@ impl Document {
     /// A YAML string has lost its indentation, so each of its lines is looked for in the source.
     pub fn of_text(text: &Text, files: &Files) -> Self {
         let Origin { span, via } = &text.origin;
-        let source = files.text(span.file).get(span.range()).unwrap_or("");
-        let (mut document, mut searched) = (Self::new(*span), 0);
+        let written = |span: &Span| files.text(span.file).get(span.range()).unwrap_or("");
+        let lines_in =
+            |span: &&Span| text.value.lines().take(50).filter(|line| written(span).contains(line.trim())).count();
+        // A template may have taken the whole text from a values file, or from a file beside it.
+        let span = via.iter().take(1).chain([span]).max_by_key(lines_in).unwrap_or(span);
+        let (source, mut document, mut searched) = (written(span), Self::new(*span), 0);
         for line in text.value.split_inclusive('\n') {
             let content = line.trim_end();
             match source[searched..].find(content) {

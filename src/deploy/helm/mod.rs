@@ -101,12 +101,12 @@ fn render_installs<'a>(
     }
     let mut reported: Vec<&Failure> = Vec::new();
     for (install, release) in &outcomes {
-        if let Some(failure) = release.failure.as_ref().filter(|failure| !reported.contains(failure)) {
-            let what = if release.objects.is_some() {
-                "needs a value, which is taken as unknown"
-            } else {
-                "can't be rendered"
-            };
+        let is_news = |failure: &&Failure| {
+            if release.objects.is_some() { reported.is_empty() } else { !reported.contains(failure) }
+        };
+        if let Some(failure) = release.failure.as_ref().filter(is_news) {
+            let what =
+                if release.objects.is_some() { "is read without a value that it demands" } else { "can't be rendered" };
             gaps.unreadable(failure.span, format!("{} {what}: {}", install.name, failure.message));
             reported.push(failure);
         }

@@ -42,7 +42,7 @@ const API_VERSIONS: &[&str] = &[
 pub struct Release {
     /// `None` if rendering stopped.
     pub objects: Option<Vec<Node>>,
-    /// Why it stopped, or else the first required value that it lacks.
+    /// Why it stopped, or else the first thing that the chart demands and doesn't get.
     pub failure: Option<Failure>,
     /// One for each enabled subchart that was not read.
     pub absent: Vec<Failure>,
@@ -61,12 +61,12 @@ pub fn render<'a>(chart: &'a Chart<'a>, values: &[FileId], charts: &'a Charts<'a
     let mut engine = Engine::new(files, chart.manifest);
     let mut plan = Plan { files, jobs: Vec::new(), absent: Vec::new() };
     match plan.add_root(chart, values, charts).and_then(|()| plan.run(&mut engine)) {
-        Ok(objects) => Release { objects: Some(objects), failure: engine.first_required, absent: plan.absent },
+        Ok(objects) => Release { objects: Some(objects), failure: engine.first_demand, absent: plan.absent },
         Err(mut failure) => {
             if let Some(absent) = plan.absent.first() {
                 failure.message = format!("{} ({})", failure.message, absent.message);
             }
-            Release { failure: Some(engine.first_required.unwrap_or(failure)), ..Release::default() }
+            Release { failure: Some(engine.first_demand.unwrap_or(failure)), ..Release::default() }
         }
     }
 }
@@ -94,7 +94,7 @@ impl Plan<'_> {
         }
         self.absent.extend(part.absent.iter().map(|link| Failure {
             span: link.span,
-            message: format!("the subchart `{}` is not read: the repository doesn't hold it as a folder", link.name),
+            message: format!("the subchart `{}` is not read: it is not unpacked in the scanned folder", link.name),
         }));
         let context = Value::map([
             ("Values", values),

@@ -25,8 +25,8 @@ pub struct Engine<'a> {
     pub(super) absent_template: Option<String>,
     /// Some templates and default values are in subcharts that could not be read.
     pub lacks_subcharts: bool,
-    /// The first `required` value that was not given. Rendering went on with an unknown in its place.
-    pub first_required: Option<Failure>,
+    /// The first `required` or `fail`. They mostly ask for a secret, so rendering goes on without it.
+    pub first_demand: Option<Failure>,
     /// A file's whole body, or one of its `define`s.
     named: FxHashMap<String, (Arc<Template>, Option<usize>)>,
     nesting: usize,
@@ -57,7 +57,7 @@ impl<'a> Engine<'a> {
             at: Span::start_of(chart),
             absent_template: None,
             lacks_subcharts: false,
-            first_required: None,
+            first_demand: None,
             named: FxHashMap::default(),
             nesting: 0,
         }
@@ -73,7 +73,7 @@ impl<'a> Engine<'a> {
         self.at = template.file.map_or(self.at, Span::start_of);
         let home = self.at;
         match self.run(template, &template.body, context, None) {
-            Ok(output) => Ok(output.to_document(home)),
+            Ok(output) => Ok(end_separators(&output).to_document(home)),
             Err(message) => Err(Failure { span: self.at, message }),
         }
     }
@@ -356,6 +356,14 @@ impl<'a> Engine<'a> {
         }
         Ok(value)
     }
+}
+
+/// Helm splits its output at `---` even when a `{{-` has pulled the next line up to it.
+fn end_separators(output: &Marked) -> Marked {
+    let text = output.as_str();
+    let after = memchr::memmem::find_iter(text.as_bytes(), "\n---").map(|at| at + 4);
+    let ends = text.starts_with("---").then_some(3).into_iter().chain(after);
+    output.splice(ends.filter(|end| !text[*end..].starts_with(['\n', '\r', '-'])).map(|end| end..end), "\n")
 }
 
 pub(super) fn undefined(name: &str) -> String {

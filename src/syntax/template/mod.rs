@@ -52,7 +52,7 @@ impl Template {
         if source.matches("else").count() > MAX_ELSE_BRANCHES {
             return Err((1, format!("a template has over {MAX_ELSE_BRANCHES} `else` branches")));
         }
-        let closed = format!("{source}{LAST_ACTION}");
+        let closed = without_comments(&source) + LAST_ACTION;
         let (mut body, defines) = Parser::new(&closed, "{{", "}}").and_then(Parser::parse).map_err(syntax_error)?;
         match body.nodes.pop() {
             Some(Node::Action(last)) if last.pos.offset > source.len() => {
@@ -65,9 +65,8 @@ impl Template {
 
     /// From `offset` to the end of its action.
     fn action_span(&self, offset: usize) -> Option<Span> {
-        let rest = self.source.as_bytes().get(offset..)?;
-        let inside = &rest[..memchr::memchr(b'}', rest).unwrap_or(0)];
-        let length = inside.strip_suffix(b"-").unwrap_or(inside).trim_ascii_end().len();
+        let rest = self.source.get(offset..).filter(|rest| !rest.starts_with("/*"))?;
+        let length = rest[..action_length(rest)].trim_end_matches([' ', '-']).len();
         Some(Span::new(self.file?, offset..offset + length))
     }
 
@@ -77,6 +76,44 @@ impl Template {
         let start = if rest.starts_with(text) { offset } else { self.source.len() - rest.trim_start().len() };
         start..start + text.len()
     }
+}
+
+/// The parser takes `{{- /* … */}}` to trim on both sides, so each comment becomes an empty string of the same length.
+fn without_comments(source: &str) -> String {
+    let (mut result, mut rest) = (String::with_capacity(source.len()), source);
+    while let Some(open) = memchr::memmem::find(rest.as_bytes(), b"{{") {
+        let inside = rest[open + 2..].trim_start_matches(['-', ' ', '\t', '\r', '\n']);
+        result.push_str(&rest[..rest.len() - inside.len()]);
+        rest = match inside.strip_prefix("/*").and_then(|comment| comment.split_once("*/")) {
+            Some((comment, after)) => {
+                result.push_str("\"\"  ");
+                result.extend(comment.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+                after
+            }
+            None => {
+                let (action, after) = inside.split_at(action_length(inside));
+                result.push_str(action);
+                after
+            }
+        };
+    }
+    result + rest
+}
+
+/// Up to the first `}}` that is outside a string.
+fn action_length(text: &str) -> usize {
+    let (bytes, mut quote, mut index) = (text.as_bytes(), None, 0);
+    while let Some(&byte) = bytes.get(index) {
+        match (quote, byte) {
+            (None, b'}') if bytes.get(index + 1) == Some(&b'}') => return index,
+            (None, b'"' | b'`' | b'\'') => quote = Some(byte),
+            (Some(b'"' | b'\''), b'\\') => index += 1,
+            (Some(open), _) if open == byte => quote = None,
+            _ => {}
+        }
+        index += 1;
+    }
+    text.len()
 }
 
 fn unbalanced() -> String {

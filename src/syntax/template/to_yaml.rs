@@ -60,7 +60,9 @@ fn literal_block(text: &str, indent: usize) -> Option<String> {
 }
 
 fn one_line(text: &str) -> String {
-    if typed(text).is_some() || text.contains(char::is_control) {
+    let is_date = text.len() == 10
+        && text.split('-').map(|part| part.parse::<u16>().map(|_| part.len())).eq([Ok(4), Ok(2), Ok(2)]);
+    if typed(text).is_some() || is_date || text.contains(char::is_control) {
         return serde_json::Value::from(text).to_string();
     }
     let needs_quotes = text.starts_with(|first| "#,[]{}&*!|>'\"%@` ".contains(first))

@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::super::to_yaml::to_yaml;
 use super::{Answer, Args, Data, Engine, Value};
+use crate::model::HOLE;
 use crate::syntax::yaml;
 
 /// Functions whose result differs from one install to the next, or only ever fills a secret or a checksum.
@@ -26,7 +27,6 @@ const UNKNOWABLE: &[&str] = &[
     "unixEpoch",
     "toDate",
     "ago",
-    "htpasswd",
     "bcrypt",
     "derivePassword",
     "genPrivateKey",
@@ -47,7 +47,7 @@ pub fn call(engine: &mut Engine, name: &str, args: Args) -> Answer {
         "toPrettyJson" => format!("{:#}", to_json(first)).into(),
         "toToml" => toml::to_string(&to_json(first)).unwrap_or_default().into(),
         "fromYaml" | "fromJson" => match from_yaml(engine, first)? {
-            Some(value) if value.is_map() => value,
+            Some(value) if value.is_map() || name == "fromJson" && !value.is_nil() => value,
             Some(value) if value.is_nil() => Value::empty_map(),
             _ => Value::map([("Error", "the text is not a mapping".into())]),
         },
@@ -74,6 +74,7 @@ pub fn call(engine: &mut Engine, name: &str, args: Args) -> Answer {
         | "genSignedCert"
         | "genSignedCertWithKey"
         | "buildCustomCert" => Value::map([("Cert", Value::unknown()), ("Key", Value::unknown())]),
+        "htpasswd" => format!("{}:{HOLE}", args.text(0)).into(),
         _ if UNKNOWABLE.contains(&name) => Value::unknown(),
         _ => return Ok(None),
     }))

@@ -96,12 +96,11 @@ fn control(engine: &mut Engine, name: &str, args: Args) -> Answer {
         "coalesce" => args.0.iter().find(|value| value.is_true()).cloned().unwrap_or_default(),
         "all" => args.0.iter().all(Value::is_true).into(),
         "any" => args.0.iter().any(Value::is_true).into(),
-        "required" if second.is_nil() || second.as_str() == Some("") => {
-            engine.first_required.get_or_insert(Failure { span: engine.at, message: summary(args.key(0)) });
-            Value::unknown()
+        "required" if !second.is_nil() && second.as_str() != Some("") => second.clone(),
+        "required" | "fail" => {
+            engine.first_demand.get_or_insert(Failure { span: engine.at, message: summary(args.key(0)) });
+            if name == "fail" { "".into() } else { Value::unknown() }
         }
-        "required" => second.clone(),
-        "fail" => return Err(format!("it refuses these values: {}", summary(args.key(0)))),
         "lookup" => Value::empty_map(),
         "kindOf" => kind(first).into(),
         "typeOf" => type_name(first).into(),
