@@ -192,3 +192,29 @@ fn a_broken_file_costs_only_itself() {
     files.dedup();
     assert_eq!(files, ["a/compose.yaml", "b/compose.yaml"]);
 }
+
+#[test]
+fn a_dockerfile_gives_the_environment_of_its_target_stage() {
+    let dockerfile = "\u{feff}ARG PORT=80\r\nFROM nginx AS base\r\nARG PORT\r\nENV A=\"a b\" \\\r\n  # why\r\n  B=api:${PORT}\r\n\
+                      COPY conf/ /etc/nginx/\r\nFROM base AS live\r\nENV C old style\r\nFROM base\r\nENV C=last\r\n";
+    let report = read(&[
+        ("compose.yaml", "services:\n  web:\n    build: {context: web, target: live, args: [PORT=81]}\n"),
+        ("web/Dockerfile", dockerfile),
+        ("web/conf/nginx.conf", ""),
+    ]);
+    let web = service(&report, "compose", "web");
+    assert_eq!(web["environment"], json!({"A": "a b", "B": "api:81", "C": "old style"}));
+    assert_eq!(web["mounts"], json!(["/etc/nginx/nginx.conf"]));
+    assert_eq!(web["kind"], "proxy");
+}
+
+#[test]
+fn manifests_with_no_workload_join_an_overlay() {
+    let report = read(&[
+        ("app/kustomization.yaml", "resources: [api.yaml]\n"),
+        ("app/api.yaml", &deployment("api", 1, "envFrom: [{configMapRef: {name: shared}}]")),
+        ("cluster/shared.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: shared}\ndata: {A: a}\n"),
+    ]);
+    assert_eq!(rows(&report, "variants").len(), 1);
+    assert_eq!(report["variants"][0]["services"][0]["environment"], json!({"A": "a"}));
+}

@@ -54,8 +54,8 @@ pub fn read(files: &Files, gaps: &Gaps, choices: &Choices) -> Vec<Deployment> {
     let scripts = scripts::docker_commands(files);
     let mut plans = compose::plans(&yaml, &scripts, files, gaps, choices);
     let manifests = kubernetes::plain_variants(&yaml, files, gaps, choices);
-    let manifests = manifests.into_iter().chain(overlays.variants).chain(charts.variants);
-    plans.extend(manifests.map(|(name, objects)| kubernetes::plan(name, objects)));
+    let manifests = kubernetes::join(manifests, overlays.variants.into_iter().chain(charts.variants).collect());
+    plans.extend(manifests.into_iter().map(|(name, objects)| kubernetes::plan(name, objects)));
     plans.retain(|plan| !plan.services.is_empty() || plan.resources.iter().any(has_routes));
 
     let sources = Sources::new(&plans, &scripts, files, gaps);

@@ -11,7 +11,7 @@ pub fn commands(document: &Document) -> Vec<Vec<Text>> {
     let (mut offset, mut here_end, mut subshells) = (0, None, 0);
     while let Some(letter) = text[offset..].chars().next() {
         let rest = &text[offset..];
-        let redirection = rest.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '&');
+        let redirection = rest.strip_prefix(|letter: char| letter.is_ascii_digit() || letter == '&').unwrap_or(rest);
         offset += if letter == '#' {
             rest.find('\n').unwrap_or(rest.len())
         } else if let Some(length) = continuation(rest) {

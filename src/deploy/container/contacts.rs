@@ -11,8 +11,10 @@ use crate::syntax::interpolate::Variables;
 
 pub const GRPC_HEALTH_PATH: &str = "/grpc.health.v1.Health/Check";
 
+type Names = &'static [&'static str];
+
 /// Programs that talk to one server, with their scheme, their host flags and the variables that stand in for those.
-const CLIENTS: &[(&[&str], &str, &[&str], &[&str])] = &[
+const CLIENTS: &[(Names, &str, Names, Names)] = &[
     (&["pg_isready", "psql"], "postgresql", &["-h", "--host"], &["PGHOST"]),
     (&["redis-cli", "valkey-cli"], "redis", &["-h"], &[]),
     (&["mysqladmin", "mysql", "mariadb-admin", "mariadb"], "mysql", &["-h", "--host"], &["MYSQL_HOST"]),

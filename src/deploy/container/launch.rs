@@ -12,6 +12,7 @@ use crate::syntax::interpolate::{Variables, is_name};
 use crate::syntax::{Document, shell, yaml};
 
 const MAX_SCRIPTS: usize = 32;
+const MAX_COMMANDS: usize = 2000;
 const MAX_WORDS: usize = 512;
 
 const SHELLS: &[&str] = &["sh", "bash", "ash", "dash", "zsh"];
@@ -169,7 +170,7 @@ impl<'a> Launcher<'a> {
             return false;
         }
         let (mut branches, mut arguments, first_run) = (Branches::default(), arguments, self.runs.len());
-        for written in shell::commands(script) {
+        for written in shell::commands(script).into_iter().take(MAX_COMMANDS) {
             let words = self.expand(&written, arguments);
             let Some(keywords) = branches.follow(&words) else { continue };
             for inner in written.iter().filter_map(shell::substitution) {

@@ -5,7 +5,7 @@ mod network;
 mod plain;
 mod workload;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use plain::variants as plain_variants;
 
@@ -22,6 +22,23 @@ pub(super) fn plan(name: String, documents: Vec<Node>) -> Plan {
     files.sort();
     files.dedup();
     Plan { name, files, services, hosts, resources }
+}
+
+/// Plain manifests that run nothing, such as mesh policies, are applied beside each chart and overlay.
+pub fn join(mut plain: Vec<(String, Vec<Node>)>, mut rendered: Vec<(String, Vec<Node>)>) -> Vec<(String, Vec<Node>)> {
+    if let [(_, loose)] = plain.as_slice()
+        && !rendered.is_empty()
+        && loose.iter().all(|object| workload::template(object).is_none())
+    {
+        for (_, objects) in &mut rendered {
+            let own = flatten(std::mem::take(objects));
+            let keys: FxHashSet<Key> = own.iter().map(key).collect();
+            *objects = own.iter().chain(loose.iter().filter(|object| !keys.contains(&key(object)))).cloned().collect();
+        }
+        plain.clear();
+    }
+    plain.extend(rendered);
+    plain
 }
 
 /// An object's kind, namespace and name.
