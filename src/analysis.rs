@@ -10,6 +10,7 @@ use crate::{code, deploy, proxy};
 pub fn graphs(files: &Files, gaps: &Gaps) -> Vec<Graph> {
     let mut deployments = deploy::read(files, gaps, &deploy::Choices::default());
     deployments.par_iter_mut().for_each(|deployment| proxy::read(deployment, files, gaps));
+    proxy::read_loose(&mut deployments, files, gaps);
     let mut variants: Vec<_> = deployments.into_iter().map(|deployment| deployment.variant).collect();
     code::read(&mut variants, files, &code::Options::default(), gaps);
     variants.into_par_iter().map(Graph::build).collect()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::routing::Arrival;
 use super::{Endpoint, EndpointId, Graph, Link};
-use crate::model::{Address, Body, Call, Method, Protocol, Request, ServiceId, SidecarRoute};
+use crate::model::{Address, Body, Call, Invocation, Method, Protocol, Request, ServiceId, SidecarRoute};
 
 impl Graph {
     pub(super) fn add_routes(&mut self) {
@@ -62,6 +62,9 @@ impl Graph {
             (Request::Forwarded { .. }, None) => (None, crate::model::HOLE.to_string()),
             (Request::Own(method), _) => (*method, call.address.path.clone()),
         };
+        if let Some(invoked) = self.invoke(endpoint, call, method, &path) {
+            return invoked;
+        }
         let (mut targets, port) = self.connect(caller, &call.address);
         let past_proxy = call.address.is_local() && self.endpoints[endpoint].route.forwards;
         if past_proxy {
@@ -79,6 +82,19 @@ impl Graph {
             }
         }
         if alternatives.len() == 1 { alternatives.remove(0) } else { Body::Choice(alternatives) }
+    }
+
+    /// A call to the caller's own sidecar whose path names another service.
+    fn invoke(&mut self, from: EndpointId, call: &Arc<Call>, method: Option<Method>, path: &str) -> Option<Body<Link>> {
+        let caller = self.endpoints[from].service;
+        let (route, rest) = self.variant.invocations.iter().find_map(|Invocation { prefix, route }| {
+            let rest = path.strip_prefix(prefix.as_str()).filter(|_| route.callers.contains(&caller))?;
+            Some((route.clone(), format!("/{rest}")))
+        })?;
+        let arrival = Arrival { method, path: &rest, port: None, past_proxy: false };
+        self.edges.extend(route.callees.iter().filter(|callee| **callee != caller).map(|callee| (caller, *callee)));
+        let links = route.callees.iter().map(|callee| Body::Call(self.link_to(from, call, Some(*callee), arrival)));
+        Some(route.layers.iter().rev().fold(Body::Choice(links.collect()), |body, layer| body.within(layer.clone())))
     }
 
     fn link_to(&mut self, from: EndpointId, call: &Arc<Call>, target: Option<ServiceId>, arrival: Arrival) -> Link {
@@ -105,13 +121,15 @@ impl Graph {
         }
         let method = arrival.method.unwrap_or(if call.protocol == Protocol::Grpc { Method::Post } else { Method::Get });
         let path = if arrival.path.starts_with('/') { arrival.path } else { "/" };
+        let mut settled = Vec::new();
         for sidecar in &self.variant.sidecars {
             let takes = sidecar.matcher.methods.has(method) && sidecar.matcher.path.matches(path);
-            if takes && sidecar.callees.contains(&target) && sidecar.callers.contains(&caller) {
+            if takes
+                && sidecar.callees.contains(&target)
+                && sidecar.callers.contains(&caller)
+                && sidecar.matcher.takes_its_turn(&mut settled)
+            {
                 matching.push(SidecarRoute { callers: Vec::new(), callees: Vec::new(), ..sidecar.clone() });
-                if !sidecar.matcher.conditional {
-                    break;
-                }
             }
         }
         matching

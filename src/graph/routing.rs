@@ -73,15 +73,14 @@ impl Graph {
 
 /// A proxy takes its first match. The order in which code registers routes is less sure, so the most exact one wins.
 fn first_matches<'a>(matching: impl Iterator<Item = (usize, &'a Route, &'a Matcher)>) -> Vec<usize> {
-    let (mut proxied, mut handled) = (Vec::new(), Vec::new());
+    let (mut proxied, mut handled, mut settled) = (Vec::new(), Vec::new(), Vec::new());
     for (index, route, matcher) in matching {
         if !route.forwards {
             handled.push((exactness(&matcher.path), index));
             continue;
         }
-        proxied.push(index);
-        if !matcher.conditional {
-            break;
+        if matcher.takes_its_turn(&mut settled) {
+            proxied.push(index);
         }
     }
     let best = handled.iter().map(|(exactness, _)| *exactness).max();

@@ -6,7 +6,8 @@ pub fn check(context: &Context) -> Vec<Finding> {
     let limiters = services.flat_map(|(id, service)| {
         service.behaviour.iter().flat_map(|behaviour| &behaviour.limiters).map(move |limiter| (id, limiter))
     });
-    limiters.filter_map(|(service, limiter)| multiplied(context, service, limiter)).collect()
+    let in_sidecars = context.graph.variant.limiters.iter().map(|(id, limiter)| (*id, limiter));
+    limiters.chain(in_sidecars).filter_map(|(service, limiter)| multiplied(context, service, limiter)).collect()
 }
 
 fn multiplied(context: &Context, id: ServiceId, limiter: &Limiter) -> Option<Finding> {

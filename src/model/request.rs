@@ -173,17 +173,28 @@ pub struct Matcher {
     pub path: PathPattern,
     /// The port it listens on, where a service has several.
     pub port: Option<u16>,
-    /// It also asks for something that isn't modelled, such as a host name or a header, so later routes stay reachable.
+    /// It also asks for something that isn't modelled, such as a header, so later routes stay reachable.
     pub conditional: bool,
+    /// Routes of different virtual hosts, or of alternative policies, are in different groups and don't hide each other.
+    pub group: usize,
 }
 
 impl Matcher {
     pub fn new(methods: Methods, path: PathPattern) -> Self {
-        Self { methods, path, port: None, conditional: false }
+        Self { methods, path, port: None, conditional: false, group: 0 }
     }
 
     pub fn any() -> Self {
         Self::new(Methods::ALL, PathPattern::any())
+    }
+
+    /// For matching routes in order: whether no earlier one hides this. `settled` lists the groups that are decided.
+    pub fn takes_its_turn(&self, settled: &mut Vec<usize>) -> bool {
+        let is_open = !settled.contains(&self.group);
+        if is_open && !self.conditional {
+            settled.push(self.group);
+        }
+        is_open
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Address, Behaviour, FileId, Layer, Matcher, Origin, Setting, Span, Text};
+use super::{Address, Behaviour, FileId, Ineffective, Layer, Limiter, Matcher, Origin, Setting, Span, Text};
 
 /// An index into [`Variant::services`].
 pub type ServiceId = usize;
@@ -17,6 +17,11 @@ pub struct Variant {
     pub hosts: Vec<Host>,
     /// The first entry that matches a call holds.
     pub sidecars: Vec<SidecarRoute>,
+    pub invocations: Vec<Invocation>,
+    /// Mesh settings that do nothing, each with the service that it was written for.
+    pub ineffective: Vec<(ServiceId, Ineffective)>,
+    /// Rate limits that a service's own sidecar applies.
+    pub limiters: Vec<(ServiceId, Limiter)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -176,6 +181,14 @@ pub struct SidecarRoute {
     pub matcher: Matcher,
     /// Outermost first.
     pub layers: Vec<Arc<Layer>>,
+}
+
+/// A service that callers reach by asking their own sidecar, as with Dapr, under a path that names it.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    /// What a path on `localhost` starts with. The rest of it is passed on.
+    pub prefix: String,
+    pub route: SidecarRoute,
 }
 
 impl Variant {

@@ -31,6 +31,7 @@ pub fn read_loose(deployments: &mut Vec<Deployment>, files: &Files, gaps: &Gaps)
             Some(behaviour) => {
                 used.extend(behaviour.routes.iter().map(|route| route.span.file));
                 names.insert(name.into());
+                loose.files.push(file);
                 loose.variant.services[id].behaviour = Some(Arc::new(behaviour));
             }
             None => drop(loose.variant.services.pop()),

@@ -1,11 +1,23 @@
 //! Reads proxies, gateways and meshes into routes and layers.
 
+mod addresses;
+mod apache;
+mod caddy;
+mod cluster;
 mod container;
+mod dapr;
 mod envoy;
+mod gateway_api;
+mod haproxy;
 mod includes;
+mod ingress;
+mod istio;
+mod kong;
+mod linkerd;
 mod loose;
 mod nginx;
 mod routes;
+mod traefik;
 mod values;
 mod variables;
 
@@ -16,6 +28,7 @@ pub use loose::read_loose;
 use crate::deploy::Deployment;
 use crate::files::{Files, path};
 use crate::model::{Behaviour, Gaps, Service, ServiceKind};
+use cluster::Cluster;
 use container::Container;
 
 /// A proxy that is configured by files.
@@ -31,7 +44,15 @@ struct Format {
     read: fn(&Container) -> Option<Behaviour>,
 }
 
-const FORMATS: &[&Format] = &[&nginx::FORMAT, &envoy::FORMAT];
+const FORMATS: &[&Format] = &[
+    &nginx::FORMAT,
+    &envoy::FORMAT,
+    &haproxy::FORMAT,
+    &caddy::FORMAT,
+    &traefik::FORMAT,
+    &kong::FORMAT,
+    &apache::FORMAT,
+];
 
 /// Programs that run a service's own code, beside any proxy in its image.
 const RUNTIMES: &str =
@@ -48,6 +69,14 @@ pub fn read(deployment: &mut Deployment, files: &Files, gaps: &Gaps) {
         }
         service.behaviour = behaviour.map(Arc::new);
     }
+    let Deployment { variant, resources, .. } = deployment;
+    let cluster = Cluster::new(resources);
+    let linkerd = linkerd::read(cluster, variant);
+    istio::read(cluster, variant, &linkerd, files, gaps);
+    dapr::read(cluster, variant);
+    gateway_api::read(cluster, variant);
+    ingress::read(cluster, variant);
+    traefik::read_undeployed(cluster, variant);
 }
 
 fn format_of(service: &Service) -> Option<&'static Format> {

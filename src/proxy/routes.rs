@@ -1,6 +1,9 @@
 //! The parts that every proxy's routes are built from.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
+
+use indexmap::IndexMap;
 
 use super::values;
 use crate::model::{
@@ -120,7 +123,7 @@ pub fn exact(path: &str) -> Matcher {
 pub fn regex(pattern: &str) -> Matcher {
     match values::regex(pattern) {
         Some(regex) => Matcher { conditional: pattern.contains(HOLE), ..matcher(PathPattern::Regex(regex)) },
-        None => Matcher { conditional: true, ..Matcher::any() },
+        None => maybe(),
     }
 }
 
@@ -158,16 +161,62 @@ pub fn merge(mut hosts: Vec<VirtualHost>) -> Vec<Arc<Route>> {
     let mut routes = Vec::new();
     for (index, host) in hosts.into_iter().enumerate() {
         let port = ports[index];
-        let shared = ports[index + 1..].iter().any(|later| port.is_none() || later.is_none() || *later == port);
         for mut route in host.routes {
             if let Trigger::Request(matcher) = &mut route.trigger {
                 matcher.port = port.filter(|_| several_ports);
-                matcher.conditional |= shared;
+                matcher.group = index;
             }
             routes.push(Arc::new(route));
         }
     }
     routes
+}
+
+/// As [`merge`], for routes that each name their own host.
+pub fn by_host(routes: impl IntoIterator<Item = (String, Route)>) -> Vec<Arc<Route>> {
+    let mut hosts: IndexMap<String, VirtualHost> = IndexMap::new();
+    for (host, route) in routes {
+        hosts.entry(host).or_default().routes.push(route);
+    }
+    merge(hosts.into_values().collect())
+}
+
+/// Puts exact paths first, then patterns, then the longest prefixes, and of equal paths the one that asks for more.
+pub fn precedence(matcher: &Matcher) -> impl Ord + use<> {
+    let (kind, length) = match &matcher.path {
+        PathPattern::Exact(_) => (0, 0),
+        PathPattern::Regex(regex) => (1, regex.as_str().len()),
+        PathPattern::Prefix(path) | PathPattern::Template(path) => (2, path.len()),
+    };
+    (kind, Reverse(length), matcher.methods == Methods::ALL, !matcher.conditional)
+}
+
+pub fn takes_any_path(matcher: &Matcher) -> bool {
+    matches!(&matcher.path, PathPattern::Prefix(prefix) if prefix.len() < 2)
+}
+
+/// What both ask for. Of two paths, the second is taken to be the narrower.
+pub fn both(outer: &Matcher, inner: &Matcher) -> Matcher {
+    let path = if takes_any_path(inner) { &outer.path } else { &inner.path };
+    Matcher {
+        conditional: outer.conditional || inner.conditional,
+        ..Matcher::new(outer.methods & inner.methods, path.clone())
+    }
+}
+
+/// A condition that isn't modelled.
+pub fn maybe() -> Matcher {
+    Matcher { conditional: true, ..Matcher::any() }
+}
+
+pub fn of_methods(methods: Methods) -> Matcher {
+    Matcher::new(methods, PathPattern::any())
+}
+
+/// Names a route by what it matches, such as `api GET /orders`.
+pub fn symbol(owner: &str, matcher: &Matcher) -> String {
+    let methods = matcher.methods.iter().filter(|_| matcher.methods != Methods::ALL).map(|method| format!("{method} "));
+    format!("{owner} {}{}", methods.collect::<String>(), matcher.path)
 }
 
 pub fn ineffective(span: Span, symbol: &str, reason: impl Into<String>, advice: impl Into<String>) -> Ineffective {

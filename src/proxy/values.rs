@@ -67,3 +67,13 @@ pub fn regex(pattern: &str) -> Option<Regex> {
 pub fn port(address: &str) -> Option<u16> {
     address.rsplit(':').next()?.parse().ok()
 }
+
+/// The major and minor version in `1.23.4`, `v3.7` or `1-23-4`.
+pub fn version(text: &str) -> Option<(u32, u32)> {
+    let mut parts = text.trim_start_matches(['v', '~', '^', '=']).split(['.', '-']);
+    Some((count(parts.next()?)?, count(parts.next()?)?))
+}
+
+pub fn image_version(image: &str) -> Option<(u32, u32)> {
+    version(image.split('@').next()?.rsplit_once(':')?.1)
+}

@@ -7,6 +7,7 @@ pub mod duration;
 pub mod interpolate;
 pub mod shell;
 pub mod template;
+pub mod toml;
 pub mod yaml;
 
 pub use document::Document;

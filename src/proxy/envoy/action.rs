@@ -117,14 +117,13 @@ fn idle_part(retries: &Node, owner: &str) -> Option<Ineffective> {
         let reason = "this retry policy has no `retry_on`, so Envoy retries nothing";
         return idle("num_retries", reason, "add `retry_on`, such as `connect-failure,reset`");
     };
-    let mut words = values::list(Some(written).filter(|written| !written.contains(HOLE))?);
+    let words = values::list(Some(written).filter(|written| !written.contains(HOLE))?);
     if let Some(unknown) = words.clone().find(|word| policy::condition(word, Outcomes::NONE, false).is_none()) {
         let advice = "write conditions in lower case, and list statuses under `retriable_status_codes`";
         return idle("retry_on", &format!("Envoy doesn't know the condition `{unknown}`, and ignores it"), advice);
     }
     let codes = values::statuses(retries.strs_at("retriable_status_codes"));
-    let missed = codes - policy::conditions(words.clone(), codes, false).outcomes;
-    if missed.is_empty() || words.any(|word| word == "retriable-status-codes") {
+    if !policy::misses_codes(words, codes) {
         return None;
     }
     let reason = "`retriable_status_codes` does nothing unless `retry_on` lists `retriable-status-codes`";

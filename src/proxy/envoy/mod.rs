@@ -128,8 +128,7 @@ impl Reader<'_> {
         for route in host.items_at("routes") {
             let Some(wanted) = route.get("match") else { continue };
             let matcher = matcher(wanted);
-            let methods = matcher.methods.iter().filter(|_| matcher.methods != Methods::ALL).map(|it| format!("{it} "));
-            let symbol = format!("{name} {}{}", methods.collect::<String>(), matcher.path);
+            let symbol = routes::symbol(name, &matcher);
             self.own_rate_limits(route, &symbol);
             let body = route.get("route").map_or(Body::EMPTY, |action| self.forward(action, wanted, host, &symbol));
             found.push(routes::route(matcher, wanted.span, &symbol, body));
@@ -166,7 +165,7 @@ fn matcher(wanted: &Node) -> Matcher {
     let path = (wanted.str_at("path").map(routes::exact))
         .or(wanted.str_at("prefix").or(wanted.str_at("path_separated_prefix")).map(routes::prefix))
         .or_else(|| wanted.str_at("safe_regex.regex").or(wanted.str_at("regex")).map(routes::whole_regex));
-    let mut matcher = path.unwrap_or(Matcher { conditional: true, ..Matcher::any() });
+    let mut matcher = path.unwrap_or_else(routes::maybe);
     matcher.conditional |=
         ["query_parameters", "runtime_fraction", "grpc"].iter().any(|key| wanted.entry(key).is_some());
     for header in wanted.items_at("headers") {

@@ -36,6 +36,11 @@ pub fn conditions<'a>(words: impl IntoIterator<Item = &'a str>, codes: Outcomes,
     Filter::on(known.fold(Outcomes::NONE, |all, one| all | one))
 }
 
+/// Whether some of the listed statuses are retried by none of the conditions.
+pub fn misses_codes<'a>(words: impl IntoIterator<Item = &'a str>, codes: Outcomes) -> bool {
+    !(codes - conditions(words, codes, false).outcomes).is_empty()
+}
+
 pub fn backoff(base: Setting<Seconds>, cap: Setting<Seconds>) -> Setting<Backoff> {
     base.or_default(0.025).map(|base| values::full_jitter(base, cap.get().unwrap_or(base * 10.0)))
 }

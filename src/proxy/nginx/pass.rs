@@ -1,7 +1,6 @@
 //! `proxy_pass` and its kin: where a request goes, and how often it is tried.
 
 use std::collections::BTreeMap;
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 use super::scope::Scope;
@@ -10,6 +9,7 @@ use crate::model::{
     Address, Advice, Body, FailureMemory, HOLE, Ineffective, Layer, Outcome, Outcomes, Protocol, Retry, Servers,
     Setting, Span, Text,
 };
+use crate::proxy::addresses::Addresses;
 use crate::proxy::container::Container;
 use crate::proxy::routes::{self, Forward, Rewrite, Upstream, clause};
 use crate::proxy::values;
@@ -32,16 +32,6 @@ struct Pool<'a> {
     block: Option<&'a Directive>,
     /// Its name is looked up for each request, so failures aren't remembered.
     per_request: bool,
-}
-
-/// How many addresses a pool has.
-#[derive(Default)]
-struct Addresses {
-    count: u32,
-    /// A name that the repository doesn't decide may have more than one.
-    may_be_more: bool,
-    /// The service whose replicas add to the count, and where they are set.
-    replicated: Option<(String, Option<Span>)>,
 }
 
 impl<'a> Passes<'a> {
@@ -139,36 +129,11 @@ impl<'a> Passes<'a> {
         Pool { upstreams, block, per_request: block.is_none() && pass.arg(0).contains('$') }
     }
 
-    fn addresses(&self, pool: &Pool) -> Addresses {
-        let Container { variant, id, .. } = self.container;
-        let mut addresses = Addresses::default();
-        for Upstream { address, .. } in &pool.upstreams {
-            let name = address.host.as_deref().unwrap_or("");
-            let mut count = 0u32;
-            match variant.resolve(*id, name).filter(|host| !host.services.is_empty()) {
-                Some(host) if host.address_per_replica => {
-                    for service in host.services.iter().map(|service| &variant.services[*service]) {
-                        let replicas = service.replicas.get().unwrap_or(1);
-                        count = count.saturating_add(replicas);
-                        addresses.may_be_more |= service.replicas.is_unknown() || service.scale_reason.is_some();
-                        if replicas > 1 {
-                            addresses.replicated = Some((service.name.clone(), service.replicas.span()));
-                        }
-                    }
-                }
-                Some(_) => {}
-                None => addresses.may_be_more |= !address.is_local() && name.parse::<Ipv4Addr>().is_err(),
-            }
-            addresses.count = addresses.count.saturating_add(count.max(1));
-        }
-        addresses
-    }
-
     fn retry(&mut self, scope: &Scope<'a>, module: &str, pool: &Pool, pass: &Directive) -> Option<Retry> {
         let conditions = scope.get(&format!("{module}_next_upstream"));
         let tries = values::unless_zero(scope.setting(&format!("{module}_next_upstream_tries"), values::count));
         let mut retry = next_upstream::retry(tries.clone(), conditions.map(|it| (it.words().collect(), it.span)))?;
-        let addresses = self.addresses(pool);
+        let addresses = Addresses::of(&pool.upstreams, self.container);
         retry.on_span = retry.on_span.or(tries.span().filter(|_| !tries.is_unknown()));
         if let Some(span) = retry.on_span {
             self.note_written(span, module, scope, addresses.count > 1 || addresses.may_be_more);

@@ -1,0 +1,134 @@
+//! A variant's Kubernetes objects, and the gateways that they stand for.
+
+use std::sync::Arc;
+
+use super::routes::Upstream;
+use crate::model::{Address, Behaviour, Hosting, Service, ServiceId, ServiceKind, Span, Trigger, Variant};
+use crate::syntax::yaml::Node;
+
+#[derive(Clone, Copy)]
+pub struct Cluster<'a>(&'a [Node]);
+
+impl<'a> Cluster<'a> {
+    pub fn new(objects: &'a [Node]) -> Self {
+        Self(objects)
+    }
+
+    /// The objects of a kind whose `apiVersion` contains `group`.
+    pub fn all(self, group: &str, kind: &str) -> impl DoubleEndedIterator<Item = &'a Node> + Clone {
+        let is_in_group = move |object: &&Node| object.str_at("apiVersion").unwrap_or("").contains(group);
+        self.0.iter().filter(move |object| object.str_at("kind") == Some(kind)).filter(is_in_group)
+    }
+
+    pub fn get(self, group: &str, kind: &str, wanted: Name) -> Option<&'a Node> {
+        self.all(group, kind).rfind(|object| Name::of(object) == wanted)
+    }
+
+    /// Each definition of a namespace.
+    pub fn namespaces(self, name: &str) -> impl Iterator<Item = &'a Node> + Clone {
+        self.all("", "Namespace").filter(move |namespace| Name::of(namespace).name == name)
+    }
+
+    /// Whether the Service calls its ports gRPC ones.
+    pub fn is_grpc(self, service: Name) -> bool {
+        let ports = self.get("", "Service", service).map_or(&[][..], |service| service.items_at("spec.ports"));
+        let is_grpc =
+            |port: &Node| port.str_at("appProtocol").or(port.str_at("name")).is_some_and(|it| it.starts_with("grpc"));
+        !ports.is_empty() && ports.iter().all(is_grpc)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Name<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> Name<'a> {
+    pub fn of(object: &'a Node) -> Self {
+        let namespace = object.str_at("metadata.namespace").filter(|name| !name.is_empty()).unwrap_or("default");
+        Self { namespace, name: object.str_at("metadata.name").unwrap_or("") }
+    }
+
+    /// The object that a reference in this one names.
+    pub fn referred(self, reference: &'a Node) -> Self {
+        Self {
+            namespace: reference.str_at("namespace").unwrap_or(self.namespace),
+            name: reference.str_at("name").unwrap_or(""),
+        }
+    }
+
+    /// The Service that a full host name stands for.
+    pub fn of_host(host: &'a str) -> Option<Self> {
+        let (name, namespace) = host.strip_suffix(".svc.cluster.local")?.split_once('.')?;
+        Some(Self { namespace, name })
+    }
+
+    /// As a Service, its full host name.
+    pub fn host(self) -> String {
+        format!("{}.{}.svc.cluster.local", self.name, self.namespace).to_lowercase()
+    }
+
+    pub fn upstream(self, port: Option<&str>, span: Span) -> Upstream {
+        Upstream { address: Address::host(&self.host(), port.and_then(|port| port.parse().ok())), span }
+    }
+}
+
+/// Where an object's name is written.
+pub fn span(object: &Node) -> Span {
+    object.at("metadata.name").unwrap_or(object).span
+}
+
+pub fn annotation<'a>(object: &'a Node, key: &str) -> Option<&'a Node> {
+    object.at("metadata.annotations")?.get(key)
+}
+
+pub fn label<'a>(object: &'a Node, key: &str) -> Option<&'a Node> {
+    object.at("metadata.labels")?.get(key)
+}
+
+/// The workloads behind a host name.
+pub fn behind(variant: &Variant, host: &str) -> Vec<ServiceId> {
+    variant.hosts.iter().find(|known| known.name == host).map_or(Vec::new(), |known| known.services.clone())
+}
+
+/// Whether a pod has every label in the map.
+pub fn has_labels(service: &Service, wanted: Option<&Node>) -> bool {
+    let has = |(name, value): &(Node, Node)| {
+        name.str().and_then(|name| service.labels.get(name)).map(|it| &*it.value) == value.str()
+    };
+    wanted.map_or(&[][..], Node::entries).iter().all(has)
+}
+
+/// Adds a proxy that the repository configures but doesn't deploy. `kind` sets its name apart from a workload's.
+pub fn add_gateway(variant: &mut Variant, kind: &str, name: Name, span: Span, behaviour: Behaviour) -> ServiceId {
+    let is_free = |wanted: &String| variant.services.iter().all(|service| service.name != *wanted);
+    let free = [name.name.to_string(), format!("{kind}/{}", name.name)].into_iter().find(is_free);
+    variant.services.push(Service {
+        name: free.unwrap_or_else(|| format!("{kind}/{}/{}", name.namespace, name.name)),
+        kind: ServiceKind::Proxy,
+        span: Some(span),
+        namespace: Some(name.namespace.into()),
+        exposed: true,
+        // Nothing is known of how it is hosted, so there is nothing to find fault with.
+        hosting: Hosting { spread: true, disruption_budget: true, memory_limited: true, ..Hosting::default() },
+        behaviour: Some(Arc::new(behaviour)),
+        ..Service::default()
+    });
+    variant.services.len() - 1
+}
+
+/// Adds to the routes of a controller that the repository deploys.
+pub fn add_to_controller(controller: &mut Service, added: Behaviour) {
+    (controller.kind, controller.exposed) = (ServiceKind::Proxy, true);
+    let behaviour = Arc::make_mut(controller.behaviour.get_or_insert_default());
+    let groups_taken = behaviour.routes.len();
+    for mut route in added.routes {
+        if let Trigger::Request(matcher) = &mut Arc::make_mut(&mut route).trigger {
+            matcher.group += groups_taken;
+        }
+        behaviour.routes.push(route);
+    }
+    behaviour.limiters.extend(added.limiters);
+    behaviour.ineffective.extend(added.ineffective);
+}

@@ -1,0 +1,69 @@
+//! Istio: sidecars, and the gateways that VirtualServices are bound to.
+
+mod layers;
+mod mesh;
+mod sidecars;
+mod virtual_service;
+
+use std::collections::BTreeMap;
+
+use super::cluster::{self, Cluster, Name};
+use super::routes::{self, Forward, VirtualHost};
+use crate::files::Files;
+use crate::model::{Behaviour, Body, Gaps, Layer, Route, ServiceId, Variant};
+use crate::syntax::yaml::Node;
+use layers::Destination;
+use mesh::Mesh;
+use virtual_service::Rule;
+
+/// The pods in `other_mesh` already have a proxy of another kind.
+pub fn read(cluster: Cluster, variant: &mut Variant, other_mesh: &[ServiceId], files: &Files, gaps: &Gaps) {
+    let mesh = Mesh::read(cluster, variant, files, gaps);
+    sidecars::add(&mesh, cluster, variant, other_mesh);
+    let mut bound: BTreeMap<Name, Vec<&Node>> = BTreeMap::new();
+    for service in cluster.all("istio.io", "VirtualService") {
+        virtual_service::gateways(service).for_each(|gateway| bound.entry(gateway).or_default().push(service));
+    }
+    for (name, services) in bound {
+        let rules: Vec<Vec<Rule>> =
+            services.iter().map(|service| virtual_service::rules(service, false, cluster)).collect();
+        let hosts = rules.iter().map(|rules| VirtualHost {
+            ports: Vec::new(),
+            routes: rules.iter().map(|rule| gateway_route(rule, &mesh, cluster)).collect(),
+        });
+        let ineffective = rules.iter().flatten().filter_map(Rule::idle_part).collect();
+        let behaviour = Behaviour { routes: routes::merge(hosts.collect()), ineffective, ..Behaviour::default() };
+        let span = cluster::span(cluster.get("istio.io", "Gateway", name).unwrap_or(services[0]));
+        if !behaviour.routes.is_empty() {
+            cluster::add_gateway(variant, "gateway", name, span, behaviour);
+        }
+    }
+}
+
+/// What a Gateway API Gateway of Istio's class does where its routes say nothing.
+pub fn gateway_default(base: Layer) -> Layer {
+    Layer { advice: base.advice, ..Mesh::default().layer(None, &Destination::default(), base.span, &base.symbol) }
+}
+
+fn gateway_route(rule: &Rule, mesh: &Mesh, cluster: Cluster) -> Route {
+    let (upstreams, symbol) = (rule.destinations(), rule.symbol());
+    let body = upstreams.first().map_or(Body::EMPTY, |first| {
+        let destination = Destination::new(first.address.host.as_deref().unwrap_or(""), cluster);
+        Forward::new(first.span, &upstreams, rule.rewrite()).within(mesh.layer(
+            Some(rule.node),
+            &destination,
+            first.span,
+            &symbol,
+        ))
+    });
+    routes::route(rule.matcher.clone(), rule.node.span, &symbol, body)
+}
+
+/// A name with no dot is a Service in the object's own namespace. Any other is taken as written.
+fn full_host(host: &str, object: &Node) -> String {
+    if host.contains(['.', '*']) { host.to_lowercase() } else { Name { name: host, ..Name::of(object) }.host() }
+}
+
+fn covers(pattern: &str, host: &str) -> bool {
+    pattern.strip_prefix('*').map_or(pattern == host, |ending| host.ends_with(ending))
+}
