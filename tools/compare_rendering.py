@@ -27,6 +27,8 @@ UNKNOWN = re.compile("[?\ufffc]")
 REMOTE = re.compile(r"^(\S+=)?(\w+://|git@|git::|[\w-]+\.(com|org|io)[/:])")
 INCLUDES = ("resources", "bases", "components", "generators", "transformers")
 FREE_TEXT = ("literals", "commonAnnotations", "annotations", "images", "metadata")
+# An image adds to the environment, and an ignore file would hide from one side what the other sees.
+LEFT_OUT = (".git", ".gitignore", "node_modules", "*Dockerfile*", "*.dockerfile")
 WANTED_AGREEMENT = 0.95
 
 
@@ -75,6 +77,8 @@ def charts(root: Path) -> Iterator[Subject]:
         labels = [f"helm:{chart.relative_to(root)}", f"helm:{metadata.get('name')}"]
         command = ["helm", "template", str(chart), "--skip-tests", "--skip-schema-validation"]
         yield Subject("helm", chart, labels, command)
+        for number, values in enumerate(sorted(chart.glob("ci/*.yaml"))):
+            shutil.copy(values, chart / f"values-ci-{number}.yaml")
         for values in sorted(chart.glob("values-*.yaml")):
             names = [f"{label}:{values.stem.removeprefix('values-')}" for label in labels]
             yield Subject("helm", chart, names, [*command, "--values", str(values)])
@@ -112,8 +116,8 @@ def variants(binary: str, folder: Path) -> Any:
 
 
 def workloads(variant: Any) -> list[dict[str, Any]]:
-    services = sorted(variant["services"], key=lambda service: (service["namespace"], service["name"]))
-    return [{key: service[key] for key in COMPARED} for service in services]
+    services = [{key: service[key] for key in COMPARED} for service in variant["services"]]
+    return sorted(services, key=lambda service: (service["namespace"], service["name"], json.dumps(service)))
 
 
 def differences(ours: Any, real: Any, place: str) -> Iterator[str]:
@@ -152,7 +156,7 @@ def main(binary: str, folders: list[str]) -> int:
     for folder in folders:
         with tempfile.TemporaryDirectory() as scratch:
             root = Path(scratch, "copy")
-            shutil.copytree(folder, root, symlinks=True, ignore=shutil.ignore_patterns(".git", ".gitignore", "node_modules"))
+            shutil.copytree(folder, root, symlinks=True, ignore=shutil.ignore_patterns(*LEFT_OUT))
             subjects = [*charts(root), *kustomizations(root)]
             report = variants(binary, root) if subjects else {}
             for subject in subjects:

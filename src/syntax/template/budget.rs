@@ -41,6 +41,9 @@ impl Budget {
 
     fn walk(&mut self, value: &Value, depth: usize) -> Result<(), String> {
         check_depth(depth)?;
+        // Written out, each of its lines is indented by its depth.
+        let lines = 1 + value.as_str().map_or(0, |text| memchr::memchr_iter(b'\n', text.as_bytes()).count());
+        self.spend(lines * 2 * depth / BYTES_PER_STEP)?;
         match &value.data {
             Data::List(list) => list.0.iter().try_for_each(|item| self.walk(item, depth + 1))?,
             Data::Map(map) => map.entries.borrow().iter().try_for_each(|(key, item)| {

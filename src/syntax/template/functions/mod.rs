@@ -55,10 +55,9 @@ impl<'a> Args<'a> {
 
 pub fn call(engine: &mut Engine, name: &str, arguments: &[Value]) -> Result<Value, String> {
     // Sprig's `mustX` differs from `x` only in how it fails.
-    if let Some((first, rest)) = name.strip_prefix("must").and_then(|name| name.split_at_checked(1)) {
-        return call(engine, &(first.to_ascii_lowercase() + rest), arguments);
-    }
-    let args = Args(arguments);
+    let plain = name.strip_prefix("must").and_then(|name| name.split_at_checked(1));
+    let plain = plain.map(|(first, rest)| first.to_ascii_lowercase() + rest);
+    let (name, args) = (plain.as_deref().unwrap_or(name), Args(arguments));
     if let Some(value) = control(engine, name, args)? {
         return Ok(value);
     }

@@ -1,0 +1,4 @@
+{{- define "library.liveness" -}}
+livenessProbe:
+  {{- toYaml .probe | nindent 2 }}
+{{- end }}

@@ -1,0 +1,5 @@
+replicas: 1
+port: 8080
+env:
+  LOG: info
+liveness: {}

@@ -1,0 +1,8 @@
+global:
+  region: europe
+orders:
+  replicas: 4
+  env:
+    LOG: null
+reports:
+  enabled: true

@@ -1,0 +1,6 @@
+resources:
+  - api.yaml
+  - stock.yaml
+configMapGenerator:
+  - name: settings
+    literals: [LOG=info, MODE=safe]
