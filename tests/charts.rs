@@ -183,7 +183,7 @@ fn an_overlay_patches_generates_and_renames() {
     assert_eq!((names(&report, "variants"), &report["problems"]), (vec!["kustomize:overlays/prod"], &json!([])));
     assert_eq!(names(named(&report, "variants", "kustomize:overlays/prod"), "services"), ["prod-api", "prod-stock"]);
     let api = service(&report, "kustomize:overlays/prod", "prod-api");
-    let environment = json!({"LOG": "warn", "MODE": "\"fast\"", "STOCK_HOST": "prod-stock:8080", "STOCK_URL": "http://prod-stock:8080", "TRACING": "on"});
+    let environment = json!({"EMPTY": "", "LOG": "warn", "MODE": "\"fast\"", "STOCK_HOST": "prod-stock:8080", "STOCK_URL": "http://prod-stock:8080", "TRACING": "on"});
     assert_eq!((&api["environment"], &api["namespace"], &api["replicas"]), (&environment, &json!("shop"), &json!(9)));
     assert_eq!(api["probes"], json!([{"kind": "liveness", "contacts": ["localhost:8000/live"]}]));
     assert_eq!(api["source"], "backend");

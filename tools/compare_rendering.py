@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml  # type: ignore[import-untyped]
+import yaml
 
 COMPARED = ("name", "namespace", "replicas", "environment", "probes", "command", "mounts")
 UNKNOWN = re.compile("[?\ufffc]")
@@ -137,12 +137,16 @@ def differences(ours: Any, real: Any, place: str) -> Iterator[str]:
 
 def judge(subject: Subject, report: Any, root: Path, binary: str) -> tuple[str, str]:
     """The outcome, and what there is to say about it."""
-    real = subprocess.run(subject.command, capture_output=True, env={**os.environ, "KUBECONFIG": os.devnull}, check=False)
+    real = subprocess.run(
+        subject.command, capture_output=True, env={**os.environ, "KUBECONFIG": os.devnull}, check=False
+    )
     if real.returncode != 0:
         return "refused by the real tool", ""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "objects.yaml").write_bytes(real.stdout)
-        expected = [workload for variant in variants(binary, Path(folder))["variants"] for workload in workloads(variant)]
+        expected = [
+            workload for variant in variants(binary, Path(folder))["variants"] for workload in workloads(variant)
+        ]
     found = [variant for variant in report["variants"] if variant["name"] in subject.variant_names]
     detail = "; ".join(differences(workloads(found[0]) if found else [], expected, ""))
     problems = [p["message"] for p in report["problems"] if (root / p["file"]).is_relative_to(subject.folder)]
@@ -163,7 +167,9 @@ def main(binary: str, folders: list[str]) -> int:
                 outcome, detail = judge(subject, report, root, binary)
                 counts[subject.tool, outcome] += 1
                 if detail:
-                    print(f"{folder}/{subject.folder.relative_to(root)} ({subject.variant_names[-1]}): {outcome}: {detail}")
+                    print(
+                        f"{folder}/{subject.folder.relative_to(root)} ({subject.variant_names[-1]}): {outcome}: {detail}"
+                    )
     for (tool, outcome), count in sorted(counts.items()):
         print(f"{tool}: {count} {outcome}")
 

@@ -125,7 +125,9 @@ impl Plan<'_> {
                 "Template",
                 Value::map([("Name", job.name.as_str().into()), ("BasePath", job.base.as_str().into())]),
             );
-            outputs.push(engine.render(&job.template, &job.context)?);
+            outputs.extend(
+                Some(engine.render(&job.template, &job.context)?).filter(|output| !only_defines_kinds(output.text())),
+            );
         }
         let documents =
             outputs.iter().rev().flat_map(yaml::parse).filter(|document| !document.as_ref().is_ok_and(is_test_hook));
@@ -135,6 +137,13 @@ impl Plan<'_> {
             })
             .collect()
     }
+}
+
+/// Custom resource definitions are most of a big chart's output, and no reader needs them.
+fn only_defines_kinds(output: &str) -> bool {
+    let kinds = memchr::memmem::find_iter(output.as_bytes(), "\nkind:");
+    let is_definition = |at: usize| output[at..].starts_with("\nkind: CustomResourceDefinition");
+    !output.starts_with("kind:") && kinds.map(is_definition).min() == Some(true)
 }
 
 fn is_test_hook(object: &Node) -> bool {

@@ -76,7 +76,8 @@ fn variables(file: &Node) -> Data {
     let (mut data, mut offset) = (Data::new(), 0);
     for line in file.str().unwrap_or("").split_inclusive('\n') {
         let content = line.trim_end_matches(['\r', '\n']);
-        if let Some((key, value)) = content.trim_start().split_once('=').filter(|(key, _)| !key.starts_with('#')) {
+        let (key, value) = content.trim_start().split_once('=').unwrap_or((content.trim(), ""));
+        if !key.is_empty() && !key.starts_with('#') {
             let end = offset + content.len();
             data.push((key.into(), edit::string(value, Span::new(file.span.file, end - value.len()..end))));
         }
