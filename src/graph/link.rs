@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::routing::Arrival;
 use super::{Endpoint, EndpointId, Graph, Link};
-use crate::model::{Address, Body, Call, Invocation, Method, Protocol, Request, ServiceId, SidecarRoute};
+use crate::model::{Address, Body, Call, Invocation, Method, Protocol, Request, ServiceId, ServiceKind, SidecarRoute};
 
 impl Graph {
     pub(super) fn add_routes(&mut self) {
@@ -67,7 +67,7 @@ impl Graph {
         }
         let (mut targets, port) = self.connect(caller, &call.address);
         let past_proxy = call.address.is_local() && self.endpoints[endpoint].route.forwards;
-        if past_proxy {
+        if past_proxy && self.service(caller).kind != ServiceKind::Proxy {
             targets = vec![caller];
         }
         let arrival = Arrival { method, path: &path, port, past_proxy };

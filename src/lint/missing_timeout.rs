@@ -1,9 +1,11 @@
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 
 use super::context::{Context, MOST_CALLS_SHOWN};
 use super::wording;
 use crate::graph::CallSite;
-use crate::model::{Finding, Layer, LayerKind, Protocol, Seconds, Setting, Span, spoken};
+use crate::model::{Finding, Layer, LayerKind, Protocol, Request, Seconds, Setting, Span, spoken};
 use crate::trace::LONGEST_USEFUL_DEFAULT;
 
 pub fn check(context: &Context) -> Vec<Finding> {
@@ -13,10 +15,16 @@ pub fn check(context: &Context) -> Vec<Finding> {
 /// One finding for each client, or each call with no client, that nothing bounds.
 pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec<Finding> {
     let mut groups: IndexMap<Span, Vec<&CallSite>> = IndexMap::new();
+    let mut first_routes = BTreeMap::new();
     for site in &context.sites {
         if concerns(site.link.call.protocol) && !site.layers.iter().any(|layer| bounds(layer)) {
             let call = &site.link.call;
-            let location = limits(site).find_map(Setting::span).or(call.client).unwrap_or(call.span);
+            let mut location = limits(site).find_map(Setting::span).or(call.client).unwrap_or(call.span);
+            if matches!(call.request, Request::Forwarded { .. }) {
+                // A proxy's routes to one target, in one file, are one finding.
+                location =
+                    *first_routes.entry((context.caller(site), location.file, site.link.target)).or_insert(location);
+            }
             groups.entry(location).or_default().push(site);
         }
     }

@@ -123,7 +123,12 @@ impl Inversion<'_> {
         let (limit, needed) = (spoken(self.limit.get().unwrap_or(0.0)), spoken(self.work.seconds));
         let own_retries = self.work.parts.first().is_some_and(|part| std::ptr::eq(part.layer, self.layer));
         let (service, request) = (finding.service.clone(), self.endpoint.label());
+        let stops_starting =
+            self.layer.retry.as_ref().is_some_and(|retry| std::ptr::eq(&retry.give_up_after, self.limit));
         finding.message = match own_retries {
+            true if stops_starting => {
+                format!("{service} starts no new try after {limit}, but slow tries put its last one {needed} away")
+            }
             true => format!("{service} gives up after {limit}, but its own retries need {needed}"),
             false => format!("{service} gives up after {limit}, but the work under one {request} can take {needed}"),
         };

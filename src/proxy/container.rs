@@ -6,7 +6,7 @@ use super::Format;
 use super::variables::{self, Style};
 use crate::deploy::Deployment;
 use crate::files::{Files, path};
-use crate::model::{Content, Gaps, Mount, Service, ServiceId, Text, Variant};
+use crate::model::{Content, Gaps, Mount, Service, ServiceId, Span, Text, Variant};
 use crate::syntax::Document;
 use crate::syntax::yaml::{self, Node};
 
@@ -98,17 +98,22 @@ impl<'a> Container<'a> {
             self.files.under(&source.folder).filter(own)
         });
         let built = folder.map(|(file, path)| Mount { path: format!("/{path}"), content: Content::File(file) });
-        self.likeliest(self.service.mounts.iter().cloned()).or_else(|| self.likeliest(built))
+        let mounted = self.configurations(self.service.mounts.iter().cloned()).into_iter().next();
+        // Of several files that nothing places in the container, any could be the wrong one.
+        mounted.or_else(|| <[Mount; 1]>::try_from(self.configurations(built)).ok().map(|[only]| only))
     }
 
-    fn likeliest(&self, mounts: impl Iterator<Item = Mount>) -> Option<Mount> {
+    /// Those that look like its configuration, the likeliest first.
+    fn configurations(&self, mounts: impl Iterator<Item = Mount>) -> Vec<Mount> {
         let is_in_command = |name: &str| {
             self.service.command.iter().flat_map(|word| word.value.split([' ', '/', '\n'])).any(|word| word == name)
         };
         let recognised = mounts.filter(|mount| {
             may_configure(&mount.path) && (self.format.recognises)(path::file_name(&mount.path), self.text(mount))
         });
-        recognised.min_by_key(|mount| (!is_in_command(path::file_name(&mount.path)), mount.path.len()))
+        let mut found: Vec<Mount> = recognised.collect();
+        found.sort_by_key(|mount| (!is_in_command(path::file_name(&mount.path)), mount.path.len()));
+        found
     }
 
     pub fn text<'m>(&'m self, mount: &'m Mount) -> &'m str {
@@ -116,6 +121,11 @@ impl<'a> Container<'a> {
             Content::File(file) => self.files.text(*file),
             Content::Inline(text) => &text.value,
         }
+    }
+
+    /// A name as the file has it. With its variables filled in, it could differ from one variant to the next.
+    pub fn as_written(&self, span: Span) -> &'a str {
+        self.files.text(span.file).get(span.range()).unwrap_or("")
     }
 
     /// A file with its variables filled in.

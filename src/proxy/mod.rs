@@ -64,10 +64,12 @@ pub fn read(deployment: &mut Deployment, files: &Files, gaps: &Gaps) {
         let Some(format) = format_of(&deployment.variant.services[id]) else { continue };
         let behaviour = (format.read)(&Container::new(deployment, id, format, files, gaps));
         let service = &mut deployment.variant.services[id];
-        if service.source.is_none() || !RUNTIMES.split(' ').any(|runtime| runs(service, runtime)) {
-            service.kind = ServiceKind::Proxy;
+        let forwards = behaviour.as_ref().is_some_and(|it| it.routes.iter().any(|route| route.body.has_calls()));
+        if !runs_own_code(service) {
+            (service.kind, service.behaviour) = (ServiceKind::Proxy, behaviour.map(Arc::new));
+        } else if forwards {
+            service.behaviour = behaviour.map(Arc::new);
         }
-        service.behaviour = behaviour.map(Arc::new);
     }
     let Deployment { variant, resources, .. } = deployment;
     let cluster = Cluster::new(resources);
@@ -85,6 +87,11 @@ fn format_of(service: &Service) -> Option<&'static Format> {
         service.mounts.iter().any(|mount| format.homes.iter().any(|home| mount.path.starts_with(home)))
     };
     FORMATS.iter().copied().find(is_named).or_else(|| FORMATS.iter().copied().find(is_configured))
+}
+
+/// PHP's images run it inside the web server.
+fn runs_own_code(service: &Service) -> bool {
+    image_is(service, "php") || (service.source.is_some() && RUNTIMES.split(' ').any(|runtime| runs(service, runtime)))
 }
 
 fn image_is(service: &Service, name: &str) -> bool {

@@ -29,10 +29,14 @@ const ORDER: &[&str] =
 
 const MAX_IMPORTS: usize = 2000;
 const MAX_IMPORT_DEPTH: usize = 8;
+/// Nested blocks multiply the paths of their matchers.
+const MAX_BRANCHING_DEPTH: usize = 3;
+const MAX_PATHS: usize = 32;
 
 /// What the blocks around a directive have decided.
 #[derive(Clone)]
 struct Place<'a> {
+    container: &'a Container<'a>,
     site: &'a str,
     matcher: Matcher,
     rewrite: Rewrite,
@@ -50,13 +54,18 @@ fn read(container: &Container) -> Option<Behaviour> {
         sites[address].block = Some(sites.split_off(address + 1));
     }
     let hosts = sites.iter().map(|site| {
-        let place =
-            Place { site: &site.name, matcher: Matcher::any(), rewrite: Rewrite::default(), blocks: Vec::new() };
+        let place = Place {
+            container,
+            site: container.as_written(site.span),
+            matcher: Matcher::any(),
+            rewrite: Rewrite::default(),
+            blocks: Vec::new(),
+        };
         let ports =
             std::iter::once(site.name.as_str()).chain(site.words()).map(|it| values::port(it.trim_end_matches(',')));
         VirtualHost { ports: ports.collect::<Option<_>>().unwrap_or_default(), routes: block_routes(site, place) }
     });
-    let limiters = sites.iter().flat_map(limiters).collect();
+    let limiters = sites.iter().flat_map(|site| limiters(site, container.as_written(site.span))).collect();
     Some(Behaviour { routes: routes::merge(hosts.collect()), limiters, ..Behaviour::default() })
 }
 
@@ -110,7 +119,8 @@ fn block_routes<'a>(block: &'a Directive, mut place: Place<'a>) -> Vec<Route> {
     }
     let mut found = Vec::new();
     for line in lines {
-        for matcher in matchers::of(line, &place.blocks) {
+        let most = if place.blocks.len() > MAX_BRANCHING_DEPTH { 1 } else { MAX_PATHS };
+        for matcher in matchers::of(line, &place.blocks).into_iter().take(most) {
             found.extend(line_routes(line, matcher, place.clone()));
         }
     }
@@ -126,7 +136,7 @@ fn line_routes<'a>(line: &'a Directive, mut matcher: Matcher, mut place: Place<'
         path.insert_str(0, &place.rewrite.strip);
     }
     place.matcher = routes::both(&place.matcher, &matcher);
-    let symbol = routes::symbol(place.site, &place.matcher);
+    let symbol = format!("{} {}", place.site, place.container.as_written(line.span));
     let body = match line.name.as_str() {
         "handle" | "route" => return block_routes(line, place),
         "handle_path" => {
@@ -140,11 +150,9 @@ fn line_routes<'a>(line: &'a Directive, mut matcher: Matcher, mut place: Place<'
 }
 
 /// The `rate_limit` module counts in memory unless it is `distributed`.
-fn limiters(site: &Directive) -> Vec<Limiter> {
+fn limiters(site: &Directive, name: &str) -> Vec<Limiter> {
     let local =
         site.descendants().into_iter().filter(|line| line.name == "rate_limit" && line.get("distributed").is_none());
     let advice = "add `distributed`, with storage that the replicas share";
-    local
-        .map(|line| routes::limiter("Caddy rate_limit", line.span, &format!("{} rate_limit", site.name), advice))
-        .collect()
+    local.map(|line| routes::limiter("Caddy rate_limit", line.span, &format!("{name} rate_limit"), advice)).collect()
 }

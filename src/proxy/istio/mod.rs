@@ -20,6 +20,7 @@ use virtual_service::Rule;
 pub fn read(cluster: Cluster, variant: &mut Variant, other_mesh: &[ServiceId], files: &Files, gaps: &Gaps) {
     let mesh = Mesh::read(cluster, variant, files, gaps);
     sidecars::add(&mesh, cluster, variant, other_mesh);
+    add_limiters(cluster, variant);
     let mut bound: BTreeMap<Name, Vec<&Node>> = BTreeMap::new();
     for service in cluster.all("istio.io", "VirtualService") {
         virtual_service::gateways(service).for_each(|gateway| bound.entry(gateway).or_default().push(service));
@@ -43,6 +44,29 @@ pub fn read(cluster: Cluster, variant: &mut Variant, other_mesh: &[ServiceId], f
 /// What a Gateway API Gateway of Istio's class does where its routes say nothing.
 pub fn gateway_default(base: Layer) -> Layer {
     Layer { advice: base.advice, ..Mesh::default().layer(None, &Destination::default(), base.span, &base.symbol) }
+}
+
+/// Envoy's local rate limit, as an EnvoyFilter patches it into the proxies of some pods.
+fn add_limiters(cluster: Cluster, variant: &mut Variant) {
+    for filter in cluster.all("istio.io", "EnvoyFilter") {
+        let patches = filter.items_at("spec.configPatches").iter().filter_map(|patch| patch.at("patch.value"));
+        let configs = patches.flat_map(|patch| {
+            let for_routes = patch.get("typed_per_filter_config").map_or(&[][..], Node::entries);
+            for_routes.iter().map(|(_, config)| config).chain(patch.get("typed_config"))
+        });
+        let mut enforced = configs
+            .map(|config| config.get("value").unwrap_or(config))
+            .filter(|it| it.get("filter_enforced").is_some());
+        let Some(span) = enforced.find_map(|limit| limit.key_span("token_bucket")) else { continue };
+        let name = Name::of(filter);
+        let limiter =
+            routes::limiter("Envoy local_ratelimit", span, name.name, "use Envoy's global rate limit service");
+        let selected = variant.services.iter().enumerate().filter(|(_, pod)| {
+            pod.namespace.as_deref() == Some(name.namespace)
+                && cluster::has_labels(pod, filter.at("spec.workloadSelector.labels"))
+        });
+        variant.limiters.extend(selected.map(|(id, _)| (id, limiter.clone())));
+    }
 }
 
 fn gateway_route(rule: &Rule, mesh: &Mesh, cluster: Cluster) -> Route {

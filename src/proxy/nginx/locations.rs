@@ -33,9 +33,10 @@ pub fn routes<'a>(scope: &Scope<'a>, passes: &mut Passes<'a>) -> Vec<Route> {
     for location in locations {
         let scope = scope.enter(location);
         found.extend(routes(&scope, passes));
+        let symbol = scope.symbol(passes.container);
         let route = |methods, body| Route {
             stops_with_caller: !scope.is_on("proxy_ignore_client_abort"),
-            ..routes::route(Matcher { methods, ..matcher(location) }, location.span, &scope.symbol(), body)
+            ..routes::route(Matcher { methods, ..matcher(location) }, location.span, &symbol, body)
         };
         let allowed = allowed_methods(location);
         found.push(route(allowed, body(&scope, passes)));

@@ -19,7 +19,7 @@ const MODULES: [&str; 5] = ["proxy", "grpc", "fastcgi", "uwsgi", "scgi"];
 const MAX_TARGETS: usize = 32;
 
 pub struct Passes<'a> {
-    container: &'a Container<'a>,
+    pub container: &'a Container<'a>,
     /// `http` or `stream`.
     top: &'a Directive,
     /// Each written retry directive; `None` once it is seen to have a second address to go to.
@@ -56,7 +56,7 @@ impl<'a> Passes<'a> {
                 retry: self.retry(scope, module, &pool, pass),
                 timeout: scope.setting(&format!("{module}_read_timeout"), values::seconds).or_default(60.0),
                 advice: Arc::new(advice(module)),
-                ..routes::layer("nginx", pass.span, &scope.symbol(), 502, 502)
+                ..routes::layer("nginx", pass.span, &scope.symbol(self.container), 502, 502)
             }));
         }
         Some(routes::any_of(bodies))
@@ -160,7 +160,7 @@ impl<'a> Passes<'a> {
         let entry = self.written.entry(span).or_insert_with(|| {
             Some(routes::ineffective(
                 span,
-                &format!("{} {module}_next_upstream", scope.symbol()),
+                &format!("{} {module}_next_upstream", scope.symbol(self.container)),
                 "nginx tries each address once, and this upstream has one address, so nothing is tried again",
                 "remove the setting, or give the upstream a second address: a replica, a headless Service or a repeated `server` line",
             ))

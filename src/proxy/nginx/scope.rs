@@ -2,6 +2,7 @@
 
 use crate::files::path;
 use crate::model::Setting;
+use crate::proxy::container::Container;
 use crate::syntax::directives::Directive;
 
 /// Files that images and certificate tools bring. They set no timeout or retry.
@@ -57,9 +58,13 @@ impl<'a> Scope<'a> {
     }
 
     /// Names the place, such as `example.com location /api/`.
-    pub fn symbol(&self) -> String {
+    pub fn symbol(&self, container: &Container) -> String {
         let words = self.0.iter().flat_map(|block| match block.name.as_str() {
-            "server" => block.get("server_name").into_iter().map(|name| name.arg(0)).collect(),
+            "server" => block
+                .get("server_name")
+                .into_iter()
+                .filter_map(|name| Some(container.as_written(name.args.first()?.origin.span)))
+                .collect(),
             "location" | "if" => std::iter::once(block.name.as_str()).chain(block.words()).collect(),
             _ => Vec::new(),
         });

@@ -129,6 +129,7 @@ impl Reader<'_> {
             }
             if let Some(retry) = &mut retry {
                 retry.servers = addresses::several(self.servers(&upstreams));
+                layer.span = retry.attempts.span().unwrap_or(span);
             }
             (layer.retry, layer.breaker) = (retry, breaker.or(layer.breaker));
         }

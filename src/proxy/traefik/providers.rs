@@ -14,6 +14,8 @@ pub fn static_settings(container: &Container) -> Settings {
     let mut settings = Settings::default();
     if let Some(file) = container.named_file(&["--configFile", "--configfile"], STATIC_FILES) {
         add_file(&mut settings, file, container);
+    }
+    if settings.span("providers").is_some() {
         return settings;
     }
     let words = &container.service.command;
