@@ -2,7 +2,7 @@ use indexmap::IndexMap;
 
 use super::context::Context;
 use crate::graph::{Endpoint, Link};
-use crate::model::{Body, Finding, Layer, LayerKind, Seconds, Setting, Span, UNLIMITED, spoken};
+use crate::model::{Body, Finding, Layer, LayerKind, Seconds, Setting, Severity, Span, UNLIMITED, spoken};
 use crate::trace::{Clock, LONGEST_USEFUL_DEFAULT, Part, Slowest, has_reached};
 
 /// A limit, and the work that it doesn't leave time for.
@@ -132,6 +132,10 @@ impl Inversion<'_> {
             true => format!("{service} gives up after {limit}, but its own retries need {needed}"),
             false => format!("{service} gives up after {limit}, but the work under one {request} can take {needed}"),
         };
+        // A window shorter than one try is the usual way to have a proxy retry only quick failures.
+        if stops_starting && self.layer.kind == LayerKind::Proxy && self.limit.get() < self.layer.timeout.get() {
+            finding.severity = Severity::Note;
+        }
         let source =
             if self.limit.is_default() { format!(": the default of {}", self.layer.name) } else { String::new() };
         finding.show(location, format!("gives up after {limit}{source}"));

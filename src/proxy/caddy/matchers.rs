@@ -41,7 +41,7 @@ pub fn definition(set: &Directive) -> Vec<Matcher> {
         match kind {
             "method" => common.methods = values::methods(words),
             "path" => paths.extend(words.map(path)),
-            "path_regexp" => paths.extend(words.last().map(routes::regex)),
+            "path_regexp" => paths.extend(arguments.last().map(|pattern| routes::regex(&pattern.value))),
             _ => common.conditional = true,
         }
     }
