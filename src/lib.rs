@@ -3,11 +3,16 @@
 mod analysis;
 mod cli;
 mod code;
+mod config;
 mod deploy;
 mod files;
+mod gate;
 mod graph;
 mod lint;
 mod model;
+mod overview;
+mod pages;
+mod progress;
 mod project;
 mod proxy;
 mod report;

@@ -51,11 +51,9 @@ fn edge_faults(repo: &Repo, expect: &Value) -> Result<Vec<String>, String> {
 fn trace_faults(repo: &Repo, expect: &Value) -> Result<Vec<String>, String> {
     let mut faults = Vec::new();
     for want in rows(expect, "trace") {
-        let arguments = common::trace_arguments(want);
-        let answer = repo.try_json(&arguments.iter().map(String::as_str).collect::<Vec<_>>())?;
-        let got = if answer["attempts"].is_null() { "unbounded".into() } else { answer["attempts"].clone() };
+        let got = repo.traced(want)?;
         if got != want["attempts"] {
-            faults.push(format!("{}: {got} attempts, not {}", arguments.join(" "), want["attempts"]));
+            faults.push(format!("{got} attempts for {want}"));
         }
     }
     Ok(faults)

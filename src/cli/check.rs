@@ -1,55 +1,157 @@
+//! `stormlint check`
+
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::{ColorChoice, ValueEnum};
 
-use super::Failure;
-use crate::lint::{self, RULES};
-use crate::model::{GapKind, Gaps};
+use super::{Failure, System, print, rules, say};
+use crate::config::FailOn;
+use crate::files;
+use crate::gate::{Baseline, Earlier, Fixed, Known, Policy, Verdict};
 use crate::project::Project;
-use crate::{analysis, report};
+use crate::report::{self, Format, Report, counted};
 
-#[derive(Args)]
+#[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
-    #[arg(default_value = ".")]
-    paths: Vec<PathBuf>,
-    #[arg(long, value_parser = ["json"])]
-    format: Option<String>,
-    #[arg(long, value_delimiter = ',')]
+    #[command(flatten)]
+    system: System,
+    /// The form of the results on standard output
+    #[arg(long, value_enum, default_value_t = Format::Pretty)]
+    format: Format,
+    /// Also write the results to a file, as in sarif=out.sarif; can be repeated
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
+    output: Vec<(Format, PathBuf)>,
+    /// Run only these rules; `all` is every rule
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',', value_parser = rules::names(&["all"]), hide_possible_values = true)]
     select: Vec<String>,
-    #[arg(long, value_delimiter = ',')]
+    /// Don't run these rules
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',', value_parser = rules::names(&[]), hide_possible_values = true)]
     ignore: Vec<String>,
-    #[arg(long, default_value = "warning")]
-    fail_on: FailOn,
+    /// The lowest severity that fails the run [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+    /// Fail with status 2 if a file can't be read, or there is nothing to lint
     #[arg(long)]
     strict: bool,
+    /// Report only what is not in this baseline, or has got worse
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Record today's findings as the baseline
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "since", "fix", "diff", "output"])]
+    write_baseline: Option<PathBuf>,
+    /// Report only what was added or made worse since the work tree branched from this git revision
+    #[arg(long, value_name = "REV")]
+    since: Option<String>,
+    /// Make the edits that are local and certain, and report what is left
     #[arg(long)]
-    variant: Option<String>,
+    fix: bool,
+    /// Print what --fix would change, and change nothing
+    #[arg(long, conflicts_with_all = ["fix", "format", "output"])]
+    diff: bool,
+    /// `auto` follows the terminal and NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
+    color: ColorChoice,
+    /// Leave out the closing summary
+    #[arg(long, short)]
+    quiet: bool,
+    /// List everything that could not be resolved
+    #[arg(long, short, conflicts_with = "quiet")]
+    verbose: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FailOn {
-    Note,
-    Warning,
-    Error,
-    Never,
+fn format_and_file(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, file) = text.split_once('=').ok_or("write a format and a file, as in sarif=out.sarif")?;
+    Ok((Format::from_str(format, true).map_err(|_| format!("`{format}` is not a format"))?, file.into()))
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let (Project { files }, gaps) = (Project::open(&arguments.paths)?, Gaps::default());
-    let named = |names: &[String], rule: &lint::Rule| names.iter().any(|name| name == "all" || name == rule.name);
-    let rules: Vec<_> = RULES
-        .iter()
-        .filter(|rule| if arguments.select.is_empty() { rule.on_by_default } else { named(&arguments.select, rule) })
-        .filter(|rule| !named(&arguments.ignore, rule))
-        .collect();
-    let graphs = analysis::only(analysis::graphs(&files, &gaps), arguments.variant.as_deref())?;
-    let findings = lint::check(&graphs, &rules, &files);
-    let gaps = gaps.sorted();
-    super::print(&report::json::check(&findings, &gaps, &files))?;
-    if arguments.strict && (graphs.is_empty() || gaps.iter().any(|gap| gap.kind == GapKind::Unreadable)) {
-        return Err("there is nothing to lint, or a file could not be read".into());
+    if let Some(file) = &arguments.write_baseline {
+        return arguments.write_baseline(file).map(|()| ExitCode::SUCCESS);
     }
-    Ok(u8::from(findings.iter().any(|finding| finding.severity as u8 >= arguments.fail_on as u8)).into())
+    let projects = Project::open_all(&arguments.system.paths)?;
+    let roots: Vec<_> = projects.iter().map(|project| project.scope.root.clone()).collect();
+    let (mut report, mut fails) = (Report::default(), false);
+    for project in &projects {
+        fails |= arguments.check(project, project.scope.prefix_from(files::common_folder(&roots)), &mut report)?;
+    }
+    if !arguments.diff {
+        print(&report.render(arguments.format, arguments.uses_colour()))?;
+    }
+    for (format, file) in &arguments.output {
+        files::write_atomically(file, report.render(*format, false).as_bytes())?;
+    }
+    arguments.close(&report).map(|()| u8::from(fails).into())
+}
+
+impl Arguments {
+    /// Adds a project to the report, and returns whether it fails the run.
+    fn check(&self, project: &Project, prefix: String, report: &mut Report) -> Result<bool, Failure> {
+        let policy = self.policy(project);
+        let known = self.known(project, &policy)?;
+        if !self.fix && !self.diff {
+            let verdict = policy.news(project, &known)?;
+            report.add(project, &verdict, prefix);
+            return Ok(self.fails(project, &verdict));
+        }
+        let fixed = Fixed::of(project, &policy, &known)?;
+        let after = fixed.project.as_ref().unwrap_or(project);
+        if self.diff {
+            fixed.changed.iter().try_for_each(|file| print(&report::diff(&project.files, &after.files, *file, &prefix)))?;
+        } else {
+            fixed.write()?;
+        }
+        if !self.quiet {
+            let made = if self.diff { "--fix would make" } else { "Made" };
+            say(&format!("{made} {} in {}.\n", counted(fixed.edits, "edit"), counted(fixed.changed.len(), "file")));
+        }
+        report.add(after, &fixed.verdict, prefix);
+        Ok(if self.diff { fixed.edits > 0 } else { self.fails(project, &fixed.verdict) })
+    }
+
+    fn write_baseline(&self, file: &std::path::Path) -> Result<(), Failure> {
+        let project = Project::open(&self.system.paths)?;
+        let (verdict, mut report) = (self.policy(&project).judge(&project)?, Report::default());
+        report.add(&project, &verdict, String::new());
+        self.close(&report)?;
+        Baseline::of(&verdict.findings, &project.files).write(file)?;
+        say(&format!("Wrote {} to {}.\n", counted(verdict.findings.len(), "finding"), file.display()));
+        Ok(())
+    }
+
+    fn policy<'a>(&'a self, project: &'a Project) -> Policy<'a> {
+        Policy::new(&project.config, &self.select, &self.ignore, self.system.variant.as_deref())
+    }
+
+    fn known(&self, project: &Project, policy: &Policy) -> Result<Known, Failure> {
+        let from_settings = project.config.baseline.as_ref().map(|file| project.scope.root.join(file));
+        Ok(Known {
+            baseline: self.baseline.clone().or(from_settings).map(|file| Baseline::read(&file)).transpose()?,
+            earlier: self.since.as_ref().map(|revision| Earlier::at(revision, project, policy)).transpose()?,
+        })
+    }
+
+    fn fails(&self, project: &Project, verdict: &Verdict) -> bool {
+        let limit = self.fail_on.or(project.config.fail_on).unwrap_or(FailOn::Warning);
+        verdict.findings.iter().any(|finding| limit.is_met_by(finding.severity))
+    }
+
+    fn close(&self, report: &Report) -> Result<(), Failure> {
+        if !self.quiet && !self.diff {
+            say(&report.closing_words(self.verbose));
+        }
+        match self.strict {
+            true if report.has_problems() => Err("not everything could be read, and --strict is set".into()),
+            true if report.summary.found_nothing_to_lint() => Err("there is nothing to lint, and --strict is set".into()),
+            _ => Ok(()),
+        }
+    }
+
+    fn uses_colour(&self) -> bool {
+        let is = |name, test: fn(&str) -> bool| std::env::var(name).is_ok_and(|value| test(&value));
+        let is_refused = is("NO_COLOR", |value| !value.is_empty()) || is("TERM", |name| name == "dumb");
+        self.color == ColorChoice::Always || self.color == ColorChoice::Auto && std::io::stdout().is_terminal() && !is_refused
+    }
 }

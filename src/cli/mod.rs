@@ -2,6 +2,8 @@
 
 mod check;
 mod graph;
+mod rules;
+mod system;
 mod trace;
 mod variants;
 
@@ -9,7 +11,11 @@ use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::config::Config;
+use crate::report;
+use system::System;
 
 /// Why a run could not be done, as a sentence for its user.
 pub type Failure = String;
@@ -30,21 +36,39 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Lint a repository (the default command)
-    Check(check::Arguments),
+    Check(Box<check::Arguments>),
     /// Print the call graph
     Graph(graph::Arguments),
     /// Count the requests that reach a failing service
     Trace(trace::Arguments),
     /// List the ways in which a repository can be deployed
     Variants(variants::Arguments),
+    /// Print a rule's page
+    Explain {
+        /// A name that `stormlint rules` lists
+        #[arg(value_parser = rules::names(&[]), hide_possible_values = true)]
+        rule: String,
+    },
+    /// List the rules
+    Rules,
+    /// Print the JSON Schema of stormlint.toml
+    Schema,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TextOrJson {
+    Text,
+    Json,
 }
 
 /// Runs stormlint with these command-line arguments, the program's name first.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments = Arguments::parse_from(arguments);
-    let command = arguments.command.unwrap_or(Command::Check(arguments.check));
+    let command = arguments.command.unwrap_or(Command::Check(arguments.check.into()));
     with_deep_stacks(move || command.run()).unwrap_or_else(|failure| {
-        eprintln!("error: {failure}");
+        say(&format!("error: {}\n", report::clean(&failure)));
         ExitCode::from(2)
     })
 }
@@ -56,9 +80,19 @@ impl Command {
             Self::Graph(arguments) => graph::run(&arguments)?,
             Self::Variants(arguments) => variants::run(&arguments)?,
             Self::Trace(arguments) => trace::run(&arguments)?,
+            Self::Explain { rule } => rules::explain(&rule)?,
+            Self::Rules => rules::list(),
+            Self::Schema => Config::schema(),
+            Self::Completions { shell } => completions(shell),
         };
         print(&text).map(|()| ExitCode::SUCCESS)
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "stormlint", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 /// Syntax trees and call chains are followed by recursion, which outgrows a default stack.
@@ -69,6 +103,11 @@ fn with_deep_stacks(work: impl FnOnce() -> Result<ExitCode, Failure> + Send + 's
     let thread = std::thread::Builder::new().stack_size(MAIN_STACK_BYTES).spawn(work);
     let thread = thread.map_err(|error| format!("can't start a thread: {error}"))?;
     thread.join().unwrap_or_else(|_| Err("stormlint stopped on a bug of its own; please report it".into()))
+}
+
+/// For all that isn't a result. If standard error is closed, there is nobody to tell.
+fn say(text: &str) {
+    let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

@@ -1,60 +1,62 @@
-use std::path::PathBuf;
+//! `stormlint trace`
 
-use clap::Args;
-use serde_json::json;
+use super::{Failure, System, TextOrJson};
+use crate::graph::{EndpointId, Graph};
+use crate::model::{Method, Outcome};
+use crate::report::trace::Answer;
+use crate::trace;
 
-use super::Failure;
-use crate::model::{Gaps, Method, Outcome};
-use crate::project::Project;
-use crate::trace::{self, Hop};
-use crate::{analysis, report};
-
-#[derive(Args)]
+#[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(default_value = ".")]
-    paths: Vec<PathBuf>,
-    #[arg(long, value_parser = ["json"])]
-    format: Option<String>,
-    #[arg(long)]
-    variant: Option<String>,
-    #[arg(long)]
+    #[command(flatten)]
+    system: System,
+    /// The service at which one request arrives
+    #[arg(long, value_name = "SERVICE")]
     from: String,
-    #[arg(long)]
+    /// The service that fails
+    #[arg(long, value_name = "SERVICE")]
     to: String,
+    /// How it fails: an HTTP status, reset, hang or refused
     #[arg(long)]
     fault: Outcome,
+    /// The request's method [default: the worst]
     #[arg(long)]
     method: Option<Method>,
-    #[arg(long)]
+    /// The request's path [default: the worst]
+    #[arg(long, value_name = "PATH")]
     route: Option<String>,
+    #[arg(long, value_enum, default_value_t = TextOrJson::Text)]
+    format: TextOrJson,
 }
 
 pub fn run(arguments: &Arguments) -> Result<String, Failure> {
-    let files = Project::open(&arguments.paths)?.files;
-    let mut graphs = analysis::only(analysis::graphs(&files, &Gaps::default()), arguments.variant.as_deref())?;
-    let mut answers = Vec::new();
-    for graph in &mut graphs {
-        let starts: Vec<_> = graph.named(&arguments.from).collect();
-        let entries: Vec<_> = starts
-            .iter()
-            .flat_map(|start| graph.entries(*start, arguments.method, arguments.route.as_deref()))
-            .collect();
-        for target in graph.named(&arguments.to).filter(|_| !starts.is_empty()) {
-            let relevant = trace::reaching(graph, target);
-            let worst = trace::worst(graph, &entries, target, arguments.fault, &relevant);
-            let load = worst.map(|(_, traced)| traced.load).unwrap_or_default();
-            let layers = load.hops().filter_map(|(hop, _)| match hop {
-                Hop::Layer { service, layer, tries } if hop.retries() => Some(json!({"service": graph.name(service),
-                    "name": layer.name, "attempts": tries.bounded(), "location": report::json::location(layer.retry_span(), &files)})),
-                _ => None,
-            });
-            let layers: Vec<_> = layers.collect();
-            let answer =
-                json!({"version": 1, "attempts": load.total.bounded(), "exact": !load.inexact, "layers": layers});
-            answers.push((load.total, answer));
-        }
+    let Arguments { from, to, fault, .. } = arguments;
+    let (project, mut graphs) = arguments.system.read()?;
+    let holds = |graph: &Graph, name| graph.named(name).next().is_some();
+    if let Some(name) = [from, to].into_iter().find(|name| !graphs.iter().any(|graph| holds(graph, name))) {
+        return Err(format!("there is no service `{name}`; `stormlint graph` lists them"));
     }
-    let worst = answers.into_iter().max_by_key(|(total, _)| *total);
-    let (_, answer) = worst.ok_or_else(|| format!("no variant holds both {} and {}", arguments.from, arguments.to))?;
-    Ok(format!("{answer:#}\n"))
+    graphs.retain(|graph| holds(graph, from));
+    let entries: Vec<_> = graphs.iter_mut().map(|graph| arguments.entries(graph)).collect();
+    let questions = graphs.iter().zip(&entries).flat_map(|(graph, entries)| {
+        graph.named(to).map(move |target| (graph, entries, target, trace::reaching(graph, target)))
+    });
+    let questions: Vec<_> = questions.collect();
+    // Of equal answers the last is kept, so going backwards prefers the first variant.
+    let answers = questions.iter().rev().map(|(graph, entries, target, relevant)| {
+        Answer { graph, from, to, fault: *fault, worst: trace::worst(graph, entries, *target, *fault, relevant) }
+    });
+    let answer = answers.max_by_key(Answer::attempts).ok_or_else(|| format!("no variant holds both {from} and {to}"))?;
+    Ok(match arguments.format {
+        TextOrJson::Text => answer.text(&project.files),
+        TextOrJson::Json => answer.json(&project.files),
+    })
+}
+
+impl Arguments {
+    fn entries(&self, graph: &mut Graph) -> Vec<EndpointId> {
+        let starts: Vec<_> = graph.named(&self.from).collect();
+        let route = self.route.as_ref().map(|route| format!("/{}", route.trim_start_matches('/')));
+        starts.into_iter().flat_map(|start| graph.entries(start, self.method, route.as_deref())).collect()
+    }
 }

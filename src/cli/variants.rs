@@ -6,23 +6,16 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::Failure;
-use crate::deploy::{self, Choices, Deployment};
+use super::{Failure, TextOrJson};
+use crate::analysis;
+use crate::deploy::Deployment;
 use crate::files::Files;
 use crate::model::{Address, GapKind, Gaps, HOLE, Probe, Service, Text};
 use crate::project::Project;
-
-const MASK: &str = "***";
+use crate::report::{MASK, clean};
 
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)pass|pwd|secret|token|credential|salt|key($|[_=-])|auth($|=)").expect("the pattern is valid")
-});
-/// A URL's credentials, and a secret's value in a connection string, query or flag.
-static SECRET_PART: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r"(?<before>://|^[^\s:/@]+:)\S+(?<after>@)|(?<name>(?i-u:pass|pwd|secret|token|key)[a-zA-Z_]*[=:] ?)[^\s;&]+",
-    )
-    .expect("the pattern is valid")
 });
 
 #[derive(clap::Args)]
@@ -30,22 +23,16 @@ pub struct Arguments {
     /// The folders to read
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    #[arg(long, value_enum, default_value_t = TextOrJson::Text)]
+    format: TextOrJson,
 }
 
 pub fn run(arguments: &Arguments) -> Result<String, Failure> {
-    let (files, gaps) = (Project::open(&arguments.paths)?.files, Gaps::default());
-    let deployments = deploy::read(&files, &gaps, &Choices::default());
+    let (project, gaps) = (Project::open(&arguments.paths)?, Gaps::default());
+    let deployments = analysis::deployments(&project, &gaps);
     Ok(match arguments.format {
-        Format::Text => text(&deployments, &files),
-        Format::Json => format!("{:#}\n", report(&deployments, &files, &gaps)),
+        TextOrJson::Text => text(&deployments, &project.files),
+        TextOrJson::Json => format!("{:#}\n", report(&deployments, &project.files, &gaps)),
     })
 }
 
@@ -59,7 +46,7 @@ fn text(deployments: &[Deployment], files: &Files) -> String {
     if lines.is_empty() {
         eprintln!("no deployment files or code were found");
     }
-    lines.iter().map(|line| line.replace(char::is_control, "?") + "\n").collect()
+    lines.iter().map(|line| clean(line) + "\n").collect()
 }
 
 fn report(deployments: &[Deployment], files: &Files, gaps: &Gaps) -> Value {
@@ -71,7 +58,7 @@ fn report(deployments: &[Deployment], files: &Files, gaps: &Gaps) -> Value {
         })
     });
     let problems = gaps.sorted().into_iter().filter(|gap| gap.kind == GapKind::Unreadable).map(
-        |gap| json!({"file": files.path(gap.span.file), "line": files.position(gap.span).line, "message": gap.message}),
+        |gap| json!({"file": files.path(gap.span.file), "line": files.position(gap.span).line, "message": clean(&gap.message)}),
     );
     json!({"version": 1, "variants": variants.collect::<Vec<_>>(), "problems": problems.collect::<Vec<_>>()})
 }
@@ -109,8 +96,5 @@ fn probe(probe: &Probe) -> Value {
 
 /// A part that is not known shows as `?`.
 fn shown(text: &Text, is_secret: bool) -> String {
-    if is_secret {
-        return MASK.into();
-    }
-    SECRET_PART.replace_all(&text.value, format!("${{before}}${{name}}{MASK}${{after}}")).replace(HOLE, "?")
+    if is_secret { MASK.into() } else { clean(&text.value.replace(HOLE, "?")) }
 }

@@ -1,7 +1,10 @@
 //! The scanned tree: its paths, its decoded text and its line numbers. Nothing else reads the disk.
 
 mod classify;
+mod edit;
+mod git;
 pub mod path;
+mod scope;
 mod walk;
 
 use std::borrow::Cow;
@@ -9,12 +12,16 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 pub use classify::{is_foreign, is_test};
+pub use edit::{read_named, write_atomically};
+pub use git::git_root;
+pub use scope::{Scope, common_folder};
 
 use crate::model::{FileId, Gaps, Span};
 
 /// Files over this size are reported and not read.
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
 
+#[derive(Clone)]
 pub enum Storage {
     Disk(PathBuf),
     Memory(Vec<u8>),
@@ -48,6 +55,27 @@ impl Files {
         files.sort_by(|a, b| a.path.cmp(&b.path));
         files.dedup_by(|a, b| a.path == b.path);
         Self { name, files }
+    }
+
+    /// This changes the ids, so it comes before any are handed out.
+    pub fn keeping(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        self.files.retain(|file| keep(&file.path));
+        self
+    }
+
+    /// Adds or replaces a file. This changes the ids too.
+    pub fn with(self, path: String, storage: Storage) -> Self {
+        let others = self.files.into_iter().map(|file| (file.path, file.storage));
+        Self::new(self.name, std::iter::once((path, storage)).chain(others))
+    }
+
+    fn entry(&self, file: FileId) -> (String, Storage) {
+        (self.path(file).into(), self.files[file.0 as usize].storage.clone())
+    }
+
+    /// The files whose text has been asked for so far.
+    pub fn opened(&self) -> impl Iterator<Item = FileId> {
+        self.all().map(|(file, _)| file).filter(|file| matches!(self.files[file.0 as usize].text.get(), Some(Ok(_))))
     }
 
     pub fn all(&self) -> impl Iterator<Item = (FileId, &str)> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::scope::relative;
 use super::{Files, Storage};
 
 /// Installed packages and tool state, which are never the repository's own.
@@ -30,11 +31,5 @@ fn list(root: &Path, folder: &Path) -> Vec<(String, Storage)> {
             || matchers.iter_mut().any(|matcher| matcher.matched(relative, is_folder).is_ignore()))
     });
     let files = entries.flatten().filter(|entry| entry.file_type().is_file());
-    files
-        .filter_map(|entry| {
-            let parts: Vec<_> =
-                entry.path().strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
-            Some((parts.join("/"), Storage::Disk(entry.into_path())))
-        })
-        .collect()
+    files.map(|entry| (relative(entry.path(), root), Storage::Disk(entry.into_path()))).collect()
 }

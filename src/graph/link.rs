@@ -9,10 +9,11 @@ use crate::model::{Address, Body, Call, Invocation, Method, Protocol, Request, S
 impl Graph {
     pub(super) fn add_routes(&mut self) {
         for service in 0..self.variant.services.len() {
-            let routes = match &self.service(service).behaviour {
+            let mut routes = match &self.service(service).behaviour {
                 Some(behaviour) => behaviour.routes.clone(),
                 None => self.suggested_route(service).map(Arc::new).into_iter().collect(),
             };
+            routes.extend(self.service(service).declared.iter().cloned());
             let with_endpoints = routes.into_iter().map(|route| {
                 let endpoint = Endpoint { service, route: route.clone(), request: None, body: Body::EMPTY };
                 let endpoint = (!route.forwards).then(|| self.endpoints.add_node(endpoint));
@@ -137,7 +138,7 @@ impl Graph {
 }
 
 /// `path` with `strip` at its start replaced by `add`.
-pub(super) fn rewritten(path: &str, strip: &str, add: &str) -> String {
+pub fn rewritten(path: &str, strip: &str, add: &str) -> String {
     let joined = path.strip_prefix(strip).map_or(path.to_string(), |rest| format!("{add}{rest}")).replace("//", "/");
     if joined.starts_with(['/', crate::model::HOLE]) { joined } else { format!("/{joined}") }
 }

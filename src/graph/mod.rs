@@ -14,6 +14,7 @@ use petgraph::visit::{Dfs, DfsPostOrder, Reversed, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{Body, Call, Layer, Method, Route, Service, ServiceId, Trigger, Variant};
+pub use link::rewritten;
 
 pub type EndpointId = NodeIndex;
 

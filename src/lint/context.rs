@@ -3,9 +3,10 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
+use super::Settings;
 use crate::graph::{CallSite, Graph};
 use crate::model::{
-    Confidence, Finding, Layer, Origin, Outcomes, Place, Protocol, Retry, ServiceId, Severity, Span, Trigger,
+    Confidence, Finding, Layer, Origin, Outcomes, Place, Protocol, Retry, ServiceId, Span, Trigger,
 };
 use crate::trace::{FAULTS, Failing, Tracer};
 
@@ -14,6 +15,7 @@ pub const MOST_CALLS_SHOWN: usize = 40;
 
 pub struct Context<'g> {
     pub graph: &'g Graph,
+    pub settings: &'g Settings,
     /// Every call, each after those that its handlers make.
     pub sites: Vec<CallSite<'g>>,
     /// Every layer that retries some failure of a call, in the order of `sites`.
@@ -30,10 +32,10 @@ pub struct Retrying<'g> {
 }
 
 impl<'g> Context<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
+    pub fn new(graph: &'g Graph, settings: &'g Settings) -> Self {
         let sites: Vec<_> = graph.callees_first().into_iter().flat_map(|id| graph.call_sites(id)).collect();
         let retrying = sites.iter().enumerate().flat_map(|(index, site)| retrying_at(graph, index, site)).collect();
-        Self { graph, sites, retrying }
+        Self { graph, settings, sites, retrying }
     }
 
     /// `retrying`, grouped by the place where the layer is written.
@@ -66,24 +68,7 @@ impl<'g> Context<'g> {
 
     /// A warning about `service`, with nothing said yet.
     pub fn finding(&self, service: ServiceId, location: Span, symbol: &str) -> Finding {
-        Finding {
-            rule: "",
-            severity: Severity::Warning,
-            confidence: Confidence::High,
-            message: String::new(),
-            help: String::new(),
-            location,
-            places: Vec::new(),
-            service: self.graph.name(service).to_string(),
-            target: None,
-            attempts: None,
-            assumptions: Vec::new(),
-            variants: Vec::new(),
-            cause: location,
-            symbol: symbol.to_string(),
-            fingerprint: String::new(),
-            fix: None,
-        }
+        Finding { service: self.graph.name(service).to_string(), ..Finding::new(location, symbol) }
     }
 
     /// A warning about a retrying layer, which shows the layer and the calls under it.

@@ -44,6 +44,6 @@ pub fn finish(mut findings: Vec<Finding>, files: &Files) -> Vec<Finding> {
 }
 
 /// FNV-1a. Stored baselines depend on it, so it can't be a hasher that may change between releases.
-fn stable_hash(text: &str) -> u64 {
+pub fn stable_hash(text: &str) -> u64 {
     text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
 }

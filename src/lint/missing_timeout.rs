@@ -6,7 +6,6 @@ use super::context::{Context, MOST_CALLS_SHOWN};
 use super::wording;
 use crate::graph::CallSite;
 use crate::model::{Finding, Layer, LayerKind, Protocol, Request, Seconds, Setting, Span, spoken};
-use crate::trace::LONGEST_USEFUL_DEFAULT;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     unbounded_calls(context, |protocol| matches!(protocol, Protocol::Http | Protocol::Grpc))
@@ -17,7 +16,7 @@ pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec
     let mut groups: IndexMap<Span, Vec<&CallSite>> = IndexMap::new();
     let mut first_routes = BTreeMap::new();
     for site in &context.sites {
-        if concerns(site.link.call.protocol) && !site.layers.iter().any(|layer| bounds(layer)) {
+        if concerns(site.link.call.protocol) && !site.layers.iter().any(|layer| bounds(layer, context.settings.longest_timeout)) {
             let call = &site.link.call;
             let mut location = limits(site).find_map(Setting::span).or(call.client).unwrap_or(call.span);
             if matches!(call.request, Request::Forwarded { .. }) {
@@ -31,11 +30,11 @@ pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec
     groups.into_iter().map(|(location, sites)| describe(context, location, &sites)).collect()
 }
 
-fn bounds(layer: &Layer) -> bool {
+fn bounds(layer: &Layer, longest_default: Seconds) -> bool {
     let is_proxy = matches!(layer.kind, LayerKind::Proxy);
     let holds = |limit: &Setting<Seconds>| match limit {
         Setting::Unset => false,
-        Setting::Default(seconds) => *seconds <= LONGEST_USEFUL_DEFAULT,
+        Setting::Default(seconds) => *seconds <= longest_default,
         Setting::Written(seconds, _) => seconds.is_finite() || is_proxy,
         Setting::Unknown(_) => true,
     };

@@ -10,8 +10,9 @@ mod missing_timeout;
 mod non_idempotent_retry;
 mod retry_amplification;
 mod retry_without_backoff;
+mod settings;
 mod timeout_inversion;
-mod wording;
+pub mod wording;
 
 use rayon::prelude::*;
 
@@ -19,6 +20,10 @@ use crate::files::Files;
 use crate::graph::Graph;
 use crate::model::Finding;
 use context::Context;
+pub use merge::{finish, stable_hash};
+pub use settings::{Prefer, Settings};
+
+pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
 
 pub struct Rule {
     pub name: &'static str,
@@ -41,12 +46,14 @@ pub const RULES: &[Rule] = &[
     rule("liveness-checks-dependency", liveness_checks_dependency::check),
     rule("non-idempotent-retry", non_idempotent_retry::check),
     rule("in-memory-rate-limit", in_memory_rate_limit::check),
+    // Its findings come from the comments, once every other rule has run.
+    rule(UNUSED_SUPPRESSION, |_| Vec::new()),
 ];
 
 /// Judges each variant alone, and reports each cause once.
-pub fn check(graphs: &[Graph], rules: &[&Rule], files: &Files) -> Vec<Finding> {
+pub fn check(graphs: &[Graph], rules: &[&Rule], settings: &Settings, files: &Files) -> Vec<Finding> {
     let in_variant = |graph: &Graph| {
-        let context = Context::new(graph);
+        let context = Context::new(graph, settings);
         let named = |rule: &&Rule| {
             let (found, rule) = ((rule.check)(&context), rule.name);
             found.into_iter().map(move |finding| Finding {

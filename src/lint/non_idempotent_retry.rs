@@ -1,7 +1,7 @@
 use super::context::{Context, Retrying};
 use super::wording;
 use crate::graph::{CallSite, Graph, Link};
-use crate::model::{Finding, IdempotencyKey, LayerKind, Outcomes, Protocol, Request, Severity};
+use crate::model::{Finding, IdempotencyKey, LayerKind, Outcomes, Protocol, Request, Severity, Trigger};
 
 pub fn check(context: &Context) -> Vec<Finding> {
     // The outermost unsafe layer comes first at each site, and speaks for the call.
@@ -23,6 +23,9 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     if faults.is_empty() || call.only_reads || (forwarded && !can_carry_write(context.graph, site)) {
         return None;
     }
+    if is_declared_safe(context, site, 0) {
+        return None;
+    }
     let by_proxy = matches!(layer.kind, LayerKind::Proxy | LayerKind::Mesh);
     let setting = if by_proxy { retry.on_span.unwrap_or(layer.retry_span()) } else { layer.retry_span() };
     let written_in_proxy = by_proxy && (forwarded || retry.on_span.or(retry.attempts.span()).is_some());
@@ -32,7 +35,7 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     finding.target = context.target(site);
     finding.attempts = retry.attempts.get().filter(|attempts| *attempts != crate::model::UNLIMITED).map(u64::from);
     finding.show(setting, wording::attempts(layer));
-    finding.show(layer.retry_span(), "the count");
+    finding.show(layer.retry_span(), if retry.attempts.span().is_some() { "the count" } else { "what is retried" });
     if layer.span.file != setting.file {
         finding.show(layer.span, format!("{} applies it here", layer.name));
     }
@@ -57,6 +60,23 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
         finding.assume("a condition on the retry can't be worked out, and is taken to allow it");
     }
     Some(finding)
+}
+
+/// Whether the settings name the path that is called, or every route at which the write can end.
+fn is_declared_safe(context: &Context, site: &CallSite, depth: u32) -> bool {
+    let (graph, settings, link) = (context.graph, context.settings, site.link);
+    let Some(target) = context.target(site).filter(|_| !settings.safe_routes.is_empty()) else { return false };
+    let path = match (&link.call.request, &graph.endpoint(site.endpoint).request) {
+        (Request::Forwarded { strip, add }, Some((_, path))) => crate::graph::rewritten(path, strip, add),
+        _ => link.call.address.path.clone(),
+    };
+    let ends_safely = |handler: &crate::graph::EndpointId| match &*graph.endpoint(*handler).route {
+        route if route.forwards => {
+            depth < 4 && graph.call_sites(*handler).iter().all(|site| is_declared_safe(context, site, depth + 1))
+        }
+        route => matches!(&route.trigger, Trigger::Request(own) if settings.is_safe(&target, &own.path.sample())),
+    };
+    settings.is_safe(&target, &path) || !link.handlers.is_empty() && link.handlers.iter().all(ends_safely)
 }
 
 /// Whether a write that a proxy passes on has a handler to reach, and comes with no key that is known.

@@ -1,12 +1,10 @@
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
-use super::wording;
+use super::{Prefer, wording};
 use crate::graph::{CallSite, Endpoint, EndpointId};
-use crate::model::{Finding, Layer, LayerKind, Outcome, Outcomes, Protocol, ServiceId, Severity, Span, Trigger};
+use crate::model::{Chain, Finding, Layer, LayerKind, Outcome, Outcomes, Protocol, ServiceId, Severity, Span, Trigger};
 use crate::trace::{Count, FAULTS, Failing, Hop, Load, Tracer};
-
-const ERROR_FROM: u64 = 9;
 
 /// A retrying layer and what it calls.
 type Stretch = (Span, Option<ServiceId>);
@@ -34,7 +32,7 @@ fn worst_chain(
 ) -> Option<(Stretch, Finding)> {
     let graph = context.graph;
     let relevant = graph.leading_to([site.endpoint]);
-    if relevant.len() == 1 && own_layers == 1 {
+    if relevant.len() == 1 && own_layers == 1 && context.settings.max_attempts.is_none() {
         return None;
     }
     let mut entries: Vec<EndpointId> = relevant.iter().copied().collect();
@@ -45,7 +43,8 @@ fn worst_chain(
         for entry in &entries {
             let load = tracer.request(*entry).load;
             let harm = |load: &Load| (load.along_chain(), !load.inexact);
-            if load.retrying_layers() >= 2 && worst.as_ref().is_none_or(|(known, ..)| harm(&load) > harm(known)) {
+            let is_too_many = load.retrying_layers() >= 2 || is_over_budget(context, load.along_chain());
+            if is_too_many && worst.as_ref().is_none_or(|(known, ..)| harm(&load) > harm(known)) {
                 worst = Some((load, *entry, fault));
             }
         }
@@ -54,6 +53,10 @@ fn worst_chain(
     }
     let (load, entry, fault) = worst?;
     describe(context, site, &load, graph.endpoint(entry), fault)
+}
+
+fn is_over_budget(context: &Context, attempts: Count) -> bool {
+    context.settings.max_attempts.is_some_and(|most| attempts > Count::new(most))
 }
 
 fn describe(
@@ -79,7 +82,9 @@ fn describe(
     finding.attempts = attempts.bounded();
     finding.severity = match entry.route.trigger {
         Trigger::Startup if site.link.call.connects || site.link.call.protocol.is_datastore() => Severity::Note,
-        _ if attempts >= Count::new(ERROR_FROM) => Severity::Error,
+        _ if is_over_budget(context, attempts) => Severity::Error,
+        _ if context.settings.max_attempts.is_some() => Severity::Note,
+        _ if attempts >= Count::new(context.settings.error_attempts) => Severity::Error,
         _ => Severity::Warning,
     };
     finding.message = format!(
@@ -88,6 +93,15 @@ fn describe(
         wording::target_or_unknown(&target),
         wording::fails_with(fault)
     );
+    if let Some(most) = context.settings.max_attempts.filter(|_| is_over_budget(context, attempts)) {
+        finding.message += &format!(", and max-attempts is {most}");
+    }
+    finding.chain = Some(Chain {
+        from: context.graph.name(entry.service).into(),
+        request: entry.label(),
+        fault,
+        factors: layers.iter().filter_map(|(.., tries)| tries.bounded()).collect(),
+    });
     finding.target = target;
     finding.help = advice(context, &layers);
     show_chain(context, &mut finding, load);
@@ -145,10 +159,17 @@ fn show_chain(context: &Context, finding: &mut Finding, load: &Load) {
     }
 }
 
-/// Keeps the layer nearest the dependency; a transport's resend has no switch, so it doesn't count as that.
+/// Keeps the layer at one end of the chain; a transport's resend has no switch, so it doesn't count as that.
 fn advice(context: &Context, layers: &[(ServiceId, &Layer, Count)]) -> String {
+    if let [(_, only, _)] = layers {
+        return format!("lower the count of {}, or raise max-attempts", only.name);
+    }
     let switchable: Vec<_> = layers.iter().filter(|(_, layer, _)| layer.kind != LayerKind::Transport).collect();
-    let Some(((_, kept, _), others)) = switchable.split_last().filter(|(_, others)| !others.is_empty()) else {
+    let (split, end) = match context.settings.prefer {
+        Prefer::Innermost => (switchable.split_last(), "dependency"),
+        Prefer::Outermost => (switchable.split_first(), "user"),
+    };
+    let Some(((_, kept, _), others)) = split.filter(|(_, others)| !others.is_empty()) else {
         return "the transport's own resend has no switch, so allow for it in the count above it".into();
     };
     let edit = |(service, layer, _): &&(ServiceId, &Layer, Count)| {
@@ -160,5 +181,5 @@ fn advice(context: &Context, layers: &[(ServiceId, &Layer, Count)]) -> String {
     if others.len() > edits.len() {
         edits.push(format!("do the same for {} more layers", others.len() - edits.len()));
     }
-    format!("keep the retries of {}, nearest the dependency; {}", kept.name, edits.join("; "))
+    format!("keep the retries of {}, nearest the {end}; {}", kept.name, edits.join("; "))
 }

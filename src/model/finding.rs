@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::{Edit, Span};
+use super::{Edit, Outcome, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
@@ -58,6 +58,42 @@ pub struct Finding {
     pub symbol: String,
     pub fingerprint: String,
     pub fix: Option<Edit>,
+    pub chain: Option<Chain>,
+}
+
+/// The request and the fault behind a finding's count, so that another revision can be asked the same.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    pub from: String,
+    pub request: String,
+    pub fault: Outcome,
+    /// The tries of each retrying layer, outermost first.
+    pub factors: Vec<u64>,
+}
+
+impl Finding {
+    /// A warning with nothing said yet.
+    pub fn new(location: Span, symbol: &str) -> Self {
+        Self {
+            rule: "",
+            severity: Severity::Warning,
+            confidence: Confidence::High,
+            message: String::new(),
+            help: String::new(),
+            location,
+            places: Vec::new(),
+            service: String::new(),
+            target: None,
+            attempts: None,
+            assumptions: Vec::new(),
+            variants: Vec::new(),
+            cause: location,
+            symbol: symbol.to_string(),
+            fingerprint: String::new(),
+            fix: None,
+            chain: None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Address, Behaviour, FileId, Ineffective, Layer, Limiter, Matcher, Origin, Setting, Span, Text};
+use super::{Address, Behaviour, FileId, Ineffective, Layer, Limiter, Matcher, Origin, Route, Setting, Span, Text};
 
 /// An index into [`Variant::services`].
 pub type ServiceId = usize;
@@ -73,6 +73,8 @@ pub struct Service {
     pub hosting: Hosting,
     /// `None` when its code or configuration was not read.
     pub behaviour: Option<Arc<Behaviour>>,
+    /// Routes that the user describes, beside those that are read or guessed.
+    pub declared: Vec<Arc<Route>>,
 }
 
 impl Service {

@@ -1,29 +1,38 @@
+//! Version 1 of the JSON report. Fields may be added, and none removed.
+
 use serde_json::{Value, json};
 
-use crate::files::Files;
-use crate::model::{Finding, Gap, GapKind, Span};
+use super::{Finding, Report};
+use crate::model::GapKind;
 
-pub fn location(span: Span, files: &Files) -> Value {
-    let position = files.position(span);
-    json!({"file": files.path(span.file), "line": position.line, "column": position.column})
+pub fn render(report: &Report) -> String {
+    let unresolved = report.gaps.iter().filter(|gap| gap.kind != GapKind::Unreadable);
+    let report = json!({
+        "version": 1,
+        "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
+        "problems": report.problems().collect::<Vec<_>>(),
+        "unresolved": unresolved.collect::<Vec<_>>(),
+    });
+    format!("{report:#}\n")
 }
 
-pub fn check(findings: &[Finding], gaps: &[Gap], files: &Files) -> String {
-    let with = |span, key: &str, text: &str| {
-        let mut place = location(span, files);
-        place[key] = text.into();
-        place
-    };
-    let finding = |finding: &Finding| {
-        let related = finding.places.iter().filter(|place| place.span != finding.location);
-        let related: Vec<_> = related.map(|place| with(place.span, "label", &place.label)).collect();
-        json!({"rule": finding.rule, "severity": finding.severity.name(), "message": finding.message, "help": finding.help,
-            "fingerprint": finding.fingerprint, "variants": finding.variants, "confidence": finding.confidence.name(),
-            "assumptions": finding.assumptions, "location": location(finding.location, files), "related": related,
-            "service": finding.service, "target": finding.target, "attempts": finding.attempts})
-    };
-    let problems = gaps.iter().filter(|gap| gap.kind == GapKind::Unreadable);
-    let problems: Vec<_> = problems.map(|gap| with(gap.span, "message", &gap.message)).collect();
-    let findings: Vec<_> = findings.iter().map(finding).collect();
-    format!("{:#}\n", json!({"version": 1, "findings": findings, "problems": problems}))
+fn finding(finding: &Finding) -> Value {
+    let label = finding.places.iter().find(|place| place.at == finding.location).map(|place| &place.label);
+    json!({
+        "rule": finding.rule,
+        "severity": finding.severity.name(),
+        "message": finding.message,
+        "help": finding.help,
+        "fingerprint": finding.fingerprint,
+        "variants": finding.variants,
+        "confidence": finding.confidence,
+        "assumptions": finding.assumptions,
+        "location": finding.location,
+        "label": label,
+        "related": finding.related().collect::<Vec<_>>(),
+        "service": finding.service,
+        "target": finding.target,
+        "attempts": finding.attempts,
+        "fixable": finding.fixable,
+    })
 }

@@ -1,3 +1,218 @@
-//! One file for each output format.
+//! One file for each output format. They print the types here, whose text is already safe to print.
 
-pub mod json;
+mod clean;
+mod diff;
+mod excerpt;
+mod github;
+mod gitlab;
+pub mod graph;
+mod json;
+mod junit;
+mod pretty;
+mod sarif;
+mod summary;
+mod text;
+pub mod trace;
+
+use serde::Serialize;
+
+pub use clean::{MASK, clean};
+pub use diff::diff;
+pub use summary::Summary;
+pub use text::{columns, counted, joined};
+
+use crate::files::{self, Files};
+use crate::gate::Verdict;
+use crate::model::{self, GapKind, Severity, Span};
+use crate::project::Project;
+use excerpt::Excerpt;
+
+/// With more places than this, a finding lists them and shows the source of its location only.
+const MOST_EXCERPTS: usize = 7;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    /// Each finding with its source lines
+    Pretty,
+    /// One line for each finding
+    Concise,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// A GitLab Code Quality report
+    Gitlab,
+    Junit,
+}
+
+#[derive(Default)]
+pub struct Report {
+    findings: Vec<Finding>,
+    gaps: Vec<Gap>,
+    pub summary: Summary,
+}
+
+struct Finding {
+    rule: &'static str,
+    severity: Severity,
+    confidence: &'static str,
+    message: String,
+    help: String,
+    location: Location,
+    /// In call order, the location among them.
+    places: Vec<Place>,
+    excerpts: Vec<Excerpt>,
+    /// Such as `3 × 3 = 9`.
+    arithmetic: Option<String>,
+    service: String,
+    target: Option<String>,
+    attempts: Option<u64>,
+    assumptions: Vec<String>,
+    variants: Vec<String>,
+    in_every_variant: bool,
+    fingerprint: String,
+    fixable: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+struct Location {
+    file: String,
+    line: usize,
+    column: usize,
+    #[serde(skip)]
+    end_line: usize,
+    #[serde(skip)]
+    end_column: usize,
+    #[serde(skip)]
+    from_git_root: String,
+}
+
+#[derive(Serialize)]
+struct Place {
+    #[serde(flatten)]
+    at: Location,
+    label: String,
+}
+
+#[derive(Serialize)]
+struct Gap {
+    #[serde(skip)]
+    kind: GapKind,
+    #[serde(flatten)]
+    at: Location,
+    message: String,
+}
+
+/// Turns the spans of one project into locations.
+struct Locator<'a> {
+    files: &'a Files,
+    prefix: String,
+    git_prefix: String,
+}
+
+impl Report {
+    /// `prefix` goes before each path, where a run covers several projects.
+    pub fn add(&mut self, project: &Project, verdict: &Verdict, prefix: String) {
+        let git_prefix = project.scope.prefix_from(files::git_root(&project.scope.root));
+        let locator = Locator { files: &project.files, prefix, git_prefix };
+        let gap = |gap: &model::Gap| Gap { kind: gap.kind, at: locator.locate(gap.span), message: clean(&gap.message) };
+        self.findings.extend(verdict.findings.iter().map(|finding| locator.finding(finding, verdict.graphs.len())));
+        self.gaps.extend(verdict.gaps.iter().map(gap));
+        self.summary.add(project, verdict);
+    }
+
+    pub fn render(&self, format: Format, colour: bool) -> String {
+        match format {
+            Format::Pretty => pretty::pretty(self, colour),
+            Format::Concise => pretty::concise(self, colour),
+            Format::Json => json::render(self),
+            Format::Sarif => sarif::render(self),
+            Format::Github => github::render(self),
+            Format::Gitlab => gitlab::render(self),
+            Format::Junit => junit::render(self),
+        }
+    }
+
+    pub fn has_problems(&self) -> bool {
+        self.problems().next().is_some()
+    }
+
+    fn problems(&self) -> impl Iterator<Item = &Gap> {
+        self.gaps.iter().filter(|gap| gap.kind == GapKind::Unreadable)
+    }
+}
+
+impl<'a> Locator<'a> {
+    fn plain(files: &'a Files) -> Self {
+        Self { files, prefix: String::new(), git_prefix: String::new() }
+    }
+
+    fn locate(&self, span: Span) -> Location {
+        let (start, end) = (self.files.position(span), self.files.position(Span { start: span.end, ..span }));
+        let path = self.files.path(span.file);
+        Location {
+            file: clean(&format!("{}{path}", self.prefix)),
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+            from_git_root: clean(&format!("{}{path}", self.git_prefix)),
+        }
+    }
+
+    fn place(&self, span: Span, label: &str) -> Place {
+        Place { at: self.locate(span), label: clean(label) }
+    }
+
+    fn finding(&self, finding: &model::Finding, variants: usize) -> Finding {
+        let all_clean = |texts: &[String]| texts.iter().map(|text| clean(text)).collect();
+        let located = finding.places.iter().find(|place| place.span == finding.location);
+        let mut shown = if finding.places.len() <= MOST_EXCERPTS { finding.places.clone() } else { Vec::from_iter(located.cloned()) };
+        if located.is_none() {
+            shown.insert(0, model::Place { span: finding.location, label: String::new() });
+        }
+        Finding {
+            rule: finding.rule,
+            severity: finding.severity,
+            confidence: finding.confidence.name(),
+            message: clean(&finding.message),
+            help: clean(&finding.help),
+            location: self.locate(finding.location),
+            places: finding.places.iter().map(|place| self.place(place.span, &place.label)).collect(),
+            excerpts: Excerpt::all(&shown, self.files, &self.prefix),
+            arithmetic: finding.chain.as_ref().and_then(|chain| text::product(&chain.factors, finding.attempts?)),
+            service: clean(&finding.service),
+            target: finding.target.as_deref().map(clean),
+            attempts: finding.attempts,
+            assumptions: all_clean(&finding.assumptions),
+            variants: all_clean(&finding.variants),
+            in_every_variant: finding.variants.is_empty() || finding.variants.len() == variants,
+            fingerprint: finding.fingerprint.clone(),
+            fixable: finding.fix.is_some(),
+        }
+    }
+}
+
+impl Finding {
+    fn related(&self) -> impl Iterator<Item = &Place> {
+        self.places.iter().filter(|place| place.at != self.location)
+    }
+
+    /// What follows the places: each a word and its text.
+    fn remarks(&self) -> Vec<(&'static str, String)> {
+        let variants = (!self.in_every_variant).then(|| ("in", text::first_few(&self.variants)));
+        let fix = if self.fixable { " (--fix does this)" } else { "" };
+        let help = (!self.help.is_empty()).then(|| ("help", format!("{}{fix}", self.help)));
+        let assumptions = self.assumptions.iter().map(|assumption| ("assumed", assumption.clone()));
+        let total = self.arithmetic.iter().map(|arithmetic| ("total", arithmetic.clone()));
+        total.chain(variants).chain(assumptions).chain(help).collect()
+    }
+
+    /// The whole finding as plain lines, for formats that have one field for it.
+    fn in_full(&self) -> String {
+        let places = text::place_list(&self.places, |at| &at.from_git_root);
+        let remarks = self.remarks().into_iter().map(|(word, text)| format!("{word}: {text}"));
+        std::iter::once(self.message.clone()).chain(places).chain(remarks).collect::<Vec<_>>().join("\n")
+    }
+}

@@ -81,6 +81,14 @@ impl Repo {
         self.try_json(arguments).unwrap()
     }
 
+    /// The attempts that `trace` gives for a `[[trace]]` row of a case.
+    pub fn traced(&self, row: &Value) -> Result<Value, String> {
+        let flag = |key| row.get(key).map(|value| format!("--{key}={}", value.as_str().map_or(value.to_string(), Into::into)));
+        let flags: Vec<_> = ["from", "to", "fault", "method", "route"].into_iter().filter_map(flag).collect();
+        let answer = self.try_json(&["trace"].into_iter().chain(flags.iter().map(String::as_str)).collect::<Vec<_>>())?;
+        Ok(if answer["attempts"].is_null() { "unbounded".into() } else { answer["attempts"].clone() })
+    }
+
     /// The findings of `check` with these further arguments.
     pub fn findings(&self, arguments: &[&str]) -> Vec<Value> {
         rows(&self.json(&[&["check"], arguments].concat()), "findings").to_vec()
@@ -103,14 +111,6 @@ pub fn rows<'a>(value: &'a Value, key: &str) -> &'a [Value] {
     value[key].as_array().map_or(&[], Vec::as_slice)
 }
 
-/// The arguments that ask for a `[[trace]]` row of a case.
-pub fn trace_arguments(row: &Value) -> Vec<String> {
-    let flag =
-        |key| row.get(key).map(|value| format!("--{key}={}", value.as_str().map_or(value.to_string(), Into::into)));
-    let flags = ["from", "to", "fault", "method", "route"].into_iter().filter_map(flag);
-    std::iter::once("trace".into()).chain(flags).collect()
-}
-
 /// Runs `faults` on a copy of each case with its `expect.toml`, and fails with all that it finds.
 /// `CASE=python/ cargo test` takes only the cases whose name holds that text.
 pub fn check_each_case(faults: impl Fn(&Repo, &Value) -> Result<Vec<String>, String> + Sync) {
@@ -128,3 +128,84 @@ pub fn check_each_case(faults: impl Fn(&Repo, &Value) -> Result<Vec<String>, Str
     let failed: Vec<String> = cases.par_iter().filter_map(failing).collect();
     assert!(failed.is_empty(), "{}\n{} of {} cases fail", failed.join("\n"), failed.len(), cases.len());
 }
+
+/// Envoy tries three times through one nginx, which tries once: correct as it stands.
+pub fn stack() -> Repo {
+    Repo::with(&[("compose.yaml", COMPOSE), ("edge/envoy.yaml", ENVOY), ("inner/nginx.conf", NGINX)])
+}
+
+/// Makes the nginx of [`stack`] try three times too.
+pub fn add_retries(repo: &Repo) {
+    repo.replace("inner/nginx.conf", "proxy_next_upstream off;", "proxy_next_upstream error http_503;");
+}
+
+pub fn amplified_stack() -> Repo {
+    let repo = stack();
+    add_retries(&repo);
+    repo
+}
+
+pub fn field<'a>(findings: &'a [Value], key: &str) -> Vec<&'a str> {
+    findings.iter().map(|finding| finding[key].as_str().unwrap()).collect()
+}
+
+const COMPOSE: &str = r#"services:
+  edge:
+    image: envoyproxy/envoy:v1.34.0
+    ports: ["8080:8080"]
+    volumes: ["./edge/envoy.yaml:/etc/envoy/envoy.yaml:ro"]
+  inner:
+    image: nginx:1.22
+    volumes: ["./inner/nginx.conf:/etc/nginx/nginx.conf:ro"]
+  payments:
+    image: example/payments:1.4
+    deploy:
+      replicas: 3
+"#;
+
+const ENVOY: &str = r#"static_resources:
+  listeners:
+    - address: {socket_address: {address: 0.0.0.0, port_value: 8080}}
+      filter_chains:
+        - filters:
+            - name: envoy.filters.network.http_connection_manager
+              typed_config:
+                "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+                route_config:
+                  virtual_hosts:
+                    - name: all
+                      domains: ["*"]
+                      routes:
+                        - match:
+                            prefix: /
+                            headers: [{name: ":method", string_match: {exact: GET}}]
+                          route:
+                            cluster: inner
+                            timeout: 50s
+                            retry_policy:
+                              retry_on: 5xx
+                              num_retries: 2
+  clusters:
+    - name: inner
+      type: STRICT_DNS
+      load_assignment:
+        endpoints:
+          - lb_endpoints:
+              - endpoint: {address: {socket_address: {address: inner, port_value: 80}}}
+"#;
+
+const NGINX: &str = "events {}
+http {
+  upstream payments {
+    server payments:9000 max_fails=0;
+  }
+  server {
+    listen 80;
+    location /orders {
+      proxy_pass http://payments;
+      proxy_next_upstream off;
+      proxy_read_timeout 1s;
+    }
+  }
+}
+";

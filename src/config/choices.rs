@@ -1,0 +1,74 @@
+//! What the settings tell the readers.
+
+use std::collections::BTreeMap;
+
+use super::values::Scalar;
+use super::{At, Placed, Variant};
+use crate::deploy::{Choices, Inputs, NamedVariant, ServiceChoice};
+use crate::files::{Files, path};
+use crate::graph::Graph;
+use crate::model::{FileId, Gaps, Service, Setting, Text};
+
+impl Placed<'_> {
+    pub fn choices(&self, files: &Files, gaps: &Gaps) -> Choices {
+        let one = |written| self.path(written, files, gaps);
+        let all = |written: &[At<String>]| written.iter().filter_map(|each| self.path(each, files, gaps)).collect();
+        let variants = self.config.variants.iter().filter_map(|(name, variant)| {
+            let inputs = match variant {
+                Variant::Compose(paths) => Inputs::Compose(all(paths)),
+                Variant::Helm { chart, values } => Inputs::Helm { chart: one(chart)?, values: all(values) },
+                Variant::Kustomize(folder) => Inputs::Kustomize(one(folder)?),
+                Variant::Manifests(paths) => Inputs::Manifests(all(paths)),
+            };
+            Some(NamedVariant { name: name.clone(), inputs })
+        });
+        let services = self.config.services.iter().map(|(name, service)| {
+            let replicas = service.replicas.as_ref().map(|count| Setting::Written(**count, self.span(count).into()));
+            (name.clone(), ServiceChoice { source: service.source.as_ref().and_then(one), replicas })
+        });
+        Choices {
+            variables: self.texts(&self.config.variables),
+            variants: variants.collect(),
+            services: services.collect(),
+        }
+    }
+
+    pub fn models(&self, files: &Files, gaps: &Gaps) -> Vec<FileId> {
+        let paths = self.config.models.iter().filter_map(|written| self.path(written, files, gaps));
+        let in_folder = |folder: &str| {
+            let models = files.under(folder).filter(|(_, file)| path::extension(file) == "toml");
+            models.map(|(model, _)| model).collect::<Vec<_>>()
+        };
+        paths.flat_map(|path| files.find(&path).map_or_else(|| in_folder(&path), |file| vec![file])).collect()
+    }
+
+    pub fn set_environment(&self, service: &mut Service) {
+        if let Some(settings) = self.config.services.get(&service.name) {
+            service.environment.values.extend(self.texts(&settings.environment));
+        }
+    }
+
+    /// A misspelt name would otherwise just have no effect.
+    pub fn report_unknown_services(&self, graphs: &[Graph], gaps: &Gaps) {
+        let config = self.config;
+        let tables = config.services.iter().map(|(name, table)| (name, self.span(table)));
+        let ends = config.calls.iter().map(|call| &call.from).chain(config.clients.iter().map(|client| &client.to));
+        for (name, span) in tables.chain(ends.map(|name| (&**name, self.span(name)))) {
+            if graphs.iter().all(|graph| graph.named(name).next().is_none()) {
+                gaps.unreadable(span, format!("there is no service `{name}`; `stormlint graph` lists them"));
+            }
+        }
+    }
+
+    fn texts(&self, values: &BTreeMap<String, At<Scalar>>) -> BTreeMap<String, Text> {
+        values.iter().map(|(name, value)| (name.clone(), Text::new(value.text(), self.span(value)))).collect()
+    }
+
+    fn path(&self, written: &At<String>, files: &Files, gaps: &Gaps) -> Option<String> {
+        let found = path::join("", written).filter(|path| files.find(path).is_some() || files.is_folder(path));
+        if found.is_none() {
+            gaps.unreadable(self.span(written), format!("`{}` is not among the files that are read", **written));
+        }
+        found
+    }
+}

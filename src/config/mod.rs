@@ -1,0 +1,244 @@
+//! `stormlint.toml`. The comments on these types are the descriptions in its JSON Schema.
+
+mod choices;
+mod declared;
+mod values;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use values::RuleName;
+
+use crate::files::Files;
+use crate::lint::{self, Prefer};
+use crate::model::{FileId, Method, Outcomes, PathPattern, Severity, Span};
+use values::{At, Duration, Globs, Parsed, Scalar, Version};
+
+pub const FILE_NAME: &str = "stormlint.toml";
+
+/// Settings for stormlint. Paths are relative to this file.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "stormlint.toml")]
+pub struct Config {
+    /// The version of this format.
+    #[allow(dead_code, reason = "reading it is the check")]
+    version: Version,
+    /// Files and folders that are not read at all, as globs.
+    pub exclude: Globs,
+    /// The lowest severity that fails the run.
+    pub fail_on: Option<FailOn>,
+    /// The baseline to use when `--baseline` is not given.
+    pub baseline: Option<String>,
+    /// The layer of a chain that advice keeps.
+    prefer: Prefer,
+    /// Models of in-house clients, in the format of `rules/libraries`.
+    models: Vec<At<String>>,
+    /// Turns rules on or off, or sets their severity.
+    rules: BTreeMap<RuleName, Level>,
+    /// Rules that are off for some paths.
+    ignore: Vec<Ignore>,
+    thresholds: Thresholds,
+    /// Values for Compose variables. Like a shell's, they win over `.env`.
+    variables: BTreeMap<String, At<Scalar>>,
+    /// Ways to deploy, by name. Each replaces the variants that would be guessed from its files.
+    variants: BTreeMap<String, Variant>,
+    /// What the files leave open about a service or an outside host, by name.
+    services: BTreeMap<String, At<Service>>,
+    /// Calls that can't be seen in the code.
+    calls: Vec<Call>,
+    /// Callers outside the repository, such as a browser or a mobile app.
+    clients: Vec<Client>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum FailOn {
+    Error,
+    Warning,
+    Note,
+    Never,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Off,
+    On,
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Ignore {
+    /// Globs, matched against the file of a finding's location.
+    paths: Globs,
+    /// Every rule, if left out.
+    rules: Option<Vec<RuleName>>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Thresholds {
+    /// The most attempts that one request may become. More is an error, even from one layer; a chain within it is a note.
+    max_attempts: Option<NonZeroU32>,
+    /// Without `max-attempts`, a chain is an error from this many attempts. The default is 9.
+    error_attempts: Option<NonZeroU32>,
+    /// A library's default timeout above this counts as none. The default is 60s.
+    longest_timeout: Option<Parsed<Duration>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+enum Variant {
+    /// Compose files, in the order of `-f`.
+    Compose(Vec<At<String>>),
+    Helm {
+        /// The chart's folder.
+        chart: At<String>,
+        /// Values files, in the order of `-f`.
+        #[serde(default)]
+        values: Vec<At<String>>,
+    },
+    /// The overlay's folder.
+    Kustomize(At<String>),
+    /// Files and folders of Kubernetes manifests.
+    Manifests(Vec<At<String>>),
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Service {
+    /// The folder of its code.
+    source: Option<At<String>>,
+    /// The most copies that run.
+    replicas: Option<At<u32>>,
+    /// Variables that it gets from outside the repository.
+    environment: BTreeMap<String, At<Scalar>>,
+    /// Paths to which a POST or PATCH can safely be sent twice. `{id}` is one segment and `*` is the rest.
+    safe_routes: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Call {
+    /// The calling service.
+    from: At<String>,
+    /// A service, or the name of an outside host.
+    to: At<String>,
+    /// The caller's route that makes the call.
+    route: Option<String>,
+    /// The default is GET.
+    method: Option<Parsed<Method>>,
+    /// The path that is called.
+    path: Option<String>,
+    /// Counts the first try. The default is 1.
+    attempts: Option<At<NonZeroU32>>,
+    /// For each try, such as `2s`.
+    timeout: Option<At<Parsed<Duration>>>,
+    /// Such as `429 503 reset hang`. The default is `5xx no-answer`.
+    retry_on: Option<Parsed<Outcomes>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Client {
+    name: At<String>,
+    /// The service that it calls.
+    to: At<String>,
+    /// It calls only the paths that start with this.
+    path: Option<String>,
+    /// Counts the first try. The default is 1.
+    attempts: Option<At<NonZeroU32>>,
+    /// For each try, such as `10s`.
+    timeout: Option<At<Parsed<Duration>>>,
+    /// Such as `429 503 reset hang`. The default is `5xx no-answer`.
+    retry_on: Option<Parsed<Outcomes>>,
+    /// The methods that it sends again. The default is all but POST and PATCH.
+    retry_methods: Option<Vec<Parsed<Method>>>,
+}
+
+impl Config {
+    /// The settings at the root of `files`, or the defaults if there are none.
+    pub fn read(files: &Files) -> Result<Self, String> {
+        let Some(file) = files.find(FILE_NAME) else { return Ok(Self::default()) };
+        let text = files.try_text(file).map_err(|why| format!("{FILE_NAME} {why}"))?;
+        toml::from_str(text).map_err(|error| {
+            let at = files.position(Span::new(file, error.span().unwrap_or_default()));
+            format!("{FILE_NAME}:{}:{}: {}", at.line, at.column, error.message())
+        })
+    }
+
+    pub fn schema() -> String {
+        let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+        format!("{:#}\n", generator.into_root_schema_for::<Self>().as_value())
+    }
+
+    pub fn level(&self, rule: &str) -> Option<Level> {
+        self.rules.iter().find(|(name, _)| name.as_str() == rule).map(|(_, level)| *level)
+    }
+
+    pub fn ignores(&self, rule: &str, file: &str) -> bool {
+        let names_rule = |names: &Vec<RuleName>| names.iter().any(|name| name.as_str() == rule);
+        self.ignore.iter().any(|ignore| ignore.rules.as_ref().is_none_or(names_rule) && ignore.paths.cover(file))
+    }
+
+    pub fn lint_settings(&self) -> lint::Settings {
+        let (defaults, thresholds) = (lint::Settings::default(), &self.thresholds);
+        let count = |count: NonZeroU32| u64::from(count.get());
+        let safe_routes = self.services.iter().flat_map(|(name, service)| {
+            service.safe_routes.iter().map(|path| (name.clone(), PathPattern::Template(path.clone())))
+        });
+        lint::Settings {
+            max_attempts: thresholds.max_attempts.map(count),
+            error_attempts: thresholds.error_attempts.map_or(defaults.error_attempts, count),
+            longest_timeout: thresholds.longest_timeout.as_ref().map_or(defaults.longest_timeout, |limit| limit.0.0),
+            prefer: self.prefer,
+            safe_routes: safe_routes.collect(),
+        }
+    }
+
+    /// `None` when there is no file, and so nothing that could be placed in it.
+    pub fn placed(&self, files: &Files) -> Option<Placed<'_>> {
+        files.find(FILE_NAME).map(|file| Placed { config: self, file })
+    }
+}
+
+/// Settings with their file, so that a finding can point at them.
+pub struct Placed<'a> {
+    config: &'a Config,
+    file: FileId,
+}
+
+impl Placed<'_> {
+    fn span<T>(&self, value: &At<T>) -> Span {
+        Span::new(self.file, value.range())
+    }
+}
+
+impl FailOn {
+    pub fn is_met_by(self, severity: Severity) -> bool {
+        match self {
+            Self::Error => severity == Severity::Error,
+            Self::Warning => severity >= Severity::Warning,
+            Self::Note => true,
+            Self::Never => false,
+        }
+    }
+}
+
+impl Level {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Off | Self::On => None,
+            Self::Note => Some(Severity::Note),
+            Self::Warning => Some(Severity::Warning),
+            Self::Error => Some(Severity::Error),
+        }
+    }
+}

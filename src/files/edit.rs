@@ -1,0 +1,90 @@
+//! Changes to the tree: made in memory first, and written only when asked.
+
+use std::io::Write;
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
+
+use super::{Files, Storage};
+use crate::model::{Edit, FileId};
+
+impl Files {
+    /// A tree with the same paths and ids, and these edits made. They are in order, and don't overlap.
+    pub fn edited(&self, edits: &[&Edit]) -> std::io::Result<Self> {
+        let mut contents: Vec<_> = self.all().map(|(file, _)| self.entry(file)).collect();
+        for edits in edits.chunk_by(|a, b| a.span.file == b.span.file) {
+            let file = edits[0].span.file;
+            contents[file.0 as usize].1 = Storage::Memory(splice(&self.bytes(file)?, self.text(file), edits)?);
+        }
+        Ok(Self::new(self.name.clone(), contents))
+    }
+
+    pub fn bytes(&self, file: FileId) -> std::io::Result<Vec<u8>> {
+        match &self.files[file.0 as usize].storage {
+            Storage::Disk(path) => std::fs::read(path),
+            Storage::Memory(bytes) => Ok(bytes.clone()),
+        }
+    }
+}
+
+/// Edits count bytes of the decoded text. All else in the file, its mark and any invalid bytes too, is copied.
+fn splice(bytes: &[u8], text: &str, edits: &[&Edit]) -> std::io::Result<Vec<u8>> {
+    if UTF_8.decode(bytes).0 != text {
+        return Err(std::io::Error::other("a file changed while it was being read"));
+    }
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    let encode = |text: &str| -> Vec<u8> {
+        let unit = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+        if encoding == UTF_8 { text.into() } else { text.encode_utf16().flat_map(unit).collect() }
+    };
+    let offset = |decoded: u32| {
+        let before = &text[..text.floor_char_boundary(decoded as usize)];
+        mark + if encoding == UTF_8 { utf8_offset(&bytes[mark..], before.len()) } else { encode(before).len() }
+    };
+    let line_ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let (mut spliced, mut copied) = (Vec::new(), 0);
+    for edit in edits {
+        spliced.extend(&bytes[copied..offset(edit.span.start)]);
+        spliced.extend(encode(&edit.replacement.replace("\r\n", "\n").replace('\n', line_ending)));
+        copied = offset(edit.span.end);
+    }
+    spliced.extend(&bytes[copied..]);
+    Ok(spliced)
+}
+
+/// Each invalid sequence was decoded as one replacement character.
+fn utf8_offset(bytes: &[u8], mut decoded: usize) -> usize {
+    let mut offset = 0;
+    for chunk in bytes.utf8_chunks() {
+        if decoded <= chunk.valid().len() {
+            break;
+        }
+        decoded = decoded.saturating_sub(chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8());
+        offset += chunk.valid().len() + chunk.invalid().len();
+    }
+    offset + decoded
+}
+
+/// A reader sees the old content or the new, never a part. The file keeps its permissions.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), String> {
+    let write = || {
+        let Ok(existing) = path.metadata() else { return std::fs::write(path, bytes) };
+        if !existing.is_file() {
+            return std::fs::write(path, bytes);
+        }
+        let path = path.canonicalize()?;
+        let mut copy = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        copy.write_all(bytes)?;
+        copy.as_file().set_permissions(existing.permissions())?;
+        copy.as_file().sync_all()?;
+        copy.persist(&path)?;
+        Ok(())
+    };
+    write().map_err(|error| format!("can't write {}: {error}", path.display()))
+}
+
+/// The text of a file that is named on the command line or in the settings.
+pub fn read_named(path: &Path) -> Result<std::sync::Arc<str>, String> {
+    let bytes = std::fs::read(path).map_err(|error| format!("can't read {}: {error}", path.display()))?;
+    Ok(UTF_8.decode(&bytes).0.into())
+}

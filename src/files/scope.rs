@@ -1,0 +1,73 @@
+//! What the paths on the command line stand for.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{Files, Storage, git_root, path};
+
+/// One system on disk.
+#[derive(Clone)]
+pub struct Scope {
+    pub root: PathBuf,
+    folders: Vec<PathBuf>,
+    /// The files and folders that were asked about, relative to the root. `None` is all.
+    asked: Option<Vec<String>>,
+}
+
+impl Scope {
+    /// Folders are one system. A file stands for the project around it: the nearest folder that holds
+    /// `settings_file`, else the git root, else the current folder.
+    pub fn of(paths: &[PathBuf], settings_file: &str) -> Result<Vec<Self>, String> {
+        let paths: Vec<PathBuf> = paths.iter().map(|path| absolute(path)).collect::<Result<_, _>>()?;
+        if paths.iter().all(|path| path.is_dir()) {
+            let root = common_folder(&paths).ok_or("the paths have no folder in common")?;
+            return Ok(vec![Self { root: root.into(), folders: paths.clone(), asked: None }]);
+        }
+        let current = absolute(Path::new("."))?;
+        let mut asked: BTreeMap<&Path, Vec<String>> = BTreeMap::new();
+        for path in &paths {
+            let top = git_root(path);
+            let mut inside = path.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
+            let root = inside.find(|folder| folder.join(settings_file).is_file()).or(top);
+            let root = root.or(path.starts_with(&current).then_some(&current)).or(path.parent()).unwrap_or(path);
+            asked.entry(root).or_default().push(relative(path, root));
+        }
+        let scope = |(root, asked): (&Path, _)| Self { root: root.into(), folders: vec![root.into()], asked: Some(asked) };
+        Ok(asked.into_iter().map(scope).collect())
+    }
+
+    /// The settings file is listed even if git ignores it, or it lies above the folders.
+    pub fn files(&self, settings_file: &str) -> Files {
+        let (files, settings) = (Files::on_disk(&self.root, &self.folders), self.root.join(settings_file));
+        let is_file = settings.symlink_metadata().is_ok_and(|about| about.is_file());
+        if is_file { files.with(settings_file.into(), Storage::Disk(settings)) } else { files }
+    }
+
+    pub fn is_asked_about(&self, file: &str) -> bool {
+        self.asked.as_ref().is_none_or(|asked| asked.iter().any(|asked| path::strip(file, asked).is_some()))
+    }
+
+    /// What to put before a path to make it relative to `top`.
+    pub fn prefix_from(&self, top: Option<&Path>) -> String {
+        let folder = relative(&self.root, top.unwrap_or(&self.root));
+        if folder.is_empty() { folder } else { folder + "/" }
+    }
+}
+
+pub fn common_folder(paths: &[PathBuf]) -> Option<&Path> {
+    paths.first()?.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)))
+}
+
+/// A link to a file stays where it is, so that it can't lead to another project.
+fn absolute(path: &Path) -> Result<PathBuf, String> {
+    let resolve = || match (path.symlink_metadata()?, path.parent(), path.file_name()) {
+        (_, Some(folder), Some(name)) if !path.is_dir() => Ok(Path::new(".").join(folder).canonicalize()?.join(name)),
+        _ => path.canonicalize(),
+    };
+    resolve().map_err(|error: std::io::Error| format!("can't read {}: {error}", path.display()))
+}
+
+pub(super) fn relative(path: &Path, root: &Path) -> String {
+    let parts = path.strip_prefix(root).unwrap_or(path).iter().map(|part| part.to_string_lossy());
+    parts.collect::<Vec<_>>().join("/")
+}

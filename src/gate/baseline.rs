@@ -1,0 +1,147 @@
+//! Findings that are already known, described without line numbers.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::Policy;
+use crate::files::{self, Files};
+use crate::lint::stable_hash;
+use crate::model::{Finding, Severity};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Baseline {
+    version: u32,
+    findings: Vec<Entry>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Entry {
+    file: String,
+    rule: String,
+    service: String,
+    target: Option<String>,
+    /// A hash of the function or route that holds the cause.
+    site: String,
+    /// A hash of the cause's letters and digits, which reformatting leaves alone.
+    text: String,
+    severity: String,
+    pub attempts: Option<u64>,
+    /// For a chain, the files that it runs through.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    through: BTreeSet<String>,
+}
+
+pub struct Compared<'a> {
+    /// For each finding, the entry that stands for it.
+    pub entries: Vec<Option<&'a Entry>>,
+    unmatched: Vec<&'a Entry>,
+}
+
+/// Ways to recognise a finding, the surest first. The last follows code that was moved or renamed.
+const LIKENESSES: [fn(&Entry) -> [&str; 5]; 4] = [
+    |entry| [&entry.rule, &entry.file, &entry.site, entry.target_name(), &entry.text],
+    |entry| [&entry.rule, &entry.file, &entry.site, entry.target_name(), ""],
+    |entry| [&entry.rule, &entry.file, &entry.site, "", &entry.text],
+    |entry| [&entry.rule, &entry.service, "", entry.target_name(), &entry.text],
+];
+
+impl Baseline {
+    pub fn of(findings: &[Finding], files: &Files) -> Self {
+        let mut findings: Vec<Entry> = findings.iter().map(|finding| Entry::of(finding, files)).collect();
+        findings.sort();
+        Self { version: VERSION, findings }
+    }
+
+    pub fn read(path: &Path) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let text = files::read_named(path)?;
+        let invalid = |error| format!("{} is not a baseline: {error}", path.display());
+        match serde_json::from_str(&text).map_err(invalid)? {
+            Versioned { version: VERSION } => serde_json::from_str(&text).map_err(invalid),
+            Versioned { version } => {
+                Err(format!("{} is of version {version}; this stormlint reads version {VERSION}", path.display()))
+            }
+        }
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), String> {
+        files::write_atomically(path, format!("{:#}\n", serde_json::json!(self)).as_bytes())
+    }
+
+    /// An entry stands for one finding, so a second of the same kind in the same place is new.
+    pub fn compare(&self, findings: &[Finding], files: &Files) -> Compared<'_> {
+        let current: Vec<Entry> = findings.iter().map(|finding| Entry::of(finding, files)).collect();
+        // Findings that look alike are paired in the order in which entries are stored.
+        let mut order: Vec<usize> = (0..current.len()).collect();
+        order.sort_by_key(|index| &current[*index]);
+        let (mut entries, mut unmatched) = (vec![None; current.len()], Vec::from_iter(&self.findings));
+        for likeness in LIKENESSES {
+            let mut alike: FxHashMap<_, VecDeque<&Entry>> = FxHashMap::default();
+            unmatched.drain(..).for_each(|entry| alike.entry(likeness(entry)).or_default().push_back(entry));
+            for index in &order {
+                let like_it = || alike.get_mut(&likeness(&current[*index]))?.pop_front();
+                entries[*index] = entries[*index].or_else(like_it);
+            }
+            unmatched.extend(alike.into_values().flatten());
+            unmatched.sort();
+        }
+        for (entry, now) in entries.iter_mut().zip(&current) {
+            *entry = entry.or_else(|| unmatched.iter().copied().find(|gone| now.is_remainder_of(gone)));
+        }
+        Compared { entries, unmatched }
+    }
+}
+
+impl Compared<'_> {
+    pub fn gone(&self, policy: &Policy) -> usize {
+        self.unmatched.iter().filter(|entry| policy.sees_all_of(&entry.rule)).count()
+    }
+}
+
+impl Entry {
+    fn of(finding: &Finding, files: &Files) -> Self {
+        let hash = |text: &str| format!("{:016x}", stable_hash(text));
+        let cause = files.text(finding.cause.file).get(finding.cause.range()).unwrap_or("");
+        let places = finding.places.iter().filter(|_| finding.chain.is_some());
+        Self {
+            file: files.path(finding.cause.file).into(),
+            rule: finding.rule.into(),
+            service: finding.service.clone(),
+            target: finding.target.clone(),
+            site: hash(&finding.symbol),
+            text: hash(&cause.chars().filter(|letter| letter.is_alphanumeric()).take(200).collect::<String>()),
+            severity: finding.severity.name().into(),
+            attempts: finding.attempts,
+            through: places.map(|place| files.path(place.span.file).into()).collect(),
+        }
+    }
+
+    fn target_name(&self) -> &str {
+        self.target.as_deref().unwrap_or("")
+    }
+
+    /// Taking the innermost layer out of a chain leaves a shorter one with another cause, which is no news.
+    fn is_remainder_of(&self, gone: &Self) -> bool {
+        !self.through.is_empty() && self.through.is_subset(&gone.through) && most(self.attempts) < most(gone.attempts)
+    }
+
+    /// Whether the finding is no worse than it was.
+    pub fn covers(&self, finding: &Finding) -> bool {
+        let was_milder = [Severity::Note, Severity::Warning]
+            .iter()
+            .any(|milder| *milder < finding.severity && milder.name() == self.severity);
+        !was_milder && most(finding.attempts) <= most(self.attempts)
+    }
+}
+
+fn most(attempts: Option<u64>) -> u64 {
+    attempts.unwrap_or(u64::MAX)
+}

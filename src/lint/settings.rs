@@ -1,0 +1,46 @@
+//! What a user can change about the rules.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::model::{PathPattern, Seconds};
+use crate::trace::LONGEST_USEFUL_DEFAULT;
+
+pub struct Settings {
+    /// More attempts than this are an error even from one layer, and a chain within it is a note.
+    pub max_attempts: Option<u64>,
+    /// With no maximum, a chain is an error from this many attempts.
+    pub error_attempts: u64,
+    pub longest_timeout: Seconds,
+    pub prefer: Prefer,
+    /// A service, and paths of it to which a write can be repeated.
+    pub safe_routes: Vec<(String, PathPattern)>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Prefer {
+    /// The layer nearest the dependency.
+    #[default]
+    Innermost,
+    /// The layer nearest the user.
+    Outermost,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            max_attempts: None,
+            error_attempts: 9,
+            longest_timeout: LONGEST_USEFUL_DEFAULT,
+            prefer: Prefer::default(),
+            safe_routes: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn is_safe(&self, service: &str, path: &str) -> bool {
+        self.safe_routes.iter().any(|(name, pattern)| name == service && pattern.matches(path))
+    }
+}

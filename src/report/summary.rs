@@ -1,0 +1,128 @@
+//! What closes a run: what was found, what was read, and what could not be resolved.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::text::{self, counted};
+use super::{Gap, Report};
+use crate::gate::{LeftOut, Verdict};
+use crate::model::{GapKind, ServiceKind, Severity};
+use crate::project::Project;
+
+const MOST_GAPS_OF_A_KIND: usize = 3;
+const MOST_PROBLEMS: usize = 10;
+
+#[derive(Default)]
+pub struct Summary {
+    files: usize,
+    variants: usize,
+    services: usize,
+    /// Services whose code or configuration was read.
+    understood: usize,
+    calls: usize,
+    left_out: Vec<LeftOut>,
+}
+
+impl Summary {
+    pub(super) fn add(&mut self, project: &Project, verdict: &Verdict) {
+        let services = verdict.graphs.iter().flat_map(|graph| &graph.variant.services);
+        let own = services.filter(|service| service.kind != ServiceKind::External);
+        let understood = own.clone().filter(|service| service.behaviour.is_some());
+        let calls = verdict.graphs.iter().flat_map(|graph| graph.edges.iter().map(|(from, to)| (graph.name(*from), graph.name(*to))));
+        self.files += project.files.opened().count();
+        self.variants += verdict.graphs.len();
+        self.services += own.map(|service| &service.name).collect::<BTreeSet<_>>().len();
+        self.understood += understood.map(|service| &service.name).collect::<BTreeSet<_>>().len();
+        self.calls += calls.collect::<BTreeSet<_>>().len();
+        self.left_out.push(verdict.left_out);
+    }
+
+    pub fn found_nothing_to_lint(&self) -> bool {
+        self.services == 0
+    }
+
+    fn read(&self) -> String {
+        format!(
+            "Read {}: {}, {} ({} with code or proxy settings read) and {} between them.",
+            counted(self.files, "file"),
+            counted(self.variants, "variant"),
+            counted(self.services, "service"),
+            self.understood,
+            counted(self.calls, "call"),
+        )
+    }
+
+    fn left_out(&self) -> Vec<String> {
+        let sum = |part: fn(&LeftOut) -> usize| self.left_out.iter().map(part).sum::<usize>();
+        let parts = [
+            (sum(|left| left.suppressed), "suppressed"),
+            (sum(|left| left.in_baseline), "in the baseline"),
+            (sum(|left| left.unchanged), "there before this change"),
+            (sum(|left| left.elsewhere), "in other files"),
+        ];
+        let parts: Vec<_> = parts.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
+        let gone = sum(|left| left.gone_from_baseline);
+        let gone = (gone > 0).then(|| format!("Fixed since the baseline: {gone}. --write-baseline takes them out of it."));
+        (!parts.is_empty()).then(|| format!("Not shown: {}.", parts.join(", "))).into_iter().chain(gone).collect()
+    }
+}
+
+impl Report {
+    /// `in_full` lists every gap, and not only the first few of each kind.
+    pub fn closing_words(&self, in_full: bool) -> String {
+        let mut lines = Vec::new();
+        if self.summary.found_nothing_to_lint() {
+            lines.push("Nothing to lint: no Compose file, Kubernetes manifest, proxy configuration or code that is read.".into());
+        } else {
+            lines.extend(self.tally());
+            lines.extend(self.summary.left_out());
+            lines.push(self.summary.read());
+        }
+        let mut kinds: BTreeMap<GapKind, Vec<&Gap>> = BTreeMap::new();
+        self.gaps.iter().for_each(|gap| kinds.entry(gap.kind).or_default().push(gap));
+        lines.extend(kinds.into_iter().flat_map(|(kind, gaps)| gap_lines(kind, gaps, in_full)));
+        text::joined(lines)
+    }
+
+    fn tally(&self) -> Vec<String> {
+        if self.findings.is_empty() {
+            return vec!["No findings.".into()];
+        }
+        let of_severity = |severity: Severity| {
+            let count = self.findings.iter().filter(|finding| finding.severity == severity).count();
+            (count > 0).then(|| counted(count, severity.name()))
+        };
+        let severities: Vec<_> = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(of_severity).collect();
+        let mut rules: BTreeMap<&str, usize> = BTreeMap::new();
+        self.findings.iter().for_each(|finding| *rules.entry(finding.rule).or_default() += 1);
+        let mut rules = Vec::from_iter(rules);
+        rules.sort_by_key(|(_, count)| Reverse(*count));
+        let mut lines = vec![format!("Found {}:", severities.join(", "))];
+        lines.extend(rules.iter().map(|(rule, count)| format!("{count:>5}  {rule}")));
+        let fixable = self.findings.iter().filter(|finding| finding.fixable).count();
+        lines.extend((fixable > 0).then(|| format!("--fix can fix {fixable}.")));
+        lines
+    }
+}
+
+fn gap_lines(kind: GapKind, mut gaps: Vec<&Gap>, in_full: bool) -> Vec<String> {
+    let (heading, setting) = match kind {
+        GapKind::Unreadable => ("Could not be read", None),
+        GapKind::Variable => ("Unknown values", Some("[variables] or [services.NAME] environment")),
+        GapKind::Source => ("Services with no source", Some("[services.NAME] source")),
+        GapKind::Language => ("Code that is not read", Some("[[calls]]")),
+        GapKind::Target => ("Calls to an unknown target", Some("[services.NAME] environment or [[calls]]")),
+    };
+    // Every variant that lacks a variable or a source says so again.
+    if matches!(kind, GapKind::Variable | GapKind::Source | GapKind::Language) && !in_full {
+        let mut seen = BTreeSet::new();
+        gaps.retain(|gap| seen.insert(&gap.message));
+    }
+    let most = if kind == GapKind::Unreadable { MOST_PROBLEMS } else { MOST_GAPS_OF_A_KIND };
+    let shown = if in_full || gaps.len() <= most + 1 { gaps.len() } else { most };
+    let setting = setting.map_or(String::new(), |setting| format!("; to settle them, set {setting} in stormlint.toml"));
+    let mut lines = vec![format!("{heading} ({}){setting}:", gaps.len())];
+    lines.extend(gaps[..shown].iter().map(|gap| format!("  {}:{}: {}", gap.at.file, gap.at.line, gap.message)));
+    lines.extend((shown < gaps.len()).then(|| format!("  and {} more, which --verbose lists", gaps.len() - shown)));
+    lines
+}

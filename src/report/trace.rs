@@ -1,0 +1,91 @@
+//! The answer of `stormlint trace`.
+
+use serde_json::{Value, json};
+
+use super::{Locator, clean, text};
+use crate::files::Files;
+use crate::graph::{EndpointId, Graph};
+use crate::lint::wording;
+use crate::model::{FOREVER, Layer, Outcome, spoken};
+use crate::trace::{Count, Hop, Traced};
+
+pub struct Answer<'g> {
+    pub graph: &'g Graph,
+    pub from: &'g str,
+    pub to: &'g str,
+    pub fault: Outcome,
+    /// `None` when no such request leads to the target.
+    pub worst: Option<(EndpointId, Traced<'g>)>,
+}
+
+impl Answer<'_> {
+    pub fn attempts(&self) -> Count {
+        self.worst.as_ref().map_or(Count::default(), |(_, traced)| traced.load.total)
+    }
+
+    pub fn text(&self, files: &Files) -> String {
+        let (from, to) = (self.from, self.to);
+        let Some((entry, traced)) = &self.worst else { return clean(&format!("no such request to {from} reaches {to}")) + "\n" };
+        let (locator, mut sign) = (Locator::plain(files), "");
+        let places = traced.load.hops().filter_map(|(hop, _)| match hop {
+            Hop::Layer { layer, tries, .. } if hop.retries() => {
+                let label = format!("{}{}", std::mem::replace(&mut sign, "× "), tries_of(layer, tries));
+                Some(locator.place(layer.retry_span(), &label))
+            }
+            Hop::Layer { .. } => None,
+            Hop::Call { service, link } => {
+                let target = link.target.map_or("its target", |target| self.graph.name(target));
+                Some(locator.place(link.call.span, &format!("{} calls {target}", self.graph.name(service))))
+            }
+        });
+        let (total, chain) = (traced.load.total, traced.load.along_chain());
+        let requests = if self.fault == Outcome::Refused { "connection attempt" } else { "request" };
+        let (request, plural) = (self.graph.endpoint(*entry).label(), if total == Count::ONE { "" } else { "s" });
+        let fails = wording::fails_with(self.fault);
+        let mut lines = vec![clean(&format!("one {request} at {from} becomes {total} {requests}{plural} to {to} when it {fails}"))];
+        lines.extend(text::place_list(&places.collect::<Vec<_>>(), |at| &at.file));
+        lines.extend((chain < total).then(|| format!("  paths: this one brings {chain}, and others the rest")));
+        lines.push(clean(&format!("  ends: {from} {}", ending(traced))));
+        lines.extend(traced.load.inexact.then(|| "  not exact: the count rests on an assumption, or is an upper bound".into()));
+        lines.push(clean(&format!("  variant: {}", self.graph.variant.name)));
+        text::joined(lines)
+    }
+
+    pub fn json(&self, files: &Files) -> String {
+        let traced = self.worst.as_ref().map(|(_, traced)| traced);
+        let layers = traced.iter().flat_map(|traced| traced.load.hops()).filter_map(|(hop, _)| match hop {
+            Hop::Layer { service, layer, tries } if hop.retries() => Some(json!({
+                "service": clean(self.graph.name(service)),
+                "name": clean(&layer.name),
+                "attempts": tries.bounded(),
+                "location": Locator::plain(files).locate(layer.retry_span()),
+            })),
+            _ => None,
+        });
+        let answer = json!({
+            "version": 1,
+            "attempts": self.attempts().bounded(),
+            "exact": traced.is_none_or(|traced| !traced.load.inexact),
+            "layers": layers.collect::<Value>(),
+            "variant": clean(&self.graph.variant.name),
+            "request": self.worst.as_ref().map(|(entry, _)| clean(&self.graph.endpoint(*entry).label())),
+            "answer": traced.map(|traced| traced.answer.to_string()),
+            "seconds": traced.map(|traced| (traced.seconds * 1e6).round() / 1e6),
+        });
+        format!("{answer:#}\n")
+    }
+}
+
+fn tries_of(layer: &Layer, tries: Count) -> String {
+    let most = layer.retry.as_ref().and_then(|retry| retry.attempts.get());
+    let is_cut_short = tries.bounded().zip(most).is_some_and(|(tries, most)| tries < most.into());
+    wording::attempts(layer) + &if is_cut_short { format!(", of which {tries} are made") } else { String::new() }
+}
+
+fn ending(traced: &Traced) -> String {
+    match traced.seconds {
+        FOREVER => "never answers".into(),
+        0.0 => format!("{} without waiting", wording::fails_with(traced.answer)),
+        seconds => format!("{} after {} of waits and timeouts", wording::fails_with(traced.answer), spoken(seconds)),
+    }
+}

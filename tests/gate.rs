@@ -1,0 +1,160 @@
+//! Adopting stormlint: baselines, `--since`, changed files and `--fix`.
+
+mod common;
+
+use std::process::Command;
+
+use common::{Repo, add_retries, amplified_stack, field, rows, stack};
+use serde_json::Value;
+
+const BOTH_WAYS: [[&str; 2]; 2] = [["--baseline", "known.json"], ["--since", "HEAD"]];
+
+fn git(repo: &Repo, arguments: &str) -> String {
+    let mut command = Command::new("git");
+    command.current_dir(&repo.root).args(["-c", "user.name=t", "-c", "user.email=t@example.com"]).args(arguments.split(' '));
+    // The tests may themselves run inside a hook, or under settings that sign commits.
+    command.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env("GIT_CONFIG_GLOBAL", repo.root.join("none"));
+    let done = command.output().unwrap();
+    assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stderr));
+    String::from_utf8(done.stdout).unwrap()
+}
+
+fn commit(repo: &Repo) {
+    git(repo, "add -A");
+    git(repo, "commit -q -m change");
+}
+
+fn adopt(repo: Repo) -> Repo {
+    assert_eq!(repo.run(&["--write-baseline", "known.json"]).status, 0);
+    git(&repo, "init -q -b main");
+    commit(&repo);
+    repo
+}
+
+fn assert_no_news(repo: &Repo) {
+    for way in BOTH_WAYS {
+        assert_eq!(repo.findings(&way), [] as [Value; 0], "{way:?}");
+    }
+}
+
+#[test]
+fn reformatting_is_no_news_and_a_new_layer_is() {
+    let repo = stack();
+    repo.replace("inner/nginx.conf", "timeout 1s", "timeout 55s");
+    let repo = adopt(repo);
+    assert_eq!(field(&repo.findings(&[]), "rule"), ["timeout-inversion"]);
+    for file in ["compose.yaml", "edge/envoy.yaml", "inner/nginx.conf"] {
+        repo.write(file, repo.read(file).replace('\n', "\r\n\r\n").replace("  ", "    ").replace('"', "'"));
+    }
+    assert_no_news(&repo);
+    add_retries(&repo);
+    let [listed, since] = BOTH_WAYS.map(|way| repo.findings(&way));
+    assert_eq!(field(&listed, "rule"), ["retry-amplification"]);
+    assert_eq!(field(&listed, "fingerprint"), field(&since, "fingerprint"));
+    assert!(field(&since, "message")[0].starts_with("attempts at payments rise from 3 to 9: "), "{since:?}");
+}
+
+#[test]
+fn a_chain_that_gets_worse_is_new_and_one_that_gets_better_is_not() {
+    let repo = adopt(amplified_stack());
+    repo.replace("compose.yaml", "replicas: 3", "replicas: 4");
+    for way in BOTH_WAYS {
+        assert!(field(&repo.findings(&way), "message")[0].starts_with("attempts at payments rise from 9 to 12: "));
+    }
+    repo.replace("compose.yaml", "replicas: 4", "replicas: 2");
+    assert_no_news(&repo);
+    repo.replace("compose.yaml", "replicas: 2", "replicas: 1");
+    let run = repo.run(&BOTH_WAYS[0]);
+    assert!(run.status == 0 && run.stderr.contains("Fixed since the baseline: 1"), "{}", run.stderr);
+}
+
+#[test]
+fn removing_the_innermost_layer_is_no_news() {
+    let repo = amplified_stack();
+    repo.write("stormlint.toml", "[[clients]]\nname = 'app'\nto = 'edge'\nattempts = 2");
+    let repo = adopt(repo);
+    repo.replace("inner/nginx.conf", "error http_503", "off");
+    assert_eq!(repo.findings(&[])[0]["attempts"], 6);
+    assert_no_news(&repo);
+}
+
+#[test]
+fn a_moved_file_is_no_news() {
+    let repo = adopt(amplified_stack());
+    git(&repo, "mv inner/nginx.conf inner/main.conf");
+    repo.replace("compose.yaml", "inner/nginx.conf", "inner/main.conf");
+    assert_eq!(repo.findings(&[]).len(), 1);
+    assert_no_news(&repo);
+}
+
+#[test]
+fn the_settings_can_name_the_baseline_and_a_bad_one_is_an_error() {
+    let repo = adopt(amplified_stack());
+    repo.write("stormlint.toml", "baseline = 'known.json'");
+    assert_eq!(repo.run(&[]).status, 0);
+    for text in ["{\"version\": 2}", "<<<<<<< HEAD"] {
+        repo.write("known.json", text);
+        assert_eq!(repo.run(&[]).status, 2);
+    }
+    assert_eq!(repo.run(&["--baseline", "missing.json"]).status, 2);
+}
+
+#[test]
+fn since_starts_at_the_branch_point_and_leaves_the_work_tree_alone() {
+    let (outer, system) = (Repo::with(&[]), amplified_stack());
+    std::fs::rename(&system.root, outer.root.join("shop")).unwrap();
+    let repo = adopt(outer);
+    git(&repo, "branch feature");
+    repo.replace("shop/compose.yaml", "replicas: 3", "replicas: 1");
+    commit(&repo);
+    git(&repo, "checkout -q feature");
+    repo.write("shop/notes.txt", "not committed");
+    assert!(repo.findings(&["shop", "--since", "main"]).is_empty());
+    assert_eq!(git(&repo, "status --porcelain"), "?? shop/notes.txt\n");
+    assert_eq!(repo.run(&["--since", "nowhere"]).status, 2);
+    assert_eq!(stack().run(&["--since", "HEAD"]).status, 2);
+}
+
+#[test]
+fn files_report_the_chains_that_touch_them_once() {
+    let repo = amplified_stack();
+    repo.write("notes.txt", "");
+    assert_eq!(repo.findings(&["inner/nginx.conf", "edge/envoy.yaml"]).len(), 1);
+    assert_eq!(repo.findings(&["compose.yaml"]).len(), 1);
+    assert!(repo.findings(&["notes.txt"]).is_empty());
+}
+
+#[test]
+fn files_of_two_projects_are_each_judged_by_their_own_settings() {
+    let repo = Repo::with(&[(".git/HEAD", "")]);
+    for (folder, level) in [("a", "note"), ("b", "warning")] {
+        std::fs::rename(&amplified_stack().root, repo.root.join(folder)).unwrap();
+        repo.write(format!("{folder}/stormlint.toml"), format!("rules.retry-amplification = '{level}'"));
+    }
+    let findings = repo.findings(&["a/inner/nginx.conf", "b/inner/nginx.conf"]);
+    assert_eq!(field(&findings, "severity"), ["note", "warning"]);
+    assert_eq!(findings[1]["location"]["file"], "b/edge/envoy.yaml");
+}
+
+#[test]
+fn fixing_every_case_removes_the_findings_and_changes_no_count() {
+    common::check_each_case(|repo, expect| {
+        let before = repo.try_json(&["check"])?;
+        let fixable = |report: &Value| rows(report, "findings").iter().filter(|finding| finding["fixable"] == true).count();
+        if fixable(&before) == 0 {
+            return Ok(Vec::new());
+        }
+        let counts = || rows(expect, "trace").iter().map(|row| repo.traced(row)).collect::<Result<Vec<_>, _>>();
+        let (counted, edges) = (counts()?, repo.try_json(&["graph"])?);
+        repo.try_json(&["check", "--fix"])?;
+        let after = repo.try_json(&["check"])?;
+        let left = rows(&before, "findings").len() - fixable(&before);
+        let checks = [
+            (fixable(&after) == 0 && rows(&after, "findings").len() <= left, "findings are left or added"),
+            (rows(&after, "problems").len() == rows(&before, "problems").len(), "a file no longer parses"),
+            (counts()? == counted && repo.try_json(&["graph"])? == edges, "a count changed"),
+            (repo.run(&["--diff"]).stdout.is_empty(), "a second run would change more"),
+        ];
+        Ok(checks.iter().filter(|(holds, _)| !holds).map(|(_, fault)| fault.to_string()).collect())
+    });
+}
