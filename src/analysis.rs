@@ -39,5 +39,9 @@ pub fn graphs(project: &Project, gaps: &Gaps) -> Vec<Graph> {
 pub fn only(mut graphs: Vec<Graph>, variant: Option<&str>) -> Result<Vec<Graph>, String> {
     let Some(variant) = variant else { return Ok(graphs) };
     graphs.retain(|graph| graph.variant.name == variant);
-    if graphs.is_empty() { Err(format!("there is no variant `{variant}`; `stormlint variants` lists them")) } else { Ok(graphs) }
+    if graphs.is_empty() {
+        Err(format!("there is no variant `{variant}`; `stormlint variants` lists them"))
+    } else {
+        Ok(graphs)
+    }
 }

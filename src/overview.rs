@@ -61,7 +61,9 @@ impl Overview {
         }
         for (id, endpoint) in graph.endpoints() {
             for site in graph.call_sites(id) {
-                let Some(edge) = site.link.target.and_then(|to| self.calls.get_mut(&ends(endpoint.service, to))) else { continue };
+                let Some(edge) = site.link.target.and_then(|to| self.calls.get_mut(&ends(endpoint.service, to))) else {
+                    continue;
+                };
                 edge.attempts = edge.attempts.max(attempts(graph, &site));
                 edge.timeout = edge.timeout.into_iter().chain(timeout(&site)).reduce(f64::max);
             }
@@ -80,7 +82,8 @@ fn attempts(graph: &Graph, site: &CallSite) -> Option<Count> {
         return graph.service(service).behaviour.as_ref().map(|_| Count::ONE);
     };
     let no_handlers = FxHashSet::default();
-    let under = |fault| Tracer::new(graph, Failing::Link(site.link.id), fault, &no_handlers).part(service, enclosing).total;
+    let under =
+        |fault| Tracer::new(graph, Failing::Link(site.link.id), fault, &no_handlers).part(service, enclosing).total;
     FAULTS.into_iter().filter(|fault| *fault != Outcome::Refused).map(under).chain([Count::ONE]).max()
 }
 

@@ -99,7 +99,10 @@ impl Arguments {
         let fixed = Fixed::of(project, &policy, &known)?;
         let after = fixed.project.as_ref().unwrap_or(project);
         if self.diff {
-            fixed.changed.iter().try_for_each(|file| print(&report::diff(&project.files, &after.files, *file, &prefix)))?;
+            fixed
+                .changed
+                .iter()
+                .try_for_each(|file| print(&report::diff(&project.files, &after.files, *file, &prefix)))?;
         } else {
             fixed.write()?;
         }
@@ -144,7 +147,9 @@ impl Arguments {
         }
         match self.strict {
             true if report.has_problems() => Err("not everything could be read, and --strict is set".into()),
-            true if report.summary.found_nothing_to_lint() => Err("there is nothing to lint, and --strict is set".into()),
+            true if report.summary.found_nothing_to_lint() => {
+                Err("there is nothing to lint, and --strict is set".into())
+            }
             _ => Ok(()),
         }
     }
@@ -152,6 +157,7 @@ impl Arguments {
     fn uses_colour(&self) -> bool {
         let is = |name, test: fn(&str) -> bool| std::env::var(name).is_ok_and(|value| test(&value));
         let is_refused = is("NO_COLOR", |value| !value.is_empty()) || is("TERM", |name| name == "dumb");
-        self.color == ColorChoice::Always || self.color == ColorChoice::Auto && std::io::stdout().is_terminal() && !is_refused
+        self.color == ColorChoice::Always
+            || self.color == ColorChoice::Auto && std::io::stdout().is_terminal() && !is_refused
     }
 }

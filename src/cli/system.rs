@@ -25,7 +25,10 @@ impl System {
         let graphs = analysis::only(analysis::graphs(&project, &gaps), self.variant.as_deref())?;
         let problems = gaps.sorted().iter().filter(|gap| gap.kind == GapKind::Unreadable).count();
         if problems > 0 {
-            super::say(&format!("warning: {} could not be read; `stormlint check` says where\n", counted(problems, "place")));
+            super::say(&format!(
+                "warning: {} could not be read; `stormlint check` says where\n",
+                counted(problems, "place")
+            ));
         }
         if graphs.is_empty() {
             super::say("warning: no services were found\n");

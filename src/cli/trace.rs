@@ -43,10 +43,15 @@ pub fn run(arguments: &Arguments) -> Result<String, Failure> {
     });
     let questions: Vec<_> = questions.collect();
     // Of equal answers the last is kept, so going backwards prefers the first variant.
-    let answers = questions.iter().rev().map(|(graph, entries, target, relevant)| {
-        Answer { graph, from, to, fault: *fault, worst: trace::worst(graph, entries, *target, *fault, relevant) }
+    let answers = questions.iter().rev().map(|(graph, entries, target, relevant)| Answer {
+        graph,
+        from,
+        to,
+        fault: *fault,
+        worst: trace::worst(graph, entries, *target, *fault, relevant),
     });
-    let answer = answers.max_by_key(Answer::attempts).ok_or_else(|| format!("no variant holds both {from} and {to}"))?;
+    let answer =
+        answers.max_by_key(Answer::attempts).ok_or_else(|| format!("no variant holds both {from} and {to}"))?;
     Ok(match arguments.format {
         TextOrJson::Text => answer.text(&project.files),
         TextOrJson::Json => answer.json(&project.files),

@@ -120,11 +120,16 @@ fn add_to_routes(caller: &mut Service, path: Option<&str>, call: Route) {
         _ if found => {}
         None => caller.declared.push(Arc::new(call)),
         Some(path) => {
-            let for_all = caller.declared.iter().find(|route| {
-                matches!(&route.trigger, Trigger::Request(Matcher { path: PathPattern::Prefix(_), .. }))
-            });
+            let for_all = caller
+                .declared
+                .iter()
+                .find(|route| matches!(&route.trigger, Trigger::Request(Matcher { path: PathPattern::Prefix(_), .. })));
             let mut route = answering(PathPattern::Template(path.into()), &call);
-            for_all.map(|route| &route.body).into_iter().chain([&call.body]).for_each(|body| start_with(&mut route, body));
+            for_all
+                .map(|route| &route.body)
+                .into_iter()
+                .chain([&call.body])
+                .for_each(|body| start_with(&mut route, body));
             caller.declared.push(route);
         }
     }

@@ -103,11 +103,14 @@ impl Scalar {
 pub struct RuleName(usize);
 
 impl JsonSchema for RuleName {
-    fn schema_name() -> Cow<'static, str> { "Rule".into() }
+    fn schema_name() -> Cow<'static, str> {
+        "Rule".into()
+    }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({"type": "string", "enum": RULES.iter().map(|rule| rule.name).collect::<Vec<_>>()})
-}}
+        json_schema!({"type": "string", "enum": RULES.iter().map(|rule| rule.name).collect::<Vec<_>>()})
+    }
+}
 
 impl RuleName {
     pub fn as_str(self) -> &'static str {

@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 use super::{Files, MAX_FILE_BYTES, Storage};
 
 /// Nothing reads these, and they can be most of a repository's bytes.
-const MEDIA: &[&str] = &["png", "jpg", "jpeg", "gif", "webp", "ico", "svg", "mp4", "pdf", "woff", "woff2", "ttf", "zip"];
+const MEDIA: &[&str] =
+    &["png", "jpg", "jpeg", "gif", "webp", "ico", "svg", "mp4", "pdf", "woff", "woff2", "ttf", "zip"];
 
 pub fn git_root(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
@@ -22,7 +23,8 @@ impl Files {
             // What the walk leaves out now, such as an ignored file, is left out then too.
             let is_wanted = self.find(path).is_some() || root.join(path).symlink_metadata().is_err();
             let is_read = |size: &str| {
-                size.parse().is_ok_and(|size: u64| size <= MAX_FILE_BYTES) && !MEDIA.contains(&super::path::extension(path))
+                size.parse().is_ok_and(|size: u64| size <= MAX_FILE_BYTES)
+                    && !MEDIA.contains(&super::path::extension(path))
             };
             match about.split_whitespace().collect::<Vec<_>>()[..] {
                 [_, "commit", ..] => contents.extend(self.under(path).map(|(file, _)| self.entry(file))),

@@ -32,7 +32,8 @@ impl Scope {
             let root = root.or(path.starts_with(&current).then_some(&current)).or(path.parent()).unwrap_or(path);
             asked.entry(root).or_default().push(relative(path, root));
         }
-        let scope = |(root, asked): (&Path, _)| Self { root: root.into(), folders: vec![root.into()], asked: Some(asked) };
+        let scope =
+            |(root, asked): (&Path, _)| Self { root: root.into(), folders: vec![root.into()], asked: Some(asked) };
         Ok(asked.into_iter().map(scope).collect())
     }
 

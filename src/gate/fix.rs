@@ -21,7 +21,8 @@ pub struct Fixed {
 
 impl Fixed {
     pub fn of(original: &Project, policy: &Policy, known: &Known) -> Result<Self, String> {
-        let mut fixed = Self { project: None, verdict: policy.news(original, known)?, changed: BTreeSet::new(), edits: 0 };
+        let mut fixed =
+            Self { project: None, verdict: policy.news(original, known)?, changed: BTreeSet::new(), edits: 0 };
         let mut made = BTreeSet::new();
         for _ in 0..MOST_PASSES {
             let edits = separate_edits(&fixed.verdict.findings, &mut made);

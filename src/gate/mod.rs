@@ -70,7 +70,8 @@ impl<'a> Policy<'a> {
         let (files, settings) = (&project.files, self.config.lint_settings());
         let mut findings = progress::during("checking", || lint::check(&graphs, &self.rules, &settings, files));
         let mut suppressed = suppression::apply(&mut findings, files, self);
-        suppressed += remove(&mut findings, |finding| self.config.ignores(finding.rule, files.path(finding.location.file)));
+        suppressed +=
+            remove(&mut findings, |finding| self.config.ignores(finding.rule, files.path(finding.location.file)));
         for finding in &mut findings {
             finding.severity = self.config.level(finding.rule).and_then(Level::severity).unwrap_or(finding.severity);
         }

@@ -73,7 +73,9 @@ impl Suppression<'_> {
             self.line.is_none_or(|line| (first..=last).contains(&line))
         };
         let spans = finding.places.iter().map(|place| place.span).chain([finding.location]);
-        self.has_reason && self.rules.contains(&finding.rule) && spans.filter(|span| span.file == self.span.file).any(is_here)
+        self.has_reason
+            && self.rules.contains(&finding.rule)
+            && spans.filter(|span| span.file == self.span.file).any(is_here)
     }
 
     fn finding(&self, policy: &Policy) -> Option<Finding> {
@@ -81,10 +83,15 @@ impl Suppression<'_> {
         let (why, help) = match unknown {
             _ if self.rules.is_empty() => ("it names no rule".into(), "write `stormlint: ignore[RULE] the reason`"),
             Some(unknown) => (unknown, "correct the name"),
-            None if !self.has_reason => ("it gives no reason".into(), "say after the `]` why the finding is acceptable"),
+            None if !self.has_reason => {
+                ("it gives no reason".into(), "say after the `]` why the finding is acceptable")
+            }
             None => {
                 let idle = self.rules.iter().find(|rule| policy.sees_all_of(rule) && !self.used_for.contains(rule))?;
-                (format!("no {idle} finding rests on its line"), "remove it, or move it to a line that the finding shows")
+                (
+                    format!("no {idle} finding rests on its line"),
+                    "remove it, or move it to a line that the finding shows",
+                )
             }
         };
         let mut finding = Finding::new(self.span, &self.rules.join(","));

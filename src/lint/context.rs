@@ -5,9 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Settings;
 use crate::graph::{CallSite, Graph};
-use crate::model::{
-    Confidence, Finding, Layer, Origin, Outcomes, Place, Protocol, Retry, ServiceId, Span, Trigger,
-};
+use crate::model::{Confidence, Finding, Layer, Origin, Outcomes, Place, Protocol, Retry, ServiceId, Span, Trigger};
 use crate::trace::{FAULTS, Failing, Tracer};
 
 /// A finding lists no more calls than this.

@@ -16,7 +16,9 @@ pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec
     let mut groups: IndexMap<Span, Vec<&CallSite>> = IndexMap::new();
     let mut first_routes = BTreeMap::new();
     for site in &context.sites {
-        if concerns(site.link.call.protocol) && !site.layers.iter().any(|layer| bounds(layer, context.settings.longest_timeout)) {
+        if concerns(site.link.call.protocol)
+            && !site.layers.iter().any(|layer| bounds(layer, context.settings.longest_timeout))
+        {
             let call = &site.link.call;
             let mut location = limits(site).find_map(Setting::span).or(call.client).unwrap_or(call.span);
             if matches!(call.request, Request::Forwarded { .. }) {

@@ -20,11 +20,15 @@ static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r#"://[^\s:/]*:([^\s"]+)@"#.into(),
         r#"://([^\s:/@"']{16,})@"#.into(),
         r#"(?:^|[\s"'=`])[\w.-]+:([^\s/"'`]+)@[\w(]"#.into(),
-        format!(r#"{SECRET_NAME}["'\]]*(?:\s*:\s*\w+\s+=|\s*(?::=|=>|:-|[=:]))\s*((?:bearer |basic )?(?:{QUOTED}|{BARE}))"#),
+        format!(
+            r#"{SECRET_NAME}["'\]]*(?:\s*:\s*\w+\s+=|\s*(?::=|=>|:-|[=:]))\s*((?:bearer |basic )?(?:{QUOTED}|{BARE}))"#
+        ),
         format!(r#"{SECRET_NAME}["'\])]*\s*(?:,|\|\||\?\?| or )\s*(?:default\s*=\s*)?({QUOTED})"#),
         format!(r#"{SECRET_NAME}["']?,\s*"?value"?:\s*({QUOTED}|{BARE})"#),
         format!(r#"(?:--[\w-]*|\w+header\s+[\w-]*|^\s*env\s+\w*){SECRET_NAME}\s+({QUOTED}|{BARE})"#),
-        format!(r#"(?:(?:redis|valkey)-cli\b.*?-a|mongo\w*\b.*?[\s"']-p|curl\b.*?[\s"'](?:-u|--user))["']?[\s,]+({QUOTED}|{BARE})"#),
+        format!(
+            r#"(?:(?:redis|valkey)-cli\b.*?-a|mongo\w*\b.*?[\s"']-p|curl\b.*?[\s"'](?:-u|--user))["']?[\s,]+({QUOTED}|{BARE})"#
+        ),
         format!(r#"(?:mysql|mariadb).*?[\s"'](?-i:-p)({QUOTED}|{BARE})"#),
         format!(r#"auth\s*[=(]+\s*(?:{QUOTED}|\w+)\s*,\s*({QUOTED})"#),
         r"\b(?-i:Bearer|Basic) +([\w.~+/=-]{8,})".into(),
@@ -53,7 +57,8 @@ impl<'a> Cleaner<'a> {
         let mut hidden = Vec::new();
         if may_hold_secret(text) {
             let found = SECRETS.iter().flat_map(|pattern| pattern.captures_iter(text)).filter_map(|found| found.get(1));
-            hidden.extend(found.filter(|value| !is_reference(value.as_str())).map(|value| unquoted(text, value.range())));
+            hidden
+                .extend(found.filter(|value| !is_reference(value.as_str())).map(|value| unquoted(text, value.range())));
         }
         Self { text, hidden }
     }
@@ -92,8 +97,22 @@ impl<'a> Cleaner<'a> {
 /// Most text has none of these, and then the patterns needn't be compiled.
 fn may_hold_secret(text: &str) -> bool {
     const SIGNS: &[&str] = &[
-        "@", "pass", "pwd", "secret", "token", "credential", "auth", "salt", "key", "-cli", "curl", "mongo", "mysql",
-        "mariadb", "bearer", "basic",
+        "@",
+        "pass",
+        "pwd",
+        "secret",
+        "token",
+        "credential",
+        "auth",
+        "salt",
+        "key",
+        "-cli",
+        "curl",
+        "mongo",
+        "mysql",
+        "mariadb",
+        "bearer",
+        "basic",
     ];
     let text = text.to_ascii_lowercase().replace("proxy_pass", "");
     let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-.".contains(letter));
@@ -106,7 +125,9 @@ fn is_reference(value: &str) -> bool {
     let variable = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     variable.is_some_and(is_name)
         || value.ends_with(['(', '[']) && is_name(&value[..value.len() - 1])
-        || ["process.env.", "os.environ", "self.", "this.", "settings.", "config."].iter().any(|from| value.starts_with(from))
+        || ["process.env.", "os.environ", "self.", "this.", "settings.", "config."]
+            .iter()
+            .any(|from| value.starts_with(from))
 }
 
 fn unquoted(text: &str, value: Range<usize>) -> Range<usize> {
@@ -117,7 +138,8 @@ fn holds_only_secrets(files: &Files, file: FileId, number: usize) -> bool {
     let name = path::file_name(files.path(file));
     if !matches!(path::extension(name), "yaml" | "yml" | "json" | "tpl") {
         let is_code = matches!(path::extension(name), "js" | "mjs" | "cjs" | "ts" | "py" | "go");
-        return !is_code && name.split(['.', '-', '_']).any(|word| matches!(word, "env" | "envrc" | "secret" | "secrets"));
+        return !is_code
+            && name.split(['.', '-', '_']).any(|word| matches!(word, "env" | "envrc" | "secret" | "secrets"));
     }
     let in_document = |number| files.line(file, number).filter(|line| !line.starts_with("---"));
     let mut document = (1..number).rev().map_while(in_document).chain((number..).map_while(in_document));

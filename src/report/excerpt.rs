@@ -24,7 +24,8 @@ impl Excerpt {
     /// The places keep their order, even where that goes back up a file.
     pub fn all(places: &[Place], files: &Files, prefix: &str) -> Vec<Self> {
         let line = |place: &Place| files.position(place.span).line;
-        let is_short = |place: &Place| files.line(place.span.file, line(place)).is_some_and(|text| text.len() <= WIDEST_LINE);
+        let is_short =
+            |place: &Place| files.line(place.span.file, line(place)).is_some_and(|text| text.len() <= WIDEST_LINE);
         let follows = |a: &Place, b: &Place| {
             let is_near = (line(a)..=line(a) + MOST_LINES_APART).contains(&line(b));
             a.span.file == b.span.file && is_near && (a.span.end <= b.span.start && is_short(a) || line(a) < line(b))

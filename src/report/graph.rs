@@ -51,7 +51,8 @@ pub fn dot(overview: &Overview) -> String {
         format!("  {} [label={}, {look}];", quoted(name), quoted(&title(name, node)))
     });
     let calls = overview.calls.iter();
-    let calls = calls.map(|((from, to), edge)| format!("  {} -> {} [label={}];", quoted(from), quoted(to), quoted(&label(edge))));
+    let calls = calls
+        .map(|((from, to), edge)| format!("  {} -> {} [label={}];", quoted(from), quoted(to), quoted(&label(edge))));
     format!("digraph calls {{\n  rankdir=LR;\n{}}}\n", text::joined(services.chain(calls)))
 }
 
@@ -74,7 +75,12 @@ pub fn mermaid(overview: &Overview) -> String {
     });
     let calls = overview.calls.iter().map(|((from, to), edge)| {
         let label = Some(label(edge)).filter(|label| !label.is_empty());
-        format!("  n{} -->{} n{}", numbers[from], label.map_or(String::new(), |label| format!("|{}|", quoted(&label))), numbers[to])
+        format!(
+            "  n{} -->{} n{}",
+            numbers[from],
+            label.map_or(String::new(), |label| format!("|{}|", quoted(&label))),
+            numbers[to]
+        )
     });
     format!("flowchart LR\n{}", text::joined(services.chain(calls)))
 }
@@ -88,7 +94,10 @@ fn title(name: &str, node: &Node) -> String {
 }
 
 fn label(edge: &Edge) -> String {
-    let attempts = edge.attempts.map(|count| if count == Count::ONE { "1 attempt".into() } else { format!("{count} attempts") });
-    let timeout = edge.timeout.map(|limit| if limit == FOREVER { "no timeout".into() } else { format!("timeout {}", spoken(limit)) });
+    let attempts =
+        edge.attempts.map(|count| if count == Count::ONE { "1 attempt".into() } else { format!("{count} attempts") });
+    let timeout = edge
+        .timeout
+        .map(|limit| if limit == FOREVER { "no timeout".into() } else { format!("timeout {}", spoken(limit)) });
     attempts.into_iter().chain(timeout).collect::<Vec<_>>().join(", ")
 }

@@ -168,7 +168,11 @@ impl<'a> Locator<'a> {
     fn finding(&self, finding: &model::Finding, variants: usize) -> Finding {
         let all_clean = |texts: &[String]| texts.iter().map(|text| clean(text)).collect();
         let located = finding.places.iter().find(|place| place.span == finding.location);
-        let mut shown = if finding.places.len() <= MOST_EXCERPTS { finding.places.clone() } else { Vec::from_iter(located.cloned()) };
+        let mut shown = if finding.places.len() <= MOST_EXCERPTS {
+            finding.places.clone()
+        } else {
+            Vec::from_iter(located.cloned())
+        };
         if located.is_none() {
             shown.insert(0, model::Place { span: finding.location, label: String::new() });
         }

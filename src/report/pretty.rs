@@ -69,7 +69,12 @@ impl Excerpts<'_> {
 }
 
 impl SourceCode for Excerpts<'_> {
-    fn read_span<'a>(&'a self, span: &SourceSpan, _: usize, _: usize) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
         let holds_span = |(start, excerpt): &(usize, &Excerpt)| {
             *start <= span.offset() && span.offset() + span.len() <= start + excerpt.text.len()
         };

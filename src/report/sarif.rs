@@ -21,7 +21,8 @@ pub fn render(report: &Report) -> String {
     let problems = report
         .problems()
         .map(|gap| json!({"level": "warning", "message": message(&gap.message), "locations": [location(&gap.at)]}));
-    let cut = (cut > 0).then(|| json!({"level": "warning", "message": message(&format!("the {cut} mildest results are left out"))}));
+    let cut = (cut > 0)
+        .then(|| json!({"level": "warning", "message": message(&format!("the {cut} mildest results are left out"))}));
     let log = json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",

@@ -28,7 +28,10 @@ impl Summary {
         let services = verdict.graphs.iter().flat_map(|graph| &graph.variant.services);
         let own = services.filter(|service| service.kind != ServiceKind::External);
         let understood = own.clone().filter(|service| service.behaviour.is_some());
-        let calls = verdict.graphs.iter().flat_map(|graph| graph.edges.iter().map(|(from, to)| (graph.name(*from), graph.name(*to))));
+        let calls = verdict
+            .graphs
+            .iter()
+            .flat_map(|graph| graph.edges.iter().map(|(from, to)| (graph.name(*from), graph.name(*to))));
         self.files += project.files.opened().count();
         self.variants += verdict.graphs.len();
         self.services += own.map(|service| &service.name).collect::<BTreeSet<_>>().len();
@@ -60,9 +63,11 @@ impl Summary {
             (sum(|left| left.unchanged), "there before this change"),
             (sum(|left| left.elsewhere), "in other files"),
         ];
-        let parts: Vec<_> = parts.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
+        let parts: Vec<_> =
+            parts.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
         let gone = sum(|left| left.gone_from_baseline);
-        let gone = (gone > 0).then(|| format!("Fixed since the baseline: {gone}. --write-baseline takes them out of it."));
+        let gone =
+            (gone > 0).then(|| format!("Fixed since the baseline: {gone}. --write-baseline takes them out of it."));
         (!parts.is_empty()).then(|| format!("Not shown: {}.", parts.join(", "))).into_iter().chain(gone).collect()
     }
 }
@@ -72,7 +77,10 @@ impl Report {
     pub fn closing_words(&self, in_full: bool) -> String {
         let mut lines = Vec::new();
         if self.summary.found_nothing_to_lint() {
-            lines.push("Nothing to lint: no Compose file, Kubernetes manifest, proxy configuration or code that is read.".into());
+            lines.push(
+                "Nothing to lint: no Compose file, Kubernetes manifest, proxy configuration or code that is read."
+                    .into(),
+            );
         } else {
             lines.extend(self.tally());
             lines.extend(self.summary.left_out());
@@ -92,7 +100,8 @@ impl Report {
             let count = self.findings.iter().filter(|finding| finding.severity == severity).count();
             (count > 0).then(|| counted(count, severity.name()))
         };
-        let severities: Vec<_> = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(of_severity).collect();
+        let severities: Vec<_> =
+            [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(of_severity).collect();
         let mut rules: BTreeMap<&str, usize> = BTreeMap::new();
         self.findings.iter().for_each(|finding| *rules.entry(finding.rule).or_default() += 1);
         let mut rules = Vec::from_iter(rules);

@@ -30,7 +30,9 @@ pub fn place_list(places: &[Place], path: fn(&Location) -> &String) -> Vec<Strin
     let mut rows = Vec::new();
     for alike in places.chunk_by(|a, b| a.label == b.label && !a.label.starts_with('×')) {
         let shown = if alike.len() > MOST_ALIKE + 1 { &alike[..MOST_ALIKE] } else { alike };
-        rows.extend(shown.iter().map(|place| vec![format!("{}:{}", path(&place.at), place.at.line), place.label.clone()]));
+        rows.extend(
+            shown.iter().map(|place| vec![format!("{}:{}", path(&place.at), place.at.line), place.label.clone()]),
+        );
         rows.extend((shown.len() < alike.len()).then(|| vec![format!("and {} more", alike.len() - shown.len())]));
     }
     columns(&rows).into_iter().map(|line| format!("  {line}")).collect()
@@ -40,7 +42,8 @@ pub fn columns(rows: &[Vec<String>]) -> Vec<String> {
     let width = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
     let widths: Vec<usize> = (0..).map_while(width).collect();
     let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.chars().count()));
+        let cells =
+            row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.chars().count()));
         cells.collect::<Vec<_>>().join("  ").trim_end().to_string()
     };
     rows.iter().map(line).collect()

@@ -25,7 +25,9 @@ impl Answer<'_> {
 
     pub fn text(&self, files: &Files) -> String {
         let (from, to) = (self.from, self.to);
-        let Some((entry, traced)) = &self.worst else { return clean(&format!("no such request to {from} reaches {to}")) + "\n" };
+        let Some((entry, traced)) = &self.worst else {
+            return clean(&format!("no such request to {from} reaches {to}")) + "\n";
+        };
         let (locator, mut sign) = (Locator::plain(files), "");
         let places = traced.load.hops().filter_map(|(hop, _)| match hop {
             Hop::Layer { layer, tries, .. } if hop.retries() => {
@@ -42,11 +44,14 @@ impl Answer<'_> {
         let requests = if self.fault == Outcome::Refused { "connection attempt" } else { "request" };
         let (request, plural) = (self.graph.endpoint(*entry).label(), if total == Count::ONE { "" } else { "s" });
         let fails = wording::fails_with(self.fault);
-        let mut lines = vec![clean(&format!("one {request} at {from} becomes {total} {requests}{plural} to {to} when it {fails}"))];
+        let mut lines =
+            vec![clean(&format!("one {request} at {from} becomes {total} {requests}{plural} to {to} when it {fails}"))];
         lines.extend(text::place_list(&places.collect::<Vec<_>>(), |at| &at.file));
         lines.extend((chain < total).then(|| format!("  paths: this one brings {chain}, and others the rest")));
         lines.push(clean(&format!("  ends: {from} {}", ending(traced))));
-        lines.extend(traced.load.inexact.then(|| "  not exact: the count rests on an assumption, or is an upper bound".into()));
+        lines.extend(
+            traced.load.inexact.then(|| "  not exact: the count rests on an assumption, or is an upper bound".into()),
+        );
         lines.push(clean(&format!("  variant: {}", self.graph.variant.name)));
         text::joined(lines)
     }
