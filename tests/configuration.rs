@@ -66,7 +66,11 @@ fn settings_decide_what_is_reported_and_how_badly() {
         ("thresholds.max-attempts = 8", &["error"]),
     ];
     for (settings, expected) in severities {
-        assert_eq!(field(&with_settings(amplified_stack(), settings).findings(&[]), "severity"), expected, "{settings}");
+        assert_eq!(
+            field(&with_settings(amplified_stack(), settings).findings(&[]), "severity"),
+            expected,
+            "{settings}"
+        );
     }
     assert_eq!(with_settings(amplified_stack(), "fail-on = 'never'").run(&[]).status, 0);
 }
@@ -125,7 +129,10 @@ fn a_safe_route_may_be_repeated() {
         repo.write("stormlint.toml", settings);
         repo.findings(&["--select", "non-idempotent-retry"]).len()
     };
-    assert_eq!([count("services.payments.safe-routes = ['/other']"), count("services.payments.safe-routes = ['/*']")], [1, 0]);
+    assert_eq!(
+        [count("services.payments.safe-routes = ['/other']"), count("services.payments.safe-routes = ['/*']")],
+        [1, 0]
+    );
 }
 
 #[test]
@@ -149,12 +156,17 @@ fn a_comment_on_any_line_of_a_chain_suppresses_it() {
 fn a_template_comment_suppresses() {
     let probe = "livenessProbe: {exec: {command: [pg_isready, -h, db]}}";
     let template = |comment: &str| {
-        format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: api}}\nspec:\n  containers:\n    - name: api\n      image: api\n{comment}\n      {probe}\n")
+        format!(
+            "apiVersion: v1\nkind: Pod\nmetadata: {{name: api}}\nspec:\n  containers:\n    - name: api\n      image: api\n{comment}\n      {probe}\n"
+        )
     };
     let repo = Repo::with(&[("Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n"), ("values.yaml", "")]);
     repo.write("templates/pod.yaml", template(""));
     assert_eq!(field(&repo.findings(&[]), "rule"), ["liveness-checks-dependency"]);
-    repo.write("templates/pod.yaml", template("      {{- /* stormlint: ignore[liveness-checks-dependency] wanted */}}"));
+    repo.write(
+        "templates/pod.yaml",
+        template("      {{- /* stormlint: ignore[liveness-checks-dependency] wanted */}}"),
+    );
     assert!(repo.findings(&[]).is_empty());
 }
 

@@ -11,7 +11,10 @@ const BOTH_WAYS: [[&str; 2]; 2] = [["--baseline", "known.json"], ["--since", "HE
 
 fn git(repo: &Repo, arguments: &str) -> String {
     let mut command = Command::new("git");
-    command.current_dir(&repo.root).args(["-c", "user.name=t", "-c", "user.email=t@example.com"]).args(arguments.split(' '));
+    command
+        .current_dir(&repo.root)
+        .args(["-c", "user.name=t", "-c", "user.email=t@example.com"])
+        .args(arguments.split(' '));
     // The tests may themselves run inside a hook, or under settings that sign commits.
     command.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env("GIT_CONFIG_GLOBAL", repo.root.join("none"));
     let done = command.output().unwrap();
@@ -140,7 +143,8 @@ fn files_of_two_projects_are_each_judged_by_their_own_settings() {
 fn fixing_every_case_removes_the_findings_and_changes_no_count() {
     common::check_each_case(|repo, expect| {
         let before = repo.try_json(&["check"])?;
-        let fixable = |report: &Value| rows(report, "findings").iter().filter(|finding| finding["fixable"] == true).count();
+        let fixable =
+            |report: &Value| rows(report, "findings").iter().filter(|finding| finding["fixable"] == true).count();
         if fixable(&before) == 0 {
             return Ok(Vec::new());
         }

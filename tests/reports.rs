@@ -34,10 +34,14 @@ fn a_long_chain_is_a_list() {
     let repo = Repo::with(&[]);
     let mut compose = String::from("services:\n");
     for tier in 0..12 {
-        compose += &format!("  t{tier}:\n    image: nginx\n    volumes: [./{tier}.conf:/etc/nginx/conf.d/default.conf]\n");
+        compose +=
+            &format!("  t{tier}:\n    image: nginx\n    volumes: [./{tier}.conf:/etc/nginx/conf.d/default.conf]\n");
         let server = format!("server t{} max_fails=0;", tier + 1);
         let pass = "proxy_pass http://next;\nproxy_next_upstream http_503;";
-        repo.write(format!("{tier}.conf"), format!("upstream next {{ {server} {server} }}\nserver {{ location / {{\n{pass}\n}} }}\n"));
+        repo.write(
+            format!("{tier}.conf"),
+            format!("upstream next {{ {server} {server} }}\nserver {{ location / {{\n{pass}\n}} }}\n"),
+        );
     }
     repo.write("compose.yaml", compose);
     assert_snapshot!("long-chain", repo.run(&["--select", "retry-amplification"]).stdout);
@@ -73,7 +77,10 @@ fn sarif_has_paths_from_the_git_root_and_goes_to_a_file() {
     assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "my%20shop/edge/envoy.yaml");
     assert_eq!(result["partialFingerprints"]["stormlint/v1"], repo.findings(&["my shop"])[0]["fingerprint"]);
     assert!(!rows(result, "relatedLocations").is_empty());
-    assert_eq!(run["tool"]["driver"]["rules"][0]["help"]["markdown"], repo.run(&["explain", "retry-amplification"]).stdout);
+    assert_eq!(
+        run["tool"]["driver"]["rules"][0]["help"]["markdown"],
+        repo.run(&["explain", "retry-amplification"]).stdout
+    );
     let clean: Value = serde_json::from_str(&stack().run(&["--format", "sarif"]).stdout).unwrap();
     assert_eq!(clean["runs"][0]["results"], json!([]));
 }
@@ -150,6 +157,11 @@ fn a_closed_pipe_is_quiet() {
 #[test]
 fn rules_are_listed_and_completed() {
     let repo = Repo::with(&[]);
-    assert!(repo.run(&["rules"]).stdout.lines().any(|line| line.starts_with("retry-amplification ") && line.contains("error")));
+    assert!(
+        repo.run(&["rules"])
+            .stdout
+            .lines()
+            .any(|line| line.starts_with("retry-amplification ") && line.contains("error"))
+    );
     assert!(repo.run(&["completions", "bash"]).stdout.contains("--write-baseline"));
 }
