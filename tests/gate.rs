@@ -47,8 +47,12 @@ fn reformatting_is_no_news_and_a_new_layer_is() {
     let repo = adopt(repo);
     assert_eq!(field(&repo.findings(&[]), "rule"), ["timeout-inversion"]);
     for file in ["compose.yaml", "edge/envoy.yaml", "inner/nginx.conf"] {
-        repo.write(file, repo.read(file).replace('\n', "\r\n\r\n").replace("  ", "    ").replace('"', "'"));
+        repo.write(
+            file,
+            repo.read(file).replace('\n', "\r\n\r\n").replace(": ", ":  ").replace(" {\r", "\r\n{\r").replace('"', "'"),
+        );
     }
+    assert_eq!(field(&repo.findings(&["--strict"]), "rule"), ["timeout-inversion"]);
     assert_no_news(&repo);
     add_retries(&repo);
     let [listed, since] = BOTH_WAYS.map(|way| repo.findings(&way));

@@ -76,7 +76,7 @@ fn describe(
     let (&(_, outermost, _), &(service, innermost, _)) = (layers.first()?, layers.last()?);
     let target = context.target(site);
     let symbol = format!("{} -> {}", innermost.symbol, target.as_deref().unwrap_or(""));
-    let mut finding = context.finding(service, place_of(outermost), &symbol);
+    let mut finding = context.finding(service, outermost.retry_place(), &symbol);
     let attempts = load.along_chain();
     finding.cause = innermost.span;
     finding.attempts = attempts.bounded();
@@ -108,12 +108,6 @@ fn describe(
     Some(((innermost.span, site.link.target), finding))
 }
 
-fn place_of(layer: &Layer) -> Span {
-    let written_conditions =
-        layer.retry.as_ref().and_then(|retry| retry.on_span).filter(|_| layer.kind == LayerKind::Proxy);
-    layer.retry.as_ref().and_then(|retry| retry.attempts.span()).or(written_conditions).unwrap_or(layer.span)
-}
-
 fn show_chain(context: &Context, finding: &mut Finding, load: &Load) {
     let hops: Vec<(Hop, Count)> = load.hops().collect();
     let mut sign = "";
@@ -128,12 +122,12 @@ fn show_chain(context: &Context, finding: &mut Finding, load: &Load) {
                 } else if tries.times(below) > *reached {
                     label += ", though later ones get less far";
                 }
-                finding.show(place_of(layer), label);
+                finding.show(layer.retry_place(), label);
                 finding.show_sources(retry.attempts.origin(), "the count");
                 if let Some(span) = retry.servers.as_ref().and_then(|servers| servers.span) {
                     finding.show(span, "the servers that it moves through");
                 }
-                if place_of(layer).file != layer.span.file {
+                if layer.retry_place().file != layer.span.file {
                     finding.show(layer.span, format!("{} applies it here", layer.name));
                 }
                 finding.assume_all(&layer.assumptions);

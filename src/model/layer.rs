@@ -83,6 +83,12 @@ impl Layer {
         self.retry.as_ref().and_then(|retry| retry.attempts.span()).unwrap_or(self.span)
     }
 
+    /// The line that stands for it in a chain. For a proxy with no written count, that is its conditions.
+    pub fn retry_place(&self) -> Span {
+        let conditions = self.retry.as_ref().and_then(|retry| retry.on_span).filter(|_| self.kind == LayerKind::Proxy);
+        self.retry.as_ref().and_then(|retry| retry.attempts.span()).or(conditions).unwrap_or(self.span)
+    }
+
     pub fn hand_up(&self, outcome: Outcome) -> Outcome {
         self.hands_up.iter().find(|(from, _)| from.has(outcome)).map_or(outcome, |(_, to)| *to)
     }

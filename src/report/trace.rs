@@ -32,7 +32,7 @@ impl Answer<'_> {
         let places = traced.load.hops().filter_map(|(hop, _)| match hop {
             Hop::Layer { layer, tries, .. } if hop.retries() => {
                 let label = format!("{}{}", std::mem::replace(&mut sign, "× "), tries_of(layer, tries));
-                Some(locator.place(layer.retry_span(), &label))
+                Some(locator.place(layer.retry_place(), &label))
             }
             Hop::Layer { .. } => None,
             Hop::Call { service, link } => {
@@ -63,7 +63,7 @@ impl Answer<'_> {
                 "service": clean(self.graph.name(service)),
                 "name": clean(&layer.name),
                 "attempts": tries.bounded(),
-                "location": Locator::plain(files).locate(layer.retry_span()),
+                "location": Locator::plain(files).locate(layer.retry_place()),
             })),
             _ => None,
         });
