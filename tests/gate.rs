@@ -166,3 +166,54 @@ fn fixing_every_case_removes_the_findings_and_changes_no_count() {
         Ok(checks.iter().filter(|(holds, _)| !holds).map(|(_, fault)| fault.to_string()).collect())
     });
 }
+
+const CLIENT: &str = "# café\nfrom openai import OpenAI\n\nclient = OpenAI(timeout=5)\nclient.chat.completions.create(model='m', messages=[])\n";
+
+fn hidden_retry(source: impl AsRef<[u8]>) -> Repo {
+    let repo = Repo::with(&[("requirements.txt", "openai==1.99.0\n")]);
+    repo.write("app.py", source);
+    repo
+}
+
+#[test]
+fn a_fix_keeps_every_other_byte() {
+    let encodings: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.chars().map(|letter| letter as u8).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        let repo = hidden_retry(encode(CLIENT));
+        for _ in 0..2 {
+            assert!(repo.findings(&["--fix", "--select", "hidden-retry"]).is_empty());
+            let fixed = std::fs::read(repo.root.join("app.py")).unwrap();
+            assert_eq!(fixed, encode(&CLIENT.replace("timeout=5", "timeout=5, max_retries=2")));
+        }
+    }
+}
+
+#[test]
+fn the_diff_changes_nothing_and_applies_as_a_patch() {
+    let (patched, fixed) = (adopt(hidden_retry(CLIENT.trim_end())), hidden_retry(CLIENT.trim_end()));
+    let run = patched.run(&["--diff"]);
+    assert_eq!((run.status, patched.read("app.py").as_str()), (1, CLIENT.trim_end()));
+    patched.write("fix.patch", run.stdout);
+    git(&patched, "apply fix.patch");
+    fixed.run(&["--fix"]);
+    assert_eq!(patched.read("app.py"), fixed.read("app.py"));
+    assert_eq!(patched.run(&["--diff"]).status, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fixed_script_stays_executable() {
+    use std::os::unix::fs::PermissionsExt;
+    let repo = hidden_retry(CLIENT);
+    let script = repo.root.join("app.py");
+    std::fs::set_permissions(&script, PermissionsExt::from_mode(0o750)).unwrap();
+    repo.run(&["--fix"]);
+    assert!(repo.read("app.py").contains("max_retries"));
+    assert_eq!(script.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+}

@@ -117,6 +117,18 @@ fn secrets_and_escapes_are_never_printed() {
 }
 
 #[test]
+fn code_that_only_names_a_secret_is_shown() {
+    let code = r#"api_key=os.environ["KEY"], max_tokens=5, idempotency_key=uuid4(), token: ${TOKEN}, key_func=address"#;
+    let repo = amplified_stack();
+    repo.replace(
+        "inner/nginx.conf",
+        "      proxy_next_upstream error http_503;",
+        &format!("proxy_next_upstream http_503; # {code}"),
+    );
+    assert!(repo.run(&[]).stdout.contains(code));
+}
+
+#[test]
 fn a_hostile_name_stays_text_in_every_format() {
     let repo = amplified_stack();
     repo.replace("compose.yaml", "  inner:\n", "  \"in\\e[2J\\n::error::<&\\\"ner\":\n    container_name: inner\n");

@@ -1,9 +1,8 @@
 //! Makes text from the scanned repository safe to print. Every output passes through here.
 
-use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
-use regex::Regex;
+use regex::bytes::Regex;
 
 use crate::files::{Files, path};
 use crate::model::{FileId, HOLE};
@@ -12,35 +11,49 @@ pub const MASK: &str = "***";
 
 const SECRET_NAME: &str = r"(?:password|passwd|passphrase|pwd|secret|token|credentials?|authorization|salt|requirepass|[_.-]pass|(?:api|access|secret|private|account|auth|signing|master|license|encryption)[_-]?key|(?-i:_KEY))";
 const QUOTED: &str = r#""(?:[^"\\]|\\.)+"|'[^']+'|`[^`]+`"#;
-const BARE: &str = r#"[^\s"'`,;&]+"#;
+const NAME_SIGNS: &[&str] = &["pass", "pwd", "secret", "token", "credential", "auth", "salt", "key"];
+const KEY_PREFIXES: &[&str] = &["k-", "k_", "ghp_", "gho_", "ghs_", "glpat-", "xox", "akia", "aiza", "eyj"];
 
-/// The first group of each is the secret.
-static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    let patterns = [
-        r#"://[^\s:/]*:([^\s"]+)@"#.into(),
-        r#"://([^\s:/@"']{16,})@"#.into(),
-        r#"(?:^|[\s"'=`])[\w.-]+:([^\s/"'`]+)@[\w(]"#.into(),
-        format!(
-            r#"{SECRET_NAME}["'\]]*(?:\s*:\s*\w+\s+=|\s*(?::=|=>|:-|[=:]))\s*((?:bearer |basic )?(?:{QUOTED}|{BARE}))"#
-        ),
-        format!(r#"{SECRET_NAME}["'\])]*\s*(?:,|\|\||\?\?| or )\s*(?:default\s*=\s*)?({QUOTED})"#),
-        format!(r#"{SECRET_NAME}["']?,\s*"?value"?:\s*({QUOTED}|{BARE})"#),
-        format!(r#"(?:--[\w-]*|\w+header\s+[\w-]*|^\s*env\s+\w*){SECRET_NAME}\s+({QUOTED}|{BARE})"#),
-        format!(
-            r#"(?:(?:redis|valkey)-cli\b.*?-a|mongo\w*\b.*?[\s"']-p|curl\b.*?[\s"'](?:-u|--user))["']?[\s,]+({QUOTED}|{BARE})"#
-        ),
-        format!(r#"(?:mysql|mariadb).*?[\s"'](?-i:-p)({QUOTED}|{BARE})"#),
-        format!(r#"auth\s*[=(]+\s*(?:{QUOTED}|\w+)\s*,\s*({QUOTED})"#),
-        r"\b(?-i:Bearer|Basic) +([\w.~+/=-]{8,})".into(),
-        r"(?-i)\b((?:[sr]k[-_]|gsk_|gh[pousr]_|glpat-|xox[a-z]-|AKIA|AIza|eyJ)[\w.-]{16,})".into(),
-    ];
-    // ASCII classes compile many times faster, and names of secrets are ASCII.
-    let compile = |pattern: String| {
-        let pattern = pattern.replace(r"\w", "[0-9a-z_]").replace(r"\b", r"(?-u:\b)");
-        Regex::new(&format!("(?i){pattern}")).expect("the pattern is valid")
-    };
-    patterns.into_iter().map(compile).collect()
-});
+/// One way in which secrets are written. The pattern's first group is the secret.
+struct Form {
+    /// Text with none of these can't match, which spares most runs from compiling the pattern.
+    signs: &'static [&'static str],
+    pattern: &'static str,
+    compiled: OnceLock<Regex>,
+}
+
+const fn form(signs: &'static [&'static str], pattern: &'static str) -> Form {
+    Form { signs, pattern, compiled: OnceLock::new() }
+}
+
+static FORMS: [Form; 12] = [
+    form(&["@"], r#"://[^\s:/]*:([^\s"]+)@"#),
+    form(&["@"], r#"://([^\s:/@"']{16,})@"#),
+    form(&["@"], r#"(?:^|[\s"'=`])[\w.-]+:([^\s/"'`]+)@[\w(]"#),
+    form(NAME_SIGNS, r#"<name>["'\]]*(?:\s*:\s*\w+\s+=|\s*(?::=|=>|:-|[=:]))\s*((?:bearer |basic )?<value>)"#),
+    form(NAME_SIGNS, r#"<name>["'\])]*\s*(?:,|\|\||\?\?| or )\s*(?:default\s*=\s*)?(<quoted>)"#),
+    form(&["value"], r#"<name>["']?,\s*"?value"?:\s*(<value>)"#),
+    form(&["--", "header", "env"], r"(?:--[\w-]*|\w+header\s+[\w-]*|^\s*env\s+\w*)<name>\s+(<value>)"),
+    form(
+        &["-cli", "mongo", "curl"],
+        r#"(?:-cli\b.*?[\s"']-a|mongo.*?[\s"']-p|curl\b.*?[\s"'](?:-u|--user))["']?[\s,]+(<value>)"#,
+    ),
+    form(&["mysql", "mariadb"], r#"(?:mysql|mariadb).*?[\s"'](?-i:-p)(<value>)"#),
+    form(&["auth"], r"auth\s*[=(]+\s*(?:<quoted>|\w+)\s*,\s*(<quoted>)"),
+    form(&["bearer", "basic"], r"(?-i)\b(?:Bearer|Basic) +([\w.~+/=-]{8,})"),
+    form(KEY_PREFIXES, r"(?-i)\b((?:[sr]k[-_]|gsk_|gh[pos]_|glpat-|xox[a-z]-|AKIA|AIza|eyJ)[\w.-]{16,})"),
+];
+
+impl Form {
+    /// Matching bytes, with ASCII classes, compiles many times faster than matching Unicode.
+    fn regex(&self) -> &Regex {
+        self.compiled.get_or_init(|| {
+            let pattern = self.pattern.replace("<value>", r#"(?:<quoted>|[^\s"'`,;&]+)"#);
+            let pattern = pattern.replace("<quoted>", QUOTED).replace("<name>", SECRET_NAME);
+            Regex::new(&format!("(?i-u){pattern}")).expect("the pattern is valid")
+        })
+    }
+}
 
 /// Masks passwords and secret-looking values, and replaces what a terminal would obey.
 pub fn clean(text: &str) -> String {
@@ -49,16 +62,21 @@ pub fn clean(text: &str) -> String {
 
 pub struct Cleaner<'a> {
     text: &'a str,
-    hidden: Vec<Range<usize>>,
+    /// For each byte.
+    hidden: Vec<bool>,
 }
 
 impl<'a> Cleaner<'a> {
     pub fn of(text: &'a str) -> Self {
-        let mut hidden = Vec::new();
-        if may_hold_secret(text) {
-            let found = SECRETS.iter().flat_map(|pattern| pattern.captures_iter(text)).filter_map(|found| found.get(1));
-            hidden
-                .extend(found.filter(|value| !is_reference(value.as_str())).map(|value| unquoted(text, value.range())));
+        let (lower, mut hidden) = (text.to_ascii_lowercase(), vec![false; text.len()]);
+        let forms = FORMS.iter().filter(|form| form.signs.iter().any(|sign| lower.contains(sign)));
+        for value in forms.flat_map(|form| form.regex().captures_iter(text.as_bytes())).filter_map(|found| found.get(1))
+        {
+            let written = String::from_utf8_lossy(value.as_bytes());
+            let quote = usize::from(written.starts_with(['"', '\'', '`']));
+            if !is_reference(&written) {
+                hidden[value.start() + quote..value.end() - quote].fill(true);
+            }
         }
         Self { text, hidden }
     }
@@ -69,7 +87,7 @@ impl<'a> Cleaner<'a> {
         let mut cleaner = Self::of(line);
         if holds_only_secrets(files, file, number) && !line.trim().is_empty() {
             let name_end = line.find(['=', ':']).map_or(0, |separator| separator + 1);
-            cleaner.hidden.push(line.len() - line[name_end..].trim_start().len()..line.len());
+            cleaner.hidden[line.len() - line[name_end..].trim_start().len()..].fill(true);
         }
         cleaner
     }
@@ -82,7 +100,7 @@ impl<'a> Cleaner<'a> {
     pub fn up_to(&self, end: usize) -> String {
         let (mut shown, mut was_hidden) = (String::new(), false);
         for (offset, letter) in self.text.char_indices().take_while(|(offset, _)| *offset < end) {
-            let is_hidden = self.hidden.iter().any(|range| range.contains(&offset));
+            let is_hidden = self.hidden[offset];
             match (is_hidden, was_hidden) {
                 (true, true) => {}
                 (true, false) => shown.push_str(MASK),
@@ -94,31 +112,6 @@ impl<'a> Cleaner<'a> {
     }
 }
 
-/// Most text has none of these, and then the patterns needn't be compiled.
-fn may_hold_secret(text: &str) -> bool {
-    const SIGNS: &[&str] = &[
-        "@",
-        "pass",
-        "pwd",
-        "secret",
-        "token",
-        "credential",
-        "auth",
-        "salt",
-        "key",
-        "-cli",
-        "curl",
-        "mongo",
-        "mysql",
-        "mariadb",
-        "bearer",
-        "basic",
-    ];
-    let text = text.to_ascii_lowercase().replace("proxy_pass", "");
-    let mut words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_-.".contains(letter));
-    SIGNS.iter().any(|sign| text.contains(sign)) || words.any(|word| word.len() >= 19)
-}
-
 /// Code that fetches a secret gives none away.
 fn is_reference(value: &str) -> bool {
     let is_name = |name: &str| name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_.".contains(letter));
@@ -128,10 +121,6 @@ fn is_reference(value: &str) -> bool {
         || ["process.env.", "os.environ", "self.", "this.", "settings.", "config."]
             .iter()
             .any(|from| value.starts_with(from))
-}
-
-fn unquoted(text: &str, value: Range<usize>) -> Range<usize> {
-    if text[value.clone()].starts_with(['"', '\'', '`']) { value.start + 1..value.end - 1 } else { value }
 }
 
 fn holds_only_secrets(files: &Files, file: FileId, number: usize) -> bool {

@@ -28,7 +28,8 @@ impl Excerpt {
             |place: &Place| files.line(place.span.file, line(place)).is_some_and(|text| text.len() <= WIDEST_LINE);
         let follows = |a: &Place, b: &Place| {
             let is_near = (line(a)..=line(a) + MOST_LINES_APART).contains(&line(b));
-            a.span.file == b.span.file && is_near && (a.span.end <= b.span.start && is_short(a) || line(a) < line(b))
+            let is_apart = a.span.end <= b.span.start || b.span.end <= a.span.start;
+            a.span.file == b.span.file && is_near && (is_apart && is_short(a) || line(a) < line(b))
         };
         places.chunk_by(follows).map(|run| Self::of(run, files, prefix)).collect()
     }
