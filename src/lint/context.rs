@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::Settings;
 use crate::graph::{CallSite, Graph};
-use crate::model::{Confidence, Finding, Layer, Origin, Outcomes, Place, Protocol, Retry, ServiceId, Span, Trigger};
+use crate::model::{
+    Behaviour, Breaker, Confidence, Finding, Layer, Origin, Outcomes, Place, Protocol, Retry, ServiceId, Span, Trigger,
+};
 use crate::trace::{FAULTS, Failing, Tracer};
 
 /// A finding lists no more calls than this.
@@ -43,6 +45,30 @@ impl<'g> Context<'g> {
             groups.entry((retrying.layer.span, retrying.retry.backoff.span())).or_default().push(retrying);
         }
         groups.into_values()
+    }
+
+    /// The services whose code or configuration was read.
+    pub fn behaviours(&self) -> impl Iterator<Item = (ServiceId, &'g Behaviour)> {
+        self.graph
+            .variant
+            .services
+            .iter()
+            .enumerate()
+            .filter_map(|(id, service)| Some((id, service.behaviour.as_deref()?)))
+    }
+
+    /// Each breaker, once for each call that it guards.
+    pub fn breakers(&self) -> impl Iterator<Item = (&CallSite<'g>, &'g Layer, &'g Breaker)> {
+        self.sites.iter().flat_map(|site| {
+            site.layers.iter().copied().filter_map(move |layer| Some((site, &**layer, layer.breaker.as_ref()?)))
+        })
+    }
+
+    /// A warning that shows one place.
+    pub fn site_finding(&self, service: ServiceId, location: Span, symbol: &str, label: &str) -> Finding {
+        let mut finding = self.finding(service, location, symbol);
+        finding.show(location, label);
+        finding
     }
 
     pub fn caller(&self, site: &CallSite) -> ServiceId {

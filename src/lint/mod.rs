@@ -1,17 +1,27 @@
 //! The rules, one to a file. They read the graph and its traces, and no syntax of any kind.
 
 mod backoff_without_jitter;
+mod breaker_misconfigured;
 mod context;
+mod deadline_not_propagated;
+mod healthcheck_without_action;
 mod hidden_retry;
 mod in_memory_rate_limit;
+mod ineffective_setting;
 mod liveness_checks_dependency;
 mod merge;
+mod missing_datastore_timeout;
 mod missing_timeout;
 mod non_idempotent_retry;
+mod pool_oversubscribed;
 mod retry_amplification;
+mod retry_on_client_error;
+mod retry_through_open_breaker;
 mod retry_without_backoff;
 mod settings;
 mod timeout_inversion;
+mod unbounded_retry;
+mod uncapped_backoff;
 pub mod wording;
 
 use rayon::prelude::*;
@@ -36,6 +46,10 @@ const fn rule(name: &'static str, check: fn(&Context) -> Vec<Finding>) -> Rule {
     Rule { name, on_by_default: true, check }
 }
 
+const fn advice(name: &'static str, check: fn(&Context) -> Vec<Finding>) -> Rule {
+    Rule { name, on_by_default: false, check }
+}
+
 pub const RULES: &[Rule] = &[
     rule("retry-amplification", retry_amplification::check),
     rule("hidden-retry", hidden_retry::check),
@@ -46,6 +60,16 @@ pub const RULES: &[Rule] = &[
     rule("liveness-checks-dependency", liveness_checks_dependency::check),
     rule("non-idempotent-retry", non_idempotent_retry::check),
     rule("in-memory-rate-limit", in_memory_rate_limit::check),
+    rule("ineffective-setting", ineffective_setting::check),
+    rule("unbounded-retry", unbounded_retry::check),
+    rule("uncapped-backoff", uncapped_backoff::check),
+    rule("retry-on-client-error", retry_on_client_error::check),
+    rule("deadline-not-propagated", deadline_not_propagated::check),
+    rule("breaker-misconfigured", breaker_misconfigured::check),
+    rule("retry-through-open-breaker", retry_through_open_breaker::check),
+    rule("pool-oversubscribed", pool_oversubscribed::check),
+    advice("missing-datastore-timeout", missing_datastore_timeout::check),
+    advice("healthcheck-without-action", healthcheck_without_action::check),
     // Its findings come from the comments, once every other rule has run.
     rule(UNUSED_SUPPRESSION, |_| Vec::new()),
 ];

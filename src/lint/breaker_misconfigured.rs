@@ -1,0 +1,45 @@
+use super::context::Context;
+use crate::model::{Breaker, Finding, spoken};
+
+const FEWEST_CALLS: u32 = 5;
+
+pub fn check(context: &Context) -> Vec<Finding> {
+    context
+        .breakers()
+        .filter_map(|(site, layer, breaker)| {
+            let (flaw, help) = flaw(breaker)?;
+            let mut finding = context.site_finding(context.caller(site), breaker.span, &layer.symbol, &flaw);
+            finding.show_sources(breaker.min_calls.origin(), "the number of calls");
+            finding.target = context.target(site);
+            finding.message = format!("a breaker in {} {flaw}", finding.service);
+            finding.help = help.into();
+            Some(finding)
+        })
+        .collect()
+}
+
+fn flaw(breaker: &Breaker) -> Option<(String, &'static str)> {
+    if breaker.per_call {
+        return Some(("is made anew for each call, so it never opens".into(), "make it once and share it"));
+    }
+    if breaker.failure_ratio.get().is_some_and(|ratio| ratio > 1.0 || (ratio == 1.0 && breaker.strictly_above)) {
+        return Some(("needs more than every call to fail, so it never opens".into(), "lower the failure threshold"));
+    }
+    if let Some(calls) =
+        breaker.min_calls.get().filter(|calls| *calls < FEWEST_CALLS && !breaker.min_calls.is_default())
+    {
+        return Some((
+            format!("can open on a sample of {}", calls.max(1)),
+            "let it see at least 5 calls before it opens",
+        ));
+    }
+    match breaker.open_for.get()? {
+        seconds if seconds.is_infinite() => {
+            Some(("never closes again".into(), "give it a time after which it tries again"))
+        }
+        seconds if seconds < 1.0 => {
+            Some((format!("stays open for only {}, so it flaps", spoken(seconds)), "keep it open for several seconds"))
+        }
+        _ => None,
+    }
+}
