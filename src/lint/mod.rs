@@ -3,6 +3,7 @@
 mod backoff_without_jitter;
 mod breaker_misconfigured;
 mod context;
+mod correlated_replicas;
 mod deadline_not_propagated;
 mod healthcheck_without_action;
 mod hidden_retry;
@@ -11,6 +12,8 @@ mod ineffective_setting;
 mod liveness_checks_dependency;
 mod merge;
 mod missing_datastore_timeout;
+mod missing_resource_limits;
+mod missing_retry_after;
 mod missing_timeout;
 mod non_idempotent_retry;
 mod pool_oversubscribed;
@@ -20,6 +23,7 @@ mod retry_through_open_breaker;
 mod retry_without_backoff;
 mod settings;
 mod timeout_inversion;
+mod unbounded_queue;
 mod unbounded_retry;
 mod uncapped_backoff;
 pub mod wording;
@@ -70,6 +74,10 @@ pub const RULES: &[Rule] = &[
     rule("pool-oversubscribed", pool_oversubscribed::check),
     advice("missing-datastore-timeout", missing_datastore_timeout::check),
     advice("healthcheck-without-action", healthcheck_without_action::check),
+    advice("missing-retry-after", missing_retry_after::check),
+    advice("unbounded-queue", unbounded_queue::check),
+    advice("missing-resource-limits", missing_resource_limits::check),
+    advice("correlated-replicas", correlated_replicas::check),
     // Its findings come from the comments, once every other rule has run.
     rule(UNUSED_SUPPRESSION, |_| Vec::new()),
 ];
