@@ -2,9 +2,11 @@
 
 mod backoff_without_jitter;
 mod breaker_misconfigured;
+mod breaker_without_fallback;
 mod context;
 mod correlated_replicas;
 mod deadline_not_propagated;
+mod excessive_timeout;
 mod healthcheck_without_action;
 mod hidden_retry;
 mod in_memory_rate_limit;
@@ -22,6 +24,7 @@ mod retry_on_client_error;
 mod retry_through_open_breaker;
 mod retry_without_backoff;
 mod settings;
+mod shared_pool;
 mod timeout_inversion;
 mod unbounded_queue;
 mod unbounded_retry;
@@ -78,6 +81,9 @@ pub const RULES: &[Rule] = &[
     advice("unbounded-queue", unbounded_queue::check),
     advice("missing-resource-limits", missing_resource_limits::check),
     advice("correlated-replicas", correlated_replicas::check),
+    advice("excessive-timeout", excessive_timeout::check),
+    advice("breaker-without-fallback", breaker_without_fallback::check),
+    advice("shared-pool", shared_pool::check),
     // Its findings come from the comments, once every other rule has run.
     rule(UNUSED_SUPPRESSION, |_| Vec::new()),
 ];

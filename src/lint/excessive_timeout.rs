@@ -1,0 +1,25 @@
+use super::context::Context;
+use crate::model::{Finding, LayerKind, Seconds, Trigger, spoken};
+
+const LONGEST: Seconds = 60.0;
+
+pub fn check(context: &Context) -> Vec<Finding> {
+    let on_request_path = context.sites.iter().filter(|site| {
+        !site.spawned && matches!(context.graph.endpoint(site.endpoint).route.trigger, Trigger::Request(_))
+    });
+    on_request_path
+        .filter_map(|site| {
+            let layers = site.layers.iter().filter(|layer| !matches!(layer.kind, LayerKind::Worker | LayerKind::Job));
+            let limits = layers.flat_map(|layer| [(layer, &layer.timeout), (layer, &layer.deadline)]);
+            let (seconds, layer, limit) = limits
+                .filter_map(|(layer, limit)| Some((limit.get()?, layer, limit)))
+                .min_by(|a, b| a.0.total_cmp(&b.0))?;
+            let location = limit.span().filter(|_| seconds > LONGEST && seconds.is_finite())?;
+            let mut finding = context.site_finding(context.caller(site), location, &layer.symbol, &spoken(seconds));
+            finding.target = context.target(site);
+            finding.message = format!("a request to {} can wait {} on one call", finding.service, spoken(seconds));
+            finding.help = "shorten the timeout, or move the work to a job".into();
+            Some(finding)
+        })
+        .collect()
+}
