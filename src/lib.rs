@@ -16,6 +16,8 @@ mod progress;
 mod project;
 mod proxy;
 mod report;
+mod review;
+mod simulate;
 mod syntax;
 mod trace;
 

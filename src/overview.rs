@@ -87,7 +87,7 @@ fn attempts(graph: &Graph, site: &CallSite) -> Option<Count> {
     FAULTS.into_iter().filter(|fault| *fault != Outcome::Refused).map(under).chain([Count::ONE]).max()
 }
 
-fn timeout(site: &CallSite) -> Option<Seconds> {
+pub fn timeout(site: &CallSite) -> Option<Seconds> {
     let on_calls = |layer: &&&std::sync::Arc<Layer>| !matches!(layer.kind, LayerKind::Worker | LayerKind::Job);
     let mut limits = site.layers.iter().filter(on_calls).flat_map(|layer| [&layer.timeout, &layer.deadline]);
     let shortest = limits.clone().filter_map(Setting::get).fold(FOREVER, f64::min);

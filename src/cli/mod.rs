@@ -2,7 +2,9 @@
 
 mod check;
 mod graph;
+mod review;
 mod rules;
+mod simulate;
 mod system;
 mod trace;
 mod variants;
@@ -41,6 +43,10 @@ enum Command {
     Graph(graph::Arguments),
     /// Count the requests that reach a failing service
     Trace(trace::Arguments),
+    /// Write a report for an architecture review
+    Review(Box<review::Arguments>),
+    /// Play an outage under load, as configured and with the advice applied
+    Simulate(Box<simulate::Arguments>),
     /// List the ways in which a repository can be deployed
     Variants(variants::Arguments),
     /// Print a rule's page
@@ -80,6 +86,8 @@ impl Command {
             Self::Graph(arguments) => graph::run(&arguments)?,
             Self::Variants(arguments) => variants::run(&arguments)?,
             Self::Trace(arguments) => trace::run(&arguments)?,
+            Self::Simulate(arguments) => simulate::run(&arguments)?,
+            Self::Review(arguments) => review::run(&arguments)?,
             Self::Explain { rule } => rules::explain(&rule)?,
             Self::Rules => rules::list(),
             Self::Schema => Config::schema(),

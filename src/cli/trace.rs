@@ -2,7 +2,7 @@
 
 use super::{Failure, System, TextOrJson};
 use crate::graph::{EndpointId, Graph};
-use crate::model::{Method, Outcome};
+use crate::model::{Method, Outcome, ServiceId};
 use crate::report::trace::Answer;
 use crate::trace;
 
@@ -29,39 +29,50 @@ pub struct Arguments {
     format: TextOrJson,
 }
 
+pub struct Question<'a> {
+    pub from: &'a str,
+    pub to: &'a str,
+    pub fault: Outcome,
+    pub method: Option<Method>,
+    pub route: Option<&'a str>,
+}
+
 pub fn run(arguments: &Arguments) -> Result<String, Failure> {
-    let Arguments { from, to, fault, .. } = arguments;
+    let Arguments { from, to, fault, method, route, .. } = arguments;
     let (project, mut graphs) = arguments.system.read()?;
-    let holds = |graph: &Graph, name| graph.named(name).next().is_some();
-    if let Some(name) = [from, to].into_iter().find(|name| !graphs.iter().any(|graph| holds(graph, name))) {
-        return Err(format!("there is no service `{name}`; `stormlint graph` lists them"));
-    }
-    graphs.retain(|graph| holds(graph, from));
-    let entries: Vec<_> = graphs.iter_mut().map(|graph| arguments.entries(graph)).collect();
-    let questions = graphs.iter().zip(&entries).flat_map(|(graph, entries)| {
-        graph.named(to).map(move |target| (graph, entries, target, trace::reaching(graph, target)))
-    });
-    let questions: Vec<_> = questions.collect();
-    // Of equal answers the last is kept, so going backwards prefers the first variant.
-    let answers = questions.iter().rev().map(|(graph, entries, target, relevant)| Answer {
-        graph,
-        from,
-        to,
-        fault: *fault,
-        worst: trace::worst(graph, entries, *target, *fault, relevant),
-    });
-    let answer =
-        answers.max_by_key(Answer::attempts).ok_or_else(|| format!("no variant holds both {from} and {to}"))?;
-    Ok(match arguments.format {
+    let question = Question { from, to, fault: *fault, method: *method, route: route.as_deref() };
+    question.answer(&mut graphs, |answer, _| match arguments.format {
         TextOrJson::Text => answer.text(&project.files),
         TextOrJson::Json => answer.json(&project.files),
     })
 }
 
-impl Arguments {
+impl Question<'_> {
+    /// Hands `then` the worst answer of any variant, and the target in that variant.
+    pub fn answer<T>(&self, graphs: &mut [Graph], then: impl FnOnce(&Answer, ServiceId) -> T) -> Result<T, Failure> {
+        let Self { from, to, fault, .. } = *self;
+        let holds = |graph: &Graph, name| graph.named(name).next().is_some();
+        if let Some(name) = [from, to].into_iter().find(|name| !graphs.iter().any(|graph| holds(graph, name))) {
+            return Err(format!("there is no service `{name}`; `stormlint graph` lists them"));
+        }
+        let entries: Vec<_> = graphs.iter_mut().map(|graph| self.entries(graph)).collect();
+        let questions =
+            graphs.iter().zip(&entries).filter(|(graph, _)| holds(graph, from)).flat_map(|(graph, entries)| {
+                graph.named(to).map(move |target| (graph, entries, target, trace::reaching(graph, target)))
+            });
+        let questions: Vec<_> = questions.collect();
+        // Of equal answers the last is kept, so going backwards prefers the first variant.
+        let answers = questions.iter().rev().map(|(graph, entries, target, relevant)| {
+            (Answer { graph, from, to, fault, worst: trace::worst(graph, entries, *target, fault, relevant) }, *target)
+        });
+        let worst = answers.max_by_key(|(answer, _)| answer.attempts());
+        let (answer, target) = worst.ok_or_else(|| format!("no variant holds both {from} and {to}"))?;
+        Ok(then(&answer, target))
+    }
+
     fn entries(&self, graph: &mut Graph) -> Vec<EndpointId> {
-        let starts: Vec<_> = graph.named(&self.from).collect();
-        let route = self.route.as_ref().map(|route| format!("/{}", route.trim_start_matches('/')));
+        let starts: Vec<_> = graph.named(self.from).collect();
+        let route = self.route.map(|route| format!("/{}", route.trim_start_matches('/')));
         starts.into_iter().flat_map(|start| graph.entries(start, self.method, route.as_deref())).collect()
     }
 }

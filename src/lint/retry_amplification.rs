@@ -159,9 +159,10 @@ fn advice(context: &Context, layers: &[(ServiceId, &Layer, Count)]) -> String {
         return format!("lower the count of {}, or raise max-attempts", only.name);
     }
     let switchable: Vec<_> = layers.iter().filter(|(_, layer, _)| layer.kind != LayerKind::Transport).collect();
-    let (split, end) = match context.settings.prefer {
-        Prefer::Innermost => (switchable.split_last(), "dependency"),
-        Prefer::Outermost => (switchable.split_first(), "user"),
+    let split = context.settings.prefer.split(&switchable);
+    let end = match context.settings.prefer {
+        Prefer::Innermost => "dependency",
+        Prefer::Outermost => "user",
     };
     let Some(((_, kept, _), others)) = split.filter(|(_, others)| !others.is_empty()) else {
         return "the transport's own resend has no switch, so allow for it in the count above it".into();
@@ -176,4 +177,14 @@ fn advice(context: &Context, layers: &[(ServiceId, &Layer, Count)]) -> String {
         edits.push(format!("do the same for {} more layers", others.len() - edits.len()));
     }
     format!("keep the retries of {}, nearest the {end}; {}", kept.name, edits.join("; "))
+}
+
+impl Prefer {
+    /// The layer to keep, of those listed from the outside in, and the others.
+    pub fn split<T>(self, layers: &[T]) -> Option<(&T, &[T])> {
+        match self {
+            Self::Innermost => layers.split_last(),
+            Self::Outermost => layers.split_first(),
+        }
+    }
 }

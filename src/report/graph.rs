@@ -93,7 +93,7 @@ fn title(name: &str, node: &Node) -> String {
     replicas(node).map_or(name.into(), |replicas| format!("{name} ({replicas})"))
 }
 
-fn label(edge: &Edge) -> String {
+pub fn label(edge: &Edge) -> String {
     let attempts =
         edge.attempts.map(|count| if count == Count::ONE { "1 attempt".into() } else { format!("{count} attempts") });
     let timeout = edge

@@ -9,7 +9,9 @@ pub mod graph;
 mod json;
 mod junit;
 mod pretty;
+mod reviewed;
 mod sarif;
+pub mod simulation;
 mod summary;
 mod text;
 pub mod trace;
@@ -18,6 +20,7 @@ use serde::Serialize;
 
 pub use clean::{MASK, clean};
 pub use diff::diff;
+pub use reviewed::Reviewed;
 pub use summary::Summary;
 pub use text::{columns, counted, joined};
 

@@ -8,9 +8,9 @@ use crate::graph::Link;
 use crate::model::{Backoff, Body, FOREVER, FailureMemory, Layer, Outcome, Retry, Seconds, UNLIMITED};
 
 /// After this many tries the waits no longer change, so the rest is arithmetic.
-const TRIES_RUN: u32 = 2 * Backoff::LISTED;
+pub const TRIES_RUN: u32 = 2 * Backoff::LISTED;
 /// What a try that fails at once is taken to last, where only time limits the tries.
-const QUICKEST_TRY: Seconds = 0.001;
+pub const QUICKEST_TRY: Seconds = 0.001;
 
 /// A layer at work.
 struct Tries<'g> {
@@ -72,10 +72,7 @@ impl<'g> Tracer<'g> {
                 tries.load.inexact |= retry.attempts.is_unknown() || retry.doubtful.has(ending.outcome);
             }
             if let Some((rules, _)) = pool {
-                let passed_on = matches!(ending.outcome, Outcome::Status(_)) && wait.is_none();
-                if rules.counts.has(ending.outcome) && !passed_on {
-                    self.memory.mark(rules, server, self.entered + cursor.now);
-                }
+                self.memory.note(rules, server, ending.outcome, wait.is_some(), self.entered + cursor.now);
                 server += 1;
             }
             let Some(wait) = wait.filter(|_| !has_reached(cursor.now, tries.deadline)) else { return };
@@ -90,12 +87,11 @@ impl<'g> Tracer<'g> {
     }
 
     fn remembered_pool(&mut self, layer: &'g Layer, load: &mut Load) -> Option<(&'g FailureMemory, u32)> {
-        let servers = layer.retry.as_ref()?.servers.as_ref().filter(|servers| servers.count > 1)?;
-        let rules = servers.memory.as_ref().filter(|rules| rules.max_fails > 0)?;
+        let pool = layer.retry.as_ref()?.remembered_pool()?;
         load.inexact |= !self.remembers();
         self.remembers().then(|| {
             self.memory_uses += 1;
-            (rules, servers.count)
+            pool
         })
     }
 
@@ -115,7 +111,7 @@ impl<'g> Tracer<'g> {
         let try_ends = cursor.now + layer.timeout.get().unwrap_or(FOREVER);
         self.run(body, cursor, if layer.abandons { FOREVER } else { try_ends.min(tries.deadline).min(tries.limit) });
         tries.times_out(cursor, try_ends);
-        let raised = if let Flow::Raised(error) = cursor.flow { Some(error) } else { None };
+        let raised = cursor.flow.raised();
         if let Some(breaker) = breaker.filter(|breaker| breaker.on.takes(cursor.outcome, raised)) {
             cursor.breakers.push(breaker.span);
         }

@@ -1,9 +1,9 @@
 //! Servers that a proxy has marked as failed, which last from one request to the next.
 
-use crate::model::{FailureMemory, Seconds, Span};
+use crate::model::{FailureMemory, Outcome, Seconds, Span};
 
 #[derive(Clone, Default)]
-pub(super) struct Memory {
+pub struct Memory {
     failures: Vec<(Span, u32, Seconds)>,
 }
 
@@ -18,7 +18,11 @@ impl Memory {
         })
     }
 
-    pub fn mark(&mut self, rules: &FailureMemory, server: u32, now: Seconds) {
+    /// Marks the server, if this end of a try counts against it.
+    pub fn note(&mut self, rules: &FailureMemory, server: u32, outcome: Outcome, retried: bool, now: Seconds) {
+        if !rules.counts.has(outcome) || (matches!(outcome, Outcome::Status(_)) && !retried) {
+            return;
+        }
         self.failures.retain(|(pool, _, at)| *pool != rules.pool || now - at < rules.lasts);
         self.failures.push((rules.pool, server, now));
     }

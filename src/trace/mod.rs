@@ -8,10 +8,13 @@ mod run;
 mod slowest;
 mod step;
 
+pub use layer::{QUICKEST_TRY, TRIES_RUN};
 pub use load::{Count, Hop, Load};
+pub use memory::Memory;
 pub use question::{reaching, worst};
-pub use run::{Failing, Traced, Tracer};
+pub use run::{Failing, Flow, Traced, Tracer};
 pub use slowest::{Clock, LONGEST_USEFUL_DEFAULT, Part, Slowest};
+pub use step::Ending;
 
 use crate::model::Outcome;
 

@@ -21,10 +21,16 @@ pub fn worst<'g>(
     fault: Outcome,
     relevant: &'g FxHashSet<EndpointId>,
 ) -> Option<(EndpointId, Traced<'g>)> {
-    let mut tracer = Tracer::new(graph, Failing::Service(target), fault, relevant);
-    let traces = entries.iter().rev().filter(|entry| relevant.contains(entry)).map(|id| (*id, tracer.request(*id)));
-    traces.max_by_key(|(entry, traced)| {
-        let is_entry = matches!(graph.endpoint(*entry).route.trigger, Trigger::Request(_) | Trigger::Job);
-        (is_entry && traced.load.total >= super::Count::ONE, traced.load.total)
-    })
+    Tracer::new(graph, Failing::Service(target), fault, relevant).worst(entries)
+}
+
+impl<'g> Tracer<'g> {
+    pub fn worst(&mut self, entries: &[EndpointId]) -> Option<(EndpointId, Traced<'g>)> {
+        let (graph, relevant) = (self.graph, self.relevant);
+        let traces = entries.iter().rev().filter(|entry| relevant.contains(entry)).map(|id| (*id, self.request(*id)));
+        traces.max_by_key(|(entry, traced)| {
+            let is_entry = matches!(graph.endpoint(*entry).route.trigger, Trigger::Request(_) | Trigger::Job);
+            (is_entry && traced.load.total >= super::Count::ONE, traced.load.total)
+        })
+    }
 }

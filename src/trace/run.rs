@@ -42,12 +42,27 @@ pub struct Retried<'g> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Flow {
+pub enum Flow {
     Running,
     Raised(ErrorType),
     Leaving(Label),
     /// Time ran out.
     Cut,
+}
+
+impl Flow {
+    pub fn raised(self) -> Option<ErrorType> {
+        if let Self::Raised(error) = self { Some(error) } else { None }
+    }
+
+    /// What the caller gets from a route that ends this way, with `last` as the outcome of its latest call.
+    pub fn answer(self, responded: Option<Outcome>, last: Outcome, forwards: bool) -> Outcome {
+        match self {
+            Self::Cut => Outcome::Hang,
+            Self::Raised(_) => responded.unwrap_or(Outcome::Status(500)),
+            _ => responded.unwrap_or(if forwards { last } else { Outcome::OK }),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -80,6 +95,10 @@ impl<'g> Cursor<'g> {
         *self = Self { load, ..fork };
     }
 
+    fn rank(&self) -> (super::Count, bool) {
+        (self.load.total, self.flow == Flow::Running)
+    }
+
     pub fn cut_at(&mut self, limit: Seconds) -> bool {
         let cut = has_reached(self.now, limit);
         if cut {
@@ -91,11 +110,11 @@ impl<'g> Cursor<'g> {
 
 /// Answers for one fault at one place. Its cost follows the edges of the graph, not the paths.
 pub struct Tracer<'g> {
-    graph: &'g Graph,
+    pub(super) graph: &'g Graph,
     failing: Failing,
     pub(super) fault: Outcome,
     /// The endpoints from which the failure can be reached. No other is run.
-    relevant: &'g FxHashSet<EndpointId>,
+    pub(super) relevant: &'g FxHashSet<EndpointId>,
     known: FxHashMap<(EndpointId, u64), Traced<'g>>,
     active: FxHashSet<EndpointId>,
     pub(super) memory: Memory,
@@ -134,6 +153,16 @@ impl<'g> Tracer<'g> {
         cursor.load
     }
 
+    /// The branch of a choice that a trace takes after `outcome`.
+    pub fn worst_branch(&mut self, service: ServiceId, branches: &'g [Body<Link>], outcome: Outcome) -> usize {
+        let rank = |index: &usize| {
+            let mut cursor = Cursor { outcome, ..Cursor::start(service) };
+            self.run(&branches[*index], &mut cursor, FOREVER);
+            cursor.rank()
+        };
+        (0..branches.len()).rev().max_by_key(rank).unwrap_or(0)
+    }
+
     pub(super) fn remembers(&self) -> bool {
         self.memory_uses < MOST_REMEMBERING_VISITS
     }
@@ -156,15 +185,8 @@ impl<'g> Tracer<'g> {
             return Traced { load, answer: Outcome::OK, raised: false, seconds: 0.0 };
         }
         let raised = matches!(cursor.flow, Flow::Raised(_));
-        let unanswered = match (raised, endpoint.route.forwards) {
-            (true, _) => Outcome::Status(500),
-            (false, true) => cursor.outcome,
-            (false, false) => Outcome::OK,
-        };
-        let (answer, seconds) = match cursor.flow {
-            Flow::Cut => (Outcome::Hang, FOREVER),
-            _ => (cursor.answer.unwrap_or(unanswered), cursor.now),
-        };
+        let answer = cursor.flow.answer(cursor.answer, cursor.outcome, endpoint.route.forwards);
+        let seconds = if cursor.flow == Flow::Cut { FOREVER } else { cursor.now };
         let traced = Traced { load: cursor.load, answer, raised, seconds };
         if self.memory_uses == memory_uses {
             self.known.insert(key, traced.clone());
@@ -220,11 +242,7 @@ impl<'g> Tracer<'g> {
                 self.run(inner, &mut fork, FOREVER);
                 cursor.load.add(fork.load);
             }
-            Body::Respond(status) => {
-                let passed_on =
-                    if matches!(cursor.outcome, Outcome::Status(_)) { cursor.outcome } else { Outcome::Status(500) };
-                cursor.answer = Some(status.map_or(passed_on, Outcome::Status));
-            }
+            Body::Respond(status) => cursor.answer = Some(cursor.outcome.responded(*status)),
         }
     }
 
@@ -283,14 +301,13 @@ impl<'g> Tracer<'g> {
         cursor: &mut Cursor<'g>,
         mut run: impl FnMut(&mut Self, T, &mut Cursor<'g>),
     ) {
-        let rank = |fork: &Cursor| (fork.load.total, fork.flow == Flow::Running);
         let before = self.memory.clone();
         let mut worst: Option<(Cursor, Memory)> = None;
         for alternative in alternatives {
             let mut fork = cursor.fork();
             run(self, alternative, &mut fork);
             let after = std::mem::replace(&mut self.memory, before.clone());
-            if worst.as_ref().is_none_or(|(best, _)| rank(&fork) > rank(best)) {
+            if worst.as_ref().is_none_or(|(best, _)| fork.rank() > best.rank()) {
                 worst = Some((fork, after));
             }
         }

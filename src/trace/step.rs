@@ -1,7 +1,7 @@
 //! A layer as a step: given an outcome and the time, it waits and tries again, or hands the outcome up.
 
 use super::has_reached;
-use crate::model::{ErrorType, Method, Outcome, Retry, Seconds, Wait};
+use crate::model::{ErrorType, FailureMemory, Method, Outcome, Retry, Seconds, Wait};
 
 /// How one try ended.
 #[derive(Clone, Copy)]
@@ -24,6 +24,12 @@ impl Retry {
         lower.fold(self.attempts.get().unwrap_or(1), u32::min)
     }
 
+    /// What a proxy remembers of its servers' failures, and how many servers it has.
+    pub fn remembered_pool(&self) -> Option<(&FailureMemory, u32)> {
+        let servers = self.servers.as_ref().filter(|servers| servers.count > 1)?;
+        Some((servers.memory.as_ref().filter(|rules| rules.max_fails > 0)?, servers.count))
+    }
+
     pub fn wait_after(&self, tries: u32) -> Wait {
         self.backoff.value().map_or(Wait::default(), |backoff| backoff.after(tries))
     }
@@ -32,5 +38,12 @@ impl Retry {
     pub fn step(&self, tries: u32, ending: Ending, elapsed: Seconds) -> Option<Wait> {
         let out_of_time = self.give_up_after.get().is_some_and(|limit| has_reached(elapsed, limit));
         (self.wants(ending) && tries < self.most_tries(ending.outcome) && !out_of_time).then(|| self.wait_after(tries))
+    }
+}
+
+impl Outcome {
+    /// The answer of a handler that responds with `status`, or with none passes this outcome on.
+    pub fn responded(self, status: Option<u16>) -> Self {
+        status.map_or(if matches!(self, Self::Status(_)) { self } else { Self::Status(500) }, Self::Status)
     }
 }

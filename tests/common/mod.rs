@@ -81,13 +81,17 @@ impl Repo {
         self.try_json(arguments).unwrap()
     }
 
-    /// The attempts that `trace` gives for a `[[trace]]` row of a case.
-    pub fn traced(&self, row: &Value) -> Result<Value, String> {
+    /// What a command answers to the question in a `[[trace]]` row.
+    pub fn asked(&self, command: &[&str], row: &Value) -> Result<Value, String> {
         let flag =
             |key| row.get(key).map(|value| format!("--{key}={}", value.as_str().map_or(value.to_string(), Into::into)));
         let flags: Vec<_> = ["from", "to", "fault", "method", "route"].into_iter().filter_map(flag).collect();
-        let answer =
-            self.try_json(&["trace"].into_iter().chain(flags.iter().map(String::as_str)).collect::<Vec<_>>())?;
+        self.try_json(&command.iter().copied().chain(flags.iter().map(String::as_str)).collect::<Vec<_>>())
+    }
+
+    /// The attempts that `trace` gives for a `[[trace]]` row of a case.
+    pub fn traced(&self, row: &Value) -> Result<Value, String> {
+        let answer = self.asked(&["trace"], row)?;
         Ok(if answer["attempts"].is_null() { "unbounded".into() } else { answer["attempts"].clone() })
     }
 

@@ -1,0 +1,42 @@
+//! `stormlint review`
+
+use std::path::PathBuf;
+
+use super::simulate::Storm;
+use super::{Failure, System};
+use crate::files;
+use crate::gate::Policy;
+use crate::project::Project;
+use crate::review::Review;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    system: System,
+    /// The file to write [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t = Format::Html)]
+    format: Format,
+    #[command(flatten)]
+    storm: Storm,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Html,
+    Markdown,
+}
+
+pub fn run(arguments: &Arguments) -> Result<String, Failure> {
+    let project = Project::open(&arguments.system.paths)?;
+    let mut verdict = Policy::new(&project.config, &[], &[], arguments.system.variant.as_deref()).judge(&project)?;
+    let simulation = arguments.storm.run(&mut verdict.graphs, project.config.lint_settings().prefer)?;
+    let review = Review::of(&project, verdict, simulation);
+    let text = match arguments.format {
+        Format::Html => review.html(),
+        Format::Markdown => review.markdown(),
+    };
+    let Some(file) = &arguments.output else { return Ok(text) };
+    files::write_atomically(file, text.as_bytes()).map(|()| String::new())
+}

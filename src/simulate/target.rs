@@ -1,0 +1,46 @@
+//! The failing service: one queue, served in order, whether or not the caller still waits.
+
+use serde::Serialize;
+
+use super::Scenario;
+use crate::model::{FOREVER, Outcome, Seconds};
+
+/// The counts of one step of time.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Step {
+    /// Requests that reach the target.
+    pub load: u64,
+    /// Users' requests that succeed with an answer from the target.
+    pub useful: u64,
+    pub failed: u64,
+    /// A request joined a queue that is over a second long.
+    pub backed_up: bool,
+}
+
+#[derive(Default)]
+pub struct Target {
+    pub steps: Vec<Step>,
+    free_at: Seconds,
+}
+
+impl Target {
+    pub fn step(&mut self, now: Seconds, scenario: &Scenario) -> &mut Step {
+        let index = (now / scenario.step) as usize;
+        self.steps.resize(self.steps.len().max(index + 1), Step::default());
+        &mut self.steps[index]
+    }
+
+    /// How a request that arrives now is answered, and when. A target that hangs keeps its queue for later.
+    pub fn take(&mut self, now: Seconds, scenario: &Scenario) -> (Outcome, Seconds) {
+        self.step(now, scenario).load += 1;
+        if (scenario.warm_up..scenario.outage_ends()).contains(&now) {
+            if scenario.fault != Outcome::Hang {
+                return (scenario.fault, now);
+            }
+            self.free_at = self.free_at.max(scenario.outage_ends());
+        }
+        self.free_at = self.free_at.max(now) + 1.0 / scenario.capacity;
+        self.step(now, scenario).backed_up |= self.free_at > now + 1.0 + 1.0 / scenario.capacity;
+        (if self.free_at == FOREVER { Outcome::Hang } else { Outcome::OK }, self.free_at)
+    }
+}

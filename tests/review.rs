@@ -1,0 +1,64 @@
+//! `stormlint review`, as text and in a browser.
+
+mod common;
+
+use std::process::Command;
+
+use common::Repo;
+
+const MARKUP: &str = r#"<script>alert(1)</script>"];x"#;
+
+/// Picks each fault as a user does, and writes down what the graph then shows for `edge`.
+const USER: &str = r#"<script type="module">
+const [service, fault] = ["service", "fault"].map((id) => document.getElementById(id));
+service.value = "payments";
+for (const kind of ["503", "500", "429", "hang"]) {
+  fault.value = kind;
+  fault.dispatchEvent(new Event("change"));
+  const edge = [...document.querySelectorAll(".node")].find((node) => node.firstChild.textContent === "edge");
+  document.body.append(`[${kind}: ${edge.lastChild.textContent}]`);
+}
+document.body.append(`[scripts: ${document.scripts.length}, fetched: ${performance.getEntriesByType("resource").length}]`);
+</script>"#;
+
+fn stack_with_markup() -> Repo {
+    let repo = common::amplified_stack();
+    repo.replace("compose.yaml", "services:\n", &format!("services:\n  '{MARKUP}':\n    image: example/odd:1\n"));
+    repo.replace("inner/nginx.conf", "location /orders", &format!("location '/{MARKUP}'"));
+    repo
+}
+
+#[test]
+fn markdown_keeps_names_as_text() {
+    let text = stack_with_markup().run(&["review", "--format", "markdown"]).stdout;
+    let prose: Vec<_> = text.lines().filter(|line| !line.starts_with("    ")).collect();
+    assert!(!prose.join("\n").contains("<script>"), "{text}");
+    assert!(text.contains("#60;script#62;") && text.contains(r"\<script\>"), "{text}");
+    assert!(text.contains("| 9 | nginx in inner, inner/nginx.conf:"), "{text}");
+}
+
+#[test]
+#[ignore = "needs chromium on PATH"]
+fn the_page_shows_the_numbers_of_trace() {
+    let repo = stack_with_markup();
+    let page = repo.run(&["review", "--from=edge", "--to=payments", "--rate=10", "--capacity=20"]).stdout;
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("review.html"), page + USER).unwrap();
+    let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
+    let output = Command::new("chromium")
+        .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"])
+        .args(["--disable-background-networking", "--disable-component-update", "--enable-logging=stderr"])
+        .args(is_root.then_some("--no-sandbox"))
+        .arg(format!("--user-data-dir={}/profile", folder.path().display()))
+        .args(["--dump-dom", &format!("file://{}/review.html", folder.path().display())])
+        .output()
+        .unwrap();
+    let (dom, log) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    // A request that the page's policy blocks is logged here too.
+    assert!(!log.contains(":CONSOLE"), "{log}");
+    assert!(dom.contains("[scripts: 3, fetched: 0]") && dom.contains("&lt;script&gt;alert(1)"));
+    for fault in ["503", "500", "429", "hang"] {
+        let traced = repo.json(&["trace", "--from=edge", "--to=payments", "--fault", fault]);
+        assert!(dom.contains(&format!("[{fault}: 1 → {}]", traced["attempts"])), "{fault}");
+    }
+}
