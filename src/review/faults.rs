@@ -15,6 +15,9 @@ use crate::trace::{self, Count, Failing, Hop, Load, Tracer};
 const OFFERED: [Outcome; 5] =
     [Outcome::Status(503), Outcome::Status(500), Outcome::Status(429), Outcome::Reset, Outcome::Hang];
 
+/// Above this many sources, counts are kept only for the services that a focused graph draws.
+const MOST_SOURCES: usize = 40;
+
 /// By failing service, then by fault.
 pub type Faults = BTreeMap<String, BTreeMap<String, Reach>>;
 
@@ -41,6 +44,8 @@ pub fn trace_all(project: &Project, graphs: &mut [Graph]) -> (Faults, Table) {
         for target in services {
             let relevant = trace::reaching(graph, target);
             let sources = || entries.iter().enumerate().filter(|(_, ids)| ids.iter().any(|id| relevant.contains(id)));
+            let callers = graph.edges.iter().filter(|(_, to)| *to == target).map(|(from, _)| clean(graph.name(*from)));
+            let callers: Vec<_> = callers.collect();
             for fault in OFFERED {
                 let mut tracer = Tracer::new(graph, Failing::Service(target), fault, &relevant);
                 let reach = faults.entry(clean(graph.name(target))).or_default().entry(fault.to_string()).or_default();
@@ -54,6 +59,9 @@ pub fn trace_all(project: &Project, graphs: &mut [Graph]) -> (Faults, Table) {
                         let request = format!("{} at {name}", graph.endpoint(entry).label());
                         reach.take(project, graph, load, request, format!("{} ({fault})", graph.name(target)));
                     }
+                }
+                if reach.from.len() > MOST_SOURCES {
+                    reach.from.retain(|name, _| reach.path.contains(name) || callers.contains(name));
                 }
             }
         }
@@ -94,7 +102,7 @@ impl Reach {
         });
         let words: Vec<_> =
             layers.iter().map(|(service, layer, tries)| format!("{tries} ({} in {service})", layer.name)).collect();
-        let through = if words.is_empty() { "no layer that retries".into() } else { words.join(" × ") };
+        let through = if words.is_empty() { "no layer that is known to retry".into() } else { words.join(" × ") };
         let inexact = if load.inexact { " (not exact)" } else { "" };
         self.chain = clean(&format!("One {request} becomes {}{inexact}, through {through}.", load.total));
         let kept = layers.iter().find(|(_, layer, _)| Some(layer.span) == advice.kept && !advice.stopped.is_empty());
