@@ -25,7 +25,8 @@ pub fn graphs(project: &Project, gaps: &Gaps) -> Vec<Graph> {
     deployments.par_iter_mut().for_each(|deployment| proxy::read(deployment, files, gaps));
     proxy::read_loose(&mut deployments, files, gaps);
     let mut variants: Vec<_> = deployments.into_iter().map(|deployment| deployment.variant).collect();
-    let options = code::Options { models: settings.iter().flat_map(|settings| settings.models(files, gaps)).collect() };
+    let models = settings.iter().flat_map(|settings| settings.models(files, gaps)).collect();
+    let options = code::Options { models, unfiltered: project.unfiltered };
     progress::during("reading code", || code::read(&mut variants, files, &options, gaps));
     if let Some(settings) = &settings {
         variants.iter_mut().for_each(|variant| settings.declare(variant));

@@ -9,6 +9,8 @@ pub struct Project {
     pub scope: Scope,
     pub files: Files,
     pub config: Config,
+    /// Reads all the code, not only what a search of its text says can matter.
+    pub unfiltered: bool,
 }
 
 impl Project {
@@ -26,7 +28,7 @@ impl Project {
     pub fn new(files: Files, scope: Scope) -> Result<Self, String> {
         let config = Config::read(&files)?;
         let files = files.keeping(|file| file == config::FILE_NAME || !config.exclude.cover(file));
-        Ok(Self { scope, files, config })
+        Ok(Self { scope, files, config, unfiltered: false })
     }
 
     /// A revision with no usable settings gets today's, so that adding them isn't taken for a change to the system.

@@ -18,6 +18,9 @@ use crate::report::{self, Format, Report, counted};
 pub struct Arguments {
     #[command(flatten)]
     system: System,
+    /// Read every source file, to test that the search for those that matter loses nothing
+    #[arg(long, hide = true)]
+    read_all_code: bool,
     /// The form of the results on standard output
     #[arg(long, value_enum, default_value_t = Format::Pretty)]
     format: Format,
@@ -71,7 +74,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     if let Some(file) = &arguments.write_baseline {
         return arguments.write_baseline(file).map(|()| ExitCode::SUCCESS);
     }
-    let projects = Project::open_all(&arguments.system.paths)?;
+    let mut projects = Project::open_all(&arguments.system.paths)?;
+    projects.iter_mut().for_each(|project| project.unfiltered = arguments.read_all_code);
     let roots: Vec<_> = projects.iter().map(|project| project.scope.root.clone()).collect();
     let (mut report, mut fails) = (Report::default(), false);
     for project in &projects {

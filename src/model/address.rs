@@ -23,7 +23,8 @@ impl Address {
             _ => (None, connection_string_host(text).unwrap_or(text)),
         };
         // gRPC writes `dns:///host:port`.
-        let rest = if scheme.is_some_and(|scheme| scheme != "file") { rest.trim_start_matches('/') } else { rest };
+        let names_file = |scheme: &str| ["file", "sqlite", "unix"].iter().any(|local| scheme.starts_with(local));
+        let rest = if scheme.is_some_and(|scheme| !names_file(scheme)) { rest.trim_start_matches('/') } else { rest };
         let rest = rest.split(['?', '#']).next().unwrap_or(rest);
         let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let server = authority.rsplit('@').next().unwrap_or(authority);

@@ -253,6 +253,10 @@ impl Filter {
         }
     }
 
+    pub fn or(self, other: Self) -> Self {
+        Self { outcomes: self.outcomes | other.outcomes, ways: self.ways | other.ways }
+    }
+
     pub fn takes(self, outcome: Outcome, raised: Option<ErrorType>) -> bool {
         self.outcomes.has(outcome) && self.ways & raised.map_or(1, ErrorType::bit) != 0
     }

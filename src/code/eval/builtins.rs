@@ -1,0 +1,295 @@
+//! The parts of standard libraries that values pass through: conversions, arithmetic, text and collections.
+
+use super::{Action, Arguments, Evaluator, Handle, Invocation, Number, Shape, Str, Truth, Value};
+use crate::code::ir::Operator;
+use crate::code::library::Slot;
+use crate::model::{HOLE, Span};
+
+pub(super) fn action(name: &str) -> Option<Action> {
+    let action: Action = match name {
+        "value" => |evaluator, call| Some(call.get(evaluator, Slot::Value)).filter(|value| !matches!(value, Value::Missing)).unwrap_or_default(),
+        "unknown" => |_, _| Value::Unknown,
+        "env" => env,
+        "number" => |evaluator, call| call.get(evaluator, Slot::Value).map_cases(to_number),
+        "text" => |evaluator, call| call.get(evaluator, Slot::Value).map_cases(|value| if value.is_opaque() { Value::Unknown } else { Value::from_str(value.to_str()) }),
+        "truth" => |evaluator, call| call.get(evaluator, Slot::Value).truth().value(),
+        "duration" => duration,
+        "min" => |_, call| extreme(call, true),
+        "max" => |_, call| extreme(call, false),
+        "power" => |evaluator, call| evaluator.binary(Operator::Power, &call.arguments.at(0), &call.arguments.at(1), call.span),
+        "is_instance" => |evaluator, call| evaluator.binary(Operator::Is, &call.arguments.at(0), &call.arguments.at(1), call.span),
+        "random" => random,
+        "fresh" => |evaluator, call| Value::from_str(Str { text: HOLE.into(), from: None, fresh: Some((evaluator.tick(), call.span)) }),
+        "range" => range,
+        "length" => |evaluator, call| evaluator.member(&call.arguments.at(0), "length", call.span),
+        "format" => |_, call| formatted(&call.arguments.at(0), &call.arguments.values().skip(1).cloned().collect::<Vec<_>>()),
+        "join_url" => join_url,
+        "member" => member,
+        "record" => record,
+        "empty_record" => |evaluator, call| evaluator.make(Shape::Record, call.span).value(),
+        "any_random" => |_, _| Value::Number(Number { random: true, ..Number::UNKNOWN }),
+        "list" => list,
+        "parse_json" => |evaluator, call| {
+            let text = call.get(evaluator, Slot::Value);
+            evaluator.parsed_json(&text, call.span)
+        },
+        _ => return None,
+    };
+    Some(action)
+}
+
+fn env<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let (name, default) = (call.get(evaluator, Slot::Name), call.get(evaluator, Slot::Default));
+    evaluator.variable_or(&name, default)
+}
+
+fn to_number<'a>(value: &Value<'a>) -> Value<'a> {
+    match value.as_number() {
+        _ if value.is_nothing() || matches!(value, Value::Status) => value.clone(),
+        _ if value.as_str() == Some("") => Value::Missing,
+        Number { low, random: false, .. } if low.is_nan() => Value::Unknown,
+        number => Value::Number(number),
+    }
+}
+
+/// The sum of the slots `wait`, `min_wait`, `max_wait` and `timeout`, each in its own unit.
+fn duration<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let parts = [Slot::Wait, Slot::MinWait, Slot::MaxWait, Slot::Timeout].map(|slot| evaluator.held(&call.subject, slot));
+    let seconds = parts.iter().flatten().map(|held| match held.value.as_str().and_then(|text| crate::syntax::duration::parse(text, held.scale)) {
+        Some(seconds) => Number { from: held.value.to_str().from, ..Number::exactly(seconds) },
+        None => held.number(),
+    });
+    Value::Number(Number { timed: true, ..seconds.reduce(|sum, part| sum.combine(part, |a, b| a + b)).unwrap_or(Number::UNKNOWN) })
+}
+
+fn extreme<'a>(call: &Invocation<'_, 'a>, least: bool) -> Value<'a> {
+    let numbers = call.arguments.values().flat_map(Value::flattened).map(|value| value.as_number());
+    let result = numbers.reduce(|best, next| best.combine(next, if least { f64::min } else { f64::max }));
+    result.map_or(Value::Unknown, |number| Value::Number(Number { capped: number.capped || least, ..number }))
+}
+
+/// Between 0 and 1, between 0 and its one argument, or between its two.
+fn random<'a>(_: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let bounds: Vec<Number> = call.arguments.values().map(Value::as_number).collect();
+    let (low, high) = match bounds[..] {
+        [] => (Number::exactly(0.0), Number::exactly(1.0)),
+        [high] => (Number::exactly(0.0), high),
+        [low, high, ..] => (low, high),
+    };
+    let both = low.combine(high, f64::max);
+    Value::Number(Number { low: low.combine(high, f64::min).low, random: true, from: None, ..both })
+}
+
+fn range<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let bounds: Vec<Number> = call.arguments.values().map(Value::as_number).collect();
+    let (start, end) = match bounds[..] {
+        [] => (Number::exactly(0.0), Number::exactly(f64::INFINITY)),
+        [start] if call.name == "count" => (start, Number::exactly(f64::INFINITY)),
+        [end] => (Number::exactly(0.0), end),
+        [start, end] => (start, end),
+        [start, end, step, ..] if step.exact() == Some(-1.0) => (end, start),
+        _ => return Value::Unknown,
+    };
+    let shape = Shape::Range { start: start.exact().unwrap_or(0.0), count: end.combine(start, |a, b| a - b).exact(), from: end.from };
+    evaluator.make(shape, call.span).value()
+}
+
+/// Fills `%s` and `{}` placeholders in order.
+pub(super) fn formatted<'a>(template: &Value<'a>, values: &[Value<'a>]) -> Value<'a> {
+    let Value::Text(template) = template.likeliest() else { return Value::Unknown };
+    let (mut result, mut rest, mut values) = (Str { from: template.from, ..Str::default() }, template.text.as_str(), values.iter());
+    while let Some(start) = rest.find(['%', '{']) {
+        let is_end = |letter: char| if rest[start..].starts_with('{') { letter == '}' } else { letter.is_ascii_alphabetic() };
+        let Some(length) = rest[start..].find(is_end) else { break };
+        result.text.push_str(&rest[..start]);
+        result.append(&values.next().unwrap_or(&Value::Unknown).to_str());
+        rest = &rest[start + length + 1..];
+    }
+    result.text.push_str(rest);
+    Value::from_str(result)
+}
+
+/// `url` as seen from `base_url`.
+fn join_url<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let (base, url) = (call.get(evaluator, Slot::BaseUrl), call.get(evaluator, Slot::Url).to_str());
+    if matches!(base, Value::Missing) || url.text.contains("://") || evaluator.is_request_part(&url) {
+        return Value::from_str(url);
+    }
+    let mut joined = base.to_str();
+    let server_end = joined.text.find("://").and_then(|scheme| Some(scheme + 3 + joined.text[scheme + 3..].find('/')?));
+    joined.text.truncate(server_end.filter(|_| url.text.starts_with('/')).unwrap_or(joined.text.len()));
+    Value::from_str(super::send::joined_path(joined, &url))
+}
+
+fn member<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let object = call.arguments.at(0);
+    let found = call.arguments.at(1).as_str().map_or(Value::Unknown, |name| evaluator.member(&object, name, call.span));
+    found.map_cases(|value| if matches!(value, Value::Missing) { call.arguments.at(2) } else { value.clone() })
+}
+
+/// A record of all the records and named arguments given.
+fn record<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let merged = evaluator.make(Shape::Record, call.span);
+    evaluator.collection_method(&merged, "update", call.arguments, call.span);
+    merged.value()
+}
+
+/// A list of the arguments, or of the items of the only one.
+fn list<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    match &call.arguments.positional[..] {
+        [(only, _)] if only.is_opaque() || only.object().is_some() => only.clone(),
+        _ => evaluator.list(call.arguments.values().cloned().collect(), call.span),
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    fn variable_or(&mut self, name: &Value<'a>, default: Value<'a>) -> Value<'a> {
+        let value = name.as_str().map_or(Value::Unknown, |name| self.variable(name));
+        value.map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
+    }
+
+    pub(super) fn environment_method(&mut self, name: &str, arguments: &Arguments<'a>) -> Value<'a> {
+        let default = arguments.values().nth(1).cloned().unwrap_or(Value::Null);
+        if let ("setdefault", Some(variable)) = (name, arguments.at(0).as_str()) {
+            self.shelf.entry(format!("env {variable}")).or_insert(default.clone());
+        }
+        if matches!(name, "get" | "pop" | "setdefault" | "getOrDefault") { self.variable_or(&arguments.at(0), default) } else { Value::Unknown }
+    }
+
+    /// JSON text as records and lists. Any other value is taken to be parsed already.
+    pub fn parsed_json(&mut self, text: &Value<'a>, span: Span) -> Value<'a> {
+        let Value::Text(written) = text.likeliest() else { return text.clone() };
+        serde_json::from_str(&written.text).map_or(Value::Unknown, |json| self.from_json(&json, written.from.unwrap_or(span)))
+    }
+
+    fn from_json(&mut self, json: &serde_json::Value, span: Span) -> Value<'a> {
+        use serde_json::Value as Json;
+        match json {
+            Json::Null => Value::Null,
+            Json::Bool(flag) => Value::Bool(*flag),
+            Json::Number(number) => number.as_f64().map_or(Value::Unknown, Value::number),
+            Json::String(text) => Value::text(text),
+            Json::Array(items) => {
+                let items = items.iter().map(|item| self.from_json(item, span)).collect();
+                self.list(items, span)
+            }
+            Json::Object(fields) => {
+                let record = self.make(Shape::Record, span);
+                fields.iter().for_each(|(name, field)| drop(record.put(name.clone(), self.from_json(field, span), span)));
+                record.value()
+            }
+        }
+    }
+
+    pub(super) fn text_method(&mut self, receiver: &Value<'a>, name: &str, arguments: &Arguments<'a>, span: Span) -> Option<Value<'a>> {
+        let (text, first) = (receiver.to_str(), arguments.at(0));
+        let changed = |new: String| Value::from_str(Str { text: new, ..text.clone() });
+        let part = first.as_str();
+        let known = |holds: bool| Truth::of(holds.then_some(true).or((!text.text.contains(HOLE)).then_some(false))).value();
+        Some(match (name.to_ascii_lowercase().as_str(), part) {
+            ("tostring" | "string" | "encode" | "decode" | "total_seconds" | "tofixed" | "get_secret_value", _) => receiver.clone(),
+            ("toint" | "tolong" | "todouble", _) => to_number(receiver),
+            ("strip" | "trim" | "rstrip" | "trimend" | "removesuffix", _) => changed(text.text.trim().trim_end_matches(part.unwrap_or("/")).into()),
+            ("lstrip" | "trimstart" | "removeprefix", Some(part)) => changed(text.text.trim_start_matches(part).into()),
+            ("lower" | "tolowercase" | "tolower" | "lowercase", _) => changed(text.text.to_lowercase()),
+            ("upper" | "touppercase" | "toupper" | "uppercase", _) => changed(text.text.to_uppercase()),
+            ("replace" | "replaceall", Some(old)) if !old.is_empty() => changed(text.text.replace(old, &arguments.at(1).to_str().text)),
+            ("replace" | "replaceall", None) => receiver.clone(),
+            ("format" | "formatted", _) => formatted(receiver, &arguments.values().cloned().collect::<Vec<_>>()),
+            ("concat", _) => self.binary(Operator::Add, receiver, &first, span),
+            ("equals" | "equalsignorecase", _) => self.binary(Operator::Equal, receiver, &first, span),
+            ("isempty" | "isblank", _) => receiver.truth().negated().value(),
+            ("startswith", Some(part)) => {
+                self.note_request_test(receiver, &first);
+                known(text.text.starts_with(part))
+            }
+            ("endswith", Some(part)) => known(text.text.ends_with(part)),
+            ("includes" | "contains", Some(part)) => known(text.text.contains(part)),
+            ("split", Some(separator)) if !separator.is_empty() && (receiver.as_str().is_some() || self.is_request_part(&text)) => {
+                self.list(text.text.split(separator).take(64).map(|piece| changed(piece.into())).collect(), span)
+            }
+            ("join", _) => Value::from_str(first.object()?.items()?.iter().enumerate().fold(Str::default(), |mut whole, (index, item)| {
+                whole.text.push_str(if index == 0 { "" } else { &text.text });
+                whole.append(&item.to_str());
+                whole
+            })),
+            _ => return None,
+        })
+    }
+
+    pub(super) fn collection_method(&mut self, object: &Handle<'a>, name: &str, arguments: &Arguments<'a>, span: Span) -> Option<Value<'a>> {
+        if !object.is_collection() {
+            return None;
+        }
+        let (first, second) = (arguments.at(0), arguments.at(1));
+        Some(match (name.to_ascii_lowercase().as_str(), object.items()) {
+            ("includes" | "contains" | "has" | "containskey", _) => first.test(|item| self.contains(&object.value(), item)).value(),
+            ("get" | "pop" | "getordefault" | "getvalueordefault", None) => {
+                let default = if matches!(second, Value::Missing) { Value::Null } else { second };
+                self.record_value(object, &first).map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
+            }
+            ("setdefault" | "putifabsent", None) if first.as_str().is_some_and(|key| object.get(key).is_some()) => self.record_value(object, &first),
+            ("set" | "put" | "setdefault" | "putifabsent" | "append" | "add", None) if arguments.positional.len() == 2 => {
+                self.set_index(&object.value(), &first, second.clone(), span);
+                second
+            }
+            ("update" | "putall", None) => {
+                for (other, _) in &arguments.positional {
+                    object.write().open |= other.object().map_or(other.is_opaque(), |other| other.read().open);
+                    other.object().into_iter().flat_map(Handle::entries).for_each(|(key, value, span)| self.store(object, key, value, span));
+                }
+                object.write().open |= arguments.open.is_some();
+                arguments.named.iter().for_each(|(key, (value, span))| self.store(object, key.clone(), value.clone(), *span));
+                Value::Missing
+            }
+            ("copy" | "clone" | "slice" | "tolist" | "toarray", _) => object.value(),
+            ("append" | "push" | "add" | "extend", Some(_)) => {
+                self.grow(object, arguments.values().flat_map(|item| if name == "extend" { item.flattened() } else { vec![item.clone()] }).collect(), span);
+                Value::Unknown
+            }
+            ("shift" | "popleft" | "pop" | "splice", Some(_)) => {
+                self.note_drained(object);
+                Value::Unknown
+            }
+            ("join", Some(_)) => return self.text_method(&first, "join", &Arguments::of([object.value()], span), span),
+            _ => return None,
+        })
+    }
+
+    /// Start-up code builds lists that matter, such as routes. What a request adds is not known.
+    fn grow(&mut self, list: &Handle<'a>, added: Vec<Value<'a>>, span: Span) {
+        self.note_growth(list, span);
+        let keeps = self.flow.mode.starting || !list.read().lasting;
+        let mut list = list.write();
+        list.open = true;
+        if let (Shape::List(items), true) = (&mut list.shape, keeps) {
+            items.extend(added.into_iter().take(256usize.saturating_sub(items.len())));
+        }
+    }
+
+    /// `a + b` and `a | b`, for lists, records and library policies.
+    pub(super) fn join_objects(&mut self, left: &Value<'a>, right: &Value<'a>, span: Span) -> Value<'a> {
+        match (left.object(), right.object()) {
+            (Some(a), Some(b)) if a.is_library() && b.is_library() => {
+                let joined = self.copy_of(a, span);
+                self.absorb(&joined, b);
+                joined.value()
+            }
+            (Some(one), _) | (_, Some(one)) if one.is_library() && (left.as_number().random || right.as_number().random) => {
+                let joined = self.copy_of(one, span);
+                self.set(&joined, Slot::RandomWait, if left.object().is_some() { right } else { left }.clone(), Some(span));
+                joined.value()
+            }
+            (Some(one), _) | (_, Some(one)) if one.is_library() || one.definition().is_some() => one.value(),
+            (Some(a), Some(b)) if a.items().is_some() && b.items().is_some() => {
+                self.list([left.flattened(), right.flattened()].concat().into_iter().take(256).collect(), span)
+            }
+            (Some(one), _) | (_, Some(one)) if one.is_collection() && one.items().is_none() => {
+                let merged = self.make(Shape::Record, span);
+                self.collection_method(&merged, "update", &Arguments::of([left.clone(), right.clone()], span), span);
+                merged.value()
+            }
+            _ => Value::Unknown,
+        }
+    }
+}

@@ -1,0 +1,381 @@
+//! One bounded abstract interpreter for every language.
+//!
+//! It runs code once for all the ways that the latest call can end. `live` is the set of those outcomes under which
+//! the current line is reached, and a test on a status or an error splits that set. What it emits is a [`Body`].
+
+mod actions;
+mod arguments;
+mod branch;
+mod builtins;
+mod classes;
+mod deadline;
+mod dispatch;
+mod entries;
+mod errors;
+mod expression;
+mod fixes;
+mod grpc;
+mod invoke;
+mod limiter;
+mod loops;
+mod members;
+mod object;
+mod operators;
+mod policy;
+mod queues;
+mod repeat;
+mod routes;
+mod scopes;
+mod send;
+mod serving;
+mod settings;
+mod statement;
+mod tree;
+mod value;
+mod waits;
+mod wrap;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use actions::{Action, Invocation, action, shared_action};
+pub use arguments::Arguments;
+pub use deadline::SETTLED;
+pub use object::{Handle, Shape};
+pub use routes::Handler;
+pub use scopes::EXPORTS;
+pub use value::{Number, Str, Truth, Value};
+
+use super::ir::Function;
+use super::language::{Language, Traits};
+use super::library::{Catalog, Version};
+use super::program::{Modules, Program};
+use crate::model::{Behaviour, Body, Environment, ErrorType, FileId, Label, Layer, Outcomes, Span};
+
+/// Expressions that one route, job or swept function may evaluate.
+const STEPS_FOR_AN_ENTRY: u32 = 60_000;
+
+/// What a program does, and the variables that decided it.
+pub struct Evaluated {
+    pub behaviour: Arc<Behaviour>,
+    read: BTreeMap<String, Option<String>>,
+    incomplete: bool,
+}
+
+impl Evaluated {
+    pub fn holds_in(&self, environment: &Environment) -> bool {
+        let same = |(name, value): (&String, &Option<String>)| match environment.values.get(name) {
+            Some(given) => value.as_ref() == Some(&given.value),
+            None => value.is_none() && environment.incomplete == self.incomplete,
+        };
+        self.read.iter().all(same)
+    }
+}
+
+pub fn evaluate(program: &Program, modules: &Modules, catalog: &Catalog, environment: &Environment) -> Evaluated {
+    let mut evaluator = Evaluator::new(program, modules, catalog, environment);
+    evaluator.run_program();
+    // Scopes and the closures in them point at each other, so they have to be taken apart to be freed.
+    evaluator.loaded.values().chain(&evaluator.captured).for_each(|scope| scope.write().fields.clear());
+    Evaluated { behaviour: Arc::new(evaluator.found), read: evaluator.variables_read, incomplete: environment.incomplete }
+}
+
+/// An error on its way up.
+#[derive(Clone)]
+pub struct Thrown<'a> {
+    pub on: Outcomes,
+    pub error: Value<'a>,
+    pub kind: ErrorType,
+}
+
+#[derive(Clone, Copy)]
+struct Sleep {
+    on: Outcomes,
+    seconds: Number,
+    span: Span,
+}
+
+/// A point in the running entry, to come back to for all that was emitted since.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    steps: usize,
+    thrown: usize,
+    sleeps: usize,
+    live: Outcomes,
+}
+
+/// The state of the route, job or start-up code that is being read.
+struct Flow<'a> {
+    live: Outcomes,
+    steps: Vec<Body>,
+    thrown: Vec<Thrown<'a>>,
+    sleeps: Vec<Sleep>,
+    /// Failures that go on only because a condition that can't be worked out was taken to let them.
+    doubtful: Outcomes,
+    frames: Vec<Frame<'a>>,
+    fuel: u32,
+    /// Calls emitted so far.
+    sends: u32,
+    /// Counts what makes a function's run unfit to be reused: a registration, a new key.
+    effects: u32,
+    /// Assignments that the open branches may have to take back.
+    journal: Vec<branch::Write<'a>>,
+    open_branches: u32,
+    /// Deadlines that calls carry, and that may cover more than one of them.
+    deadlines: Vec<Arc<Layer>>,
+    /// The numbers that the running loop's tests have compared.
+    compared: Vec<(f64, f64)>,
+    mode: Mode,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
+struct Mode {
+    /// Objects made now outlive every request.
+    starting: bool,
+    serving: bool,
+    /// The handler was given its caller's deadline or cancellation.
+    has_context: bool,
+    /// A loop is being run again, only to count its attempts and waits.
+    replaying: bool,
+    /// A call into unmodelled code counts as one that can fail.
+    guessing_calls: bool,
+    /// Only calls that are sure to be made count.
+    sure_calls_only: bool,
+    /// A condition says that this code doesn't run as deployed.
+    switched_off: bool,
+    /// It runs only for the values that it assigns.
+    quiet: bool,
+}
+
+struct Frame<'a> {
+    function: Option<&'a Function>,
+    called_at: Option<Span>,
+    scope: Handle<'a>,
+    this: Value<'a>,
+    owner: Option<Handle<'a>>,
+    symbol: Rc<str>,
+    label: Label,
+    /// How many steps the flow had when it began.
+    first_step: usize,
+    returns: Vec<(Outcomes, Value<'a>)>,
+    yielded: Option<Value<'a>>,
+    loops: Vec<loops::Exits>,
+    /// The error that the running `catch` has.
+    handling: Value<'a>,
+    /// The outcomes under which it calls itself, and with what.
+    again: Option<(Outcomes, Arguments<'a>)>,
+    signs: limiter::Signs,
+}
+
+impl Frame<'_> {
+    /// Its function is one statement, as a `sleep` helper is.
+    fn is_brief(&self) -> bool {
+        let is_one_step = |body: &Vec<super::ir::Stmt>| matches!(body[..], [super::ir::Stmt::Expr(_) | super::ir::Stmt::Return(_)]);
+        self.function.and_then(|function| function.body.as_ref()).is_some_and(is_one_step) && !self.signs.remote
+    }
+}
+
+pub struct Evaluator<'a> {
+    pub program: &'a Program<'a>,
+    pub catalog: &'a Catalog,
+    pub found: Behaviour,
+    /// Room for what a language's frameworks keep, such as beans.
+    pub shelf: FxHashMap<String, Value<'a>>,
+    /// Layers of the server itself, around every request.
+    pub around_requests: Vec<Arc<Layer>>,
+    language: &'static dyn Language,
+    traits: Traits,
+    modules: &'a Modules<'a>,
+    environment: &'a Environment,
+    variables_read: BTreeMap<String, Option<String>>,
+    flow: Flow<'a>,
+    /// Counts objects, layers and labels, and so orders them in time.
+    moment: u32,
+    nesting: u32,
+    loaded: FxHashMap<FileId, Handle<'a>>,
+    captured: Vec<Handle<'a>>,
+    packages: FxHashMap<String, Handle<'a>>,
+    versions: FxHashMap<&'a str, Option<Version>>,
+    library_values: FxHashMap<Rc<str>, Value<'a>>,
+    error_types: FxHashMap<String, ErrorType>,
+    summaries: FxHashMap<u64, Rc<invoke::Summary<'a>>>,
+    classes: classes::Classes<'a>,
+    server: routes::Server<'a>,
+    sweep: entries::Sweep<'a>,
+    queues: queues::Queues,
+    /// Every client that was built, and the constructions of those that a call went through.
+    clients: Vec<Handle<'a>>,
+    used_clients: FxHashSet<Span>,
+    /// The delay of the timer whose callback is running.
+    timer: Option<(Number, Span)>,
+    /// The policies of the wrappers that are running, outermost first.
+    wrappers: Vec<Handle<'a>>,
+}
+
+impl<'a> Flow<'a> {
+    fn new(mode: Mode) -> Self {
+        Self {
+            live: Outcomes::OK,
+            steps: Vec::new(),
+            thrown: Vec::new(),
+            sleeps: Vec::new(),
+            doubtful: Outcomes::NONE,
+            frames: Vec::new(),
+            fuel: STEPS_FOR_AN_ENTRY,
+            sends: 0,
+            effects: 0,
+            journal: Vec::new(),
+            open_branches: 0,
+            deadlines: Vec::new(),
+            compared: Vec::new(),
+            mode,
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    fn new(program: &'a Program<'a>, modules: &'a Modules<'a>, catalog: &'a Catalog, environment: &'a Environment) -> Self {
+        let mut evaluator = Self {
+            program,
+            catalog,
+            found: Behaviour::default(),
+            shelf: FxHashMap::default(),
+            around_requests: Vec::new(),
+            language: program.language,
+            traits: program.language.traits(),
+            modules,
+            environment,
+            variables_read: BTreeMap::new(),
+            flow: Flow::new(Mode { starting: true, ..Mode::default() }),
+            moment: 0,
+            nesting: 0,
+            loaded: FxHashMap::default(),
+            captured: Vec::new(),
+            packages: FxHashMap::default(),
+            versions: FxHashMap::default(),
+            library_values: FxHashMap::default(),
+            error_types: FxHashMap::default(),
+            summaries: FxHashMap::default(),
+            classes: classes::Classes::default(),
+            server: routes::Server::default(),
+            sweep: entries::Sweep::default(),
+            queues: queues::Queues::default(),
+            clients: Vec::new(),
+            used_clients: FxHashSet::default(),
+            timer: None,
+            wrappers: Vec::new(),
+        };
+        let scope = evaluator.make(Shape::Scope { parent: None }, Span::start_of(FileId(0)));
+        evaluator.push_frame(scope, "".into());
+        evaluator
+    }
+
+    fn tick(&mut self) -> u32 {
+        self.moment += 1;
+        self.moment
+    }
+
+    pub fn make(&mut self, shape: Shape<'a>, span: Span) -> Handle<'a> {
+        Handle::new(shape, span, self.tick(), self.flow.mode.starting)
+    }
+
+    pub fn list(&mut self, items: Vec<Value<'a>>, span: Span) -> Value<'a> {
+        Value::Object(self.make(Shape::List(items), span))
+    }
+
+    fn push_frame(&mut self, scope: Handle<'a>, symbol: Rc<str>) {
+        let label = Label(self.tick());
+        self.flow.frames.push(Frame {
+            function: None,
+            called_at: None,
+            scope,
+            this: Value::Unknown,
+            owner: None,
+            symbol,
+            label,
+            first_step: self.flow.steps.len(),
+            returns: Vec::new(),
+            yielded: None,
+            loops: Vec::new(),
+            handling: Value::Unknown,
+            again: None,
+            signs: limiter::Signs::default(),
+        });
+    }
+
+    fn frame(&mut self) -> &mut Frame<'a> {
+        self.flow.frames.last_mut().expect("every flow starts with a frame")
+    }
+
+    /// The scope of the running code.
+    pub fn scope(&mut self) -> Handle<'a> {
+        self.frame().scope.clone()
+    }
+
+    /// The name of the running function.
+    pub fn symbol(&mut self) -> Arc<str> {
+        (*self.frame().symbol).into()
+    }
+
+    pub fn live(&self) -> Outcomes {
+        self.flow.live
+    }
+
+    pub fn mark(&self) -> Mark {
+        let flow = &self.flow;
+        Mark { steps: flow.steps.len(), thrown: flow.thrown.len(), sleeps: flow.sleeps.len(), live: flow.live }
+    }
+
+    pub fn emit(&mut self, step: Body) {
+        if !step.is_empty() {
+            self.flow.steps.push(step);
+        }
+    }
+
+    /// Takes back the steps emitted since `mark`.
+    fn steps_since(&mut self, mark: Mark) -> Vec<Body> {
+        self.flow.steps.split_off(mark.steps.min(self.flow.steps.len()))
+    }
+
+    fn thrown_since(&mut self, mark: Mark) -> Vec<Thrown<'a>> {
+        self.flow.thrown.split_off(mark.thrown.min(self.flow.thrown.len()))
+    }
+
+    /// Runs `work` in a flow of its own, and returns what it emitted.
+    fn apart<T>(&mut self, mode: Mode, scope: Handle<'a>, symbol: Rc<str>, work: impl FnOnce(&mut Self) -> T) -> (T, Body) {
+        let outer = std::mem::replace(&mut self.flow, Flow::new(mode));
+        self.push_frame(scope, symbol);
+        let result = work(self);
+        let label = self.frame().label;
+        let flow = std::mem::replace(&mut self.flow, outer);
+        (result, tree::block(label, flow.steps))
+    }
+
+    /// The value of an environment variable in this variant; `Missing` if it is not set.
+    pub fn variable(&mut self, name: &str) -> Value<'a> {
+        let given = self.environment.values.get(name);
+        self.variables_read.insert(name.to_string(), given.map(|text| text.value.clone()));
+        match given {
+            Some(text) => {
+                let from = Some(text.origin.via.last().copied().unwrap_or(text.origin.span));
+                Value::from_str(Str { text: text.value.clone(), from, fresh: None })
+            }
+            None if self.environment.incomplete => Value::Missing.either(Value::Unknown),
+            None => self.shelf.get(&format!("env {name}")).cloned().unwrap_or(Value::Missing),
+        }
+    }
+
+    /// Where the service's command is written.
+    pub fn command_span(&self) -> Option<Span> {
+        self.program.command_span
+    }
+
+    /// The package's version, if the repository pins it.
+    pub fn version(&mut self, package: &'a str) -> Option<Version> {
+        let (language, scan) = (self.language, &self.program.scan);
+        self.versions.entry(package).or_insert_with(|| language.version(scan, package)).clone()
+    }
+}

@@ -1,0 +1,56 @@
+//! Work queues and thread pools that requests feed.
+
+use rustc_hash::FxHashSet;
+
+use super::{Evaluator, Handle, Invocation, Value, wrap};
+use crate::code::library::Slot;
+use crate::model::{Queue, Site, Span};
+
+#[derive(Default)]
+pub(super) struct Queues {
+    /// Shared lists that requests add to unchecked. One is a queue only if something takes from its front.
+    fed: Vec<Queue>,
+    drained: FxHashSet<Span>,
+    /// The thread pool whose task is running.
+    pub pool: Option<Span>,
+}
+
+/// Adds to a library's queue, which is bounded by a `capacity` above zero.
+pub(super) fn enqueue<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let capacity = call.get(evaluator, Slot::Capacity);
+    if let Some(queue) = call.receiver.object().filter(|_| capacity.is_nothing() || capacity.as_number().high <= 0.0) {
+        evaluator.note_fed(queue, call.span);
+        evaluator.note_drained(queue);
+    }
+    Value::Unknown
+}
+
+/// Hands `function` to a thread pool.
+pub(super) fn submit<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    enqueue(evaluator, call);
+    let is_shared = call.receiver.object().is_some_and(|pool| pool.read().lasting);
+    let pool = evaluator.written(&call.subject, Slot::PoolSize).map(|(_, span)| span).filter(|_| is_shared);
+    let outer = std::mem::replace(&mut evaluator.queues.pool, pool);
+    wrap::spawn(evaluator, call);
+    evaluator.queues.pool = outer;
+    Value::Unknown
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn note_fed(&mut self, queue: &Handle<'a>, span: Span) {
+        if queue.read().lasting && self.flow.mode.serving && !self.frame().signs.compares {
+            let site = Site { span: queue.span(), symbol: self.symbol() };
+            self.queues.fed.push(Queue { site, fed_at: span });
+            self.flow.effects += 1;
+        }
+    }
+
+    pub(super) fn note_drained(&mut self, queue: &Handle<'a>) {
+        self.queues.drained.insert(queue.span());
+    }
+
+    pub(super) fn finish_queues(&mut self) {
+        let Queues { fed, mut drained, .. } = std::mem::take(&mut self.queues);
+        self.found.unbounded_queues.extend(fed.into_iter().filter(|queue| drained.remove(&queue.site.span)));
+    }
+}

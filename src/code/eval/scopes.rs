@@ -1,0 +1,177 @@
+//! Names, modules and imports.
+
+use std::rc::Rc;
+
+use super::{Evaluator, Handle, Mode, Shape, Value};
+use crate::code::ir::{Expr, Kind, Module};
+use crate::model::{FileId, Span, Trigger};
+
+/// Expressions that a file's top level may evaluate.
+const STEPS_FOR_A_MODULE: u32 = 400_000;
+/// The variable through which a CommonJS file replaces its exports.
+pub const EXPORTS: &str = "module.exports";
+
+impl<'a> Evaluator<'a> {
+    pub fn lookup(&mut self, name: &str, span: Span) -> Value<'a> {
+        let holder = self.scope_holding(name);
+        let is_local = holder.as_ref().is_some_and(|scope| matches!(scope.read().shape, Shape::Scope { parent: Some(_) }));
+        if !is_local && let Some(owner) = self.implicit_owner(name) {
+            return self.member(&owner, name, span);
+        }
+        if let Some(value) = holder.and_then(|scope| self.field(&scope, name)) {
+            return value;
+        }
+        self.from_wildcards(span.file, name, 0).unwrap_or_else(|| self.library_value(name))
+    }
+
+    pub(super) fn scope_holding(&mut self, name: &str) -> Option<Handle<'a>> {
+        std::iter::successors(Some(self.scope()), Handle::parent).find(|scope| scope.read().fields.contains_key(name))
+    }
+
+    /// The instance or class whose member a bare name is.
+    pub(super) fn implicit_owner(&mut self, name: &str) -> Option<Value<'a>> {
+        if !self.traits.implicit_members {
+            return None;
+        }
+        let (this, class) = (self.frame().this.clone(), self.frame().owner.as_ref().map(Handle::value));
+        [Some(this), class].into_iter().flatten().find(|owner| owner.object().is_some_and(|owner| self.has_member(owner, name)))
+    }
+
+    /// A field's value, worked out now if it was put off.
+    pub(super) fn field(&mut self, object: &Handle<'a>, name: &str) -> Option<Value<'a>> {
+        let (value, span) = object.entry(name)?;
+        let Value::Lazy(expr, scope) = &value else { return Some(self.settled(object, name, value)) };
+        object.put(name.to_string(), Value::Unknown, span);
+        let forced = self.quietly(scope.clone(), |this| {
+            this.frame().owner = scope.definition().map(|_| scope.clone());
+            this.eval(expr)
+        });
+        // A module in an import cycle may not have declared the name yet.
+        let retry_later = matches!(forced, Value::Unknown) && is_import(expr);
+        object.put(name.to_string(), if retry_later { value } else { forced.clone() }, span);
+        Some(self.settled(object, name, forced))
+    }
+
+    /// Runs `work` only for the values that it makes, which outlive any request.
+    pub fn quietly<T>(&mut self, scope: Handle<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let symbol = self.frame().symbol.clone();
+        self.apart(Mode { starting: true, quiet: true, ..Mode::default() }, scope, symbol, work).0
+    }
+
+    pub(super) fn set_variable(&mut self, name: &'a str, value: Value<'a>, declares: bool, span: Span) {
+        let scope = self.scope();
+        let is_private = matches!(&value, Value::Lazy(expr, _) if is_import(expr));
+        let holder = match (declares, scope.file().and(scope.parent())) {
+            (true, Some(package)) if !is_private => package,
+            (true, _) => scope,
+            (false, _) => {
+                let holder = self.scope_holding(name);
+                let is_local = holder.as_ref().is_some_and(|scope| matches!(scope.read().shape, Shape::Scope { parent: Some(_) }));
+                if !is_local && let Some(owner) = self.implicit_owner(name) {
+                    return self.set_member(&owner, name.into(), value, span);
+                }
+                holder.or_else(|| self.loaded.get(&span.file).cloned()).unwrap_or(scope)
+            }
+        };
+        self.keep_with(&holder, &value);
+        self.store(&holder, name.into(), value, span);
+    }
+
+    /// What is stored in a lasting object lasts too.
+    pub(super) fn keep_with(&mut self, holder: &Handle<'a>, value: &Value<'a>) {
+        if let Some(object) = value.object().filter(|object| holder.read().lasting && !object.read().lasting) {
+            object.write().lasting = true;
+        }
+    }
+
+    pub fn import(&mut self, from: FileId, specifier: &str) -> Value<'a> {
+        match self.language.resolve(&self.program.scan, from, specifier) {
+            Some(file) => self.module_value(file),
+            None if specifier.starts_with('.') => if specifier.contains('/') || specifier.contains("_pb2") { self.unread_module(specifier.trim_start_matches('.')) } else { Value::Missing },
+            None => self.library_value(specifier.trim_start_matches("node:")),
+        }
+    }
+
+    pub fn module_value(&mut self, file: FileId) -> Value<'a> {
+        let Some(scope) = self.load(file) else { return self.unread_module(self.program.scan.files.path(file)) };
+        scope.get(EXPORTS).unwrap_or_else(|| scope.parent().unwrap_or(scope).value())
+    }
+
+    /// Generated code isn't read, so a model may know it by its file's name, after `generated/`.
+    fn unread_module(&mut self, path: &str) -> Value<'a> {
+        let name = crate::files::path::file_name(path);
+        self.library_value(&format!("generated/{}", name.split('.').next().unwrap_or(name)))
+    }
+
+    fn module(&self, file: FileId) -> Option<&'a Module> {
+        self.modules.get(self.language, file)
+    }
+
+    /// Runs a file's top level, once.
+    pub fn load(&mut self, file: FileId) -> Option<Handle<'a>> {
+        if let Some(scope) = self.loaded.get(&file) {
+            return Some(scope.clone());
+        }
+        let (module, span) = (self.module(file)?, Span::start_of(file));
+        let files = self.program.scan.files;
+        let key = self.language.shared_scope(files.path(file));
+        let is_new = key.as_ref().is_some_and(|key| !self.packages.contains_key(key));
+        let package = key.clone().map(|key| {
+            let born = self.tick();
+            self.packages.entry(key).or_insert_with(|| Handle::new(Shape::Scope { parent: None }, span, born, true)).clone()
+        });
+        let scope = Handle::new(Shape::Module { file, parent: package }, span, self.tick(), true);
+        self.loaded.insert(file, scope.clone());
+        let ((), body) = self.apart(Mode { starting: true, ..Mode::default() }, scope.clone(), "".into(), |this| {
+            this.flow.fuel = STEPS_FOR_A_MODULE;
+            this.run(&module.body);
+        });
+        self.add_route(Trigger::Startup, span, "", body);
+        if is_new {
+            let program = self.program;
+            for sibling in program.members.iter().filter(|other| program.language.shared_scope(files.path(**other)) == key) {
+                self.load(*sibling);
+            }
+        }
+        Some(scope)
+    }
+
+    /// A name that one of the file's wildcard imports brings in.
+    pub(super) fn from_wildcards(&mut self, file: FileId, name: &str, depth: u32) -> Option<Value<'a>> {
+        self.module(file).filter(|_| depth < 4)?.wildcards.iter().find_map(|specifier| match self.import(file, specifier) {
+            Value::Named(package) => {
+                let qualified = format!("{package}.{name}");
+                self.catalog.knows(&qualified).then(|| self.library_value(&qualified))
+            }
+            Value::Object(module) => self.field(&module, name).or_else(|| self.from_wildcards(module.file()?, name, depth + 1)),
+            _ => None,
+        })
+    }
+
+    /// What a name from outside the repository stands for.
+    pub fn library_value(&mut self, name: &str) -> Value<'a> {
+        if let Some(known) = self.library_values.get(name) {
+            return known.clone();
+        }
+        let value = self.language.library_value(self, name).unwrap_or_else(|| {
+            match (self.catalog.constant(name), self.catalog.instance(name)) {
+                (Some(constant), _) => super::settings::literal(constant),
+                (_, Some(kind)) => self.shared_instance(kind),
+                _ => Value::Named(name.into()),
+            }
+        });
+        self.library_values.insert(Rc::from(name), value.clone());
+        value
+    }
+
+    pub(super) fn is_entry_running(&mut self) -> bool {
+        self.scope().file().is_some_and(|file| self.program.entries.contains(&file) || self.program.entries.is_empty())
+    }
+}
+
+fn is_import(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Member(inner, _) => is_import(inner),
+        other => matches!(other, Kind::Import(_)),
+    }
+}

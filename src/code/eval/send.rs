@@ -1,0 +1,283 @@
+//! Makes a call through a client: its address, its key, its layers and what it raises.
+
+use std::sync::Arc;
+
+use super::{Arguments, Evaluator, Handle, Invocation, Str, Value, tree};
+use crate::code::library::{LayerWord, Slot};
+use crate::model::{
+    Address, Body, Call, Connection, HOLE, IdempotencyKey, Layer, Method, Outcomes, Protocol, Request, Setting, Span, grpc_path, only_reads,
+};
+
+pub(super) fn send<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let mark = evaluator.mark();
+    let answer = evaluator.send(&call.subject, call.name, call.span, false);
+    match evaluator.written(&call.subject, Slot::Callback) {
+        Some((callback, _)) => {
+            let error = evaluator.error_since(mark);
+            let takes_error = evaluator.innermost_function(&callback).is_none_or(|function| function.function.parameters.len() != 1 || evaluator.flag(&call.subject, Slot::Raises));
+            let given = if takes_error { vec![error, answer] } else { vec![answer] };
+            evaluator.call(&callback, Arguments::from_framework(given, call.span), call.span);
+            call.subject.value()
+        }
+        None => {
+            let only_error = call.get(evaluator, Slot::Mode).as_str() == Some("error only");
+            evaluator.as_results(mark, if only_error { Value::Missing } else { answer }, call.span)
+        }
+    }
+}
+
+/// Opens a connection, and returns the client.
+pub(super) fn connect<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let mark = evaluator.mark();
+    evaluator.send(&call.subject, call.name, call.span, true);
+    if let Some((callback, _)) = evaluator.written(&call.subject, Slot::Callback) {
+        let error = evaluator.error_since(mark);
+        evaluator.call(&callback, Arguments::from_framework([error, call.subject.value()], call.span), call.span);
+    }
+    evaluator.as_results(mark, call.subject.value(), call.span)
+}
+
+pub(super) fn check_status<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    if let Value::Answer(family) = call.receiver {
+        evaluator.throw_on(Outcomes::ERROR_STATUSES, Value::Failure(family));
+    }
+    call.receiver.clone()
+}
+
+/// Sets the header `name` to `value` on the receiver.
+pub(super) fn header<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let (name, value) = (call.get(evaluator, Slot::Name), call.get(evaluator, Slot::Value));
+    let mut names = name.object().into_iter().flat_map(Handle::entries).map(|(name, ..)| name.to_string()).chain([name.to_str().text]);
+    evaluator.frame().signs.retry_after |= names.any(|name| name.eq_ignore_ascii_case("retry-after"));
+    if let Some(request) = call.receiver.object().filter(|_| name.as_str().is_some_and(names_key)) {
+        evaluator.set(request, Slot::IdempotencyKey, value, Some(call.span));
+    }
+    call.receiver.clone()
+}
+
+fn names_key(name: &str) -> bool {
+    name.to_ascii_lowercase().contains("idempoten")
+}
+
+pub(super) fn joined_path(mut base: Str, path: &Str) -> Str {
+    if !path.text.is_empty() {
+        base.text.truncate(base.text.trim_end_matches('/').len());
+        base.text.push_str(if path.text.starts_with('/') { "" } else { "/" });
+    }
+    base.append(path);
+    base
+}
+
+impl<'a> Evaluator<'a> {
+    /// Emits a call through `client`, and returns its answer.
+    pub fn send(&mut self, client: &Handle<'a>, name: &str, span: Span, connects: bool) -> Value<'a> {
+        let kind = self.kind_of(client);
+        let family = self.catalog.error_family(kind);
+        let (url, is_plain_http) = self.url_of(client);
+        // A path with no server is a browser's request to its own origin.
+        if self.flow.live.is_empty() || (url.text.starts_with('/') && self.held(client, Slot::BaseUrl).is_none()) {
+            return Value::Unknown;
+        }
+        let mut call = self.describe_call(client, name, &url, span);
+        call.connects = connects;
+        self.apply_service_config(client, &call.address.path);
+        self.frame().signs.remote = true;
+        self.used_clients.extend(call.client);
+        let (signals, raises) = (self.signals(client, &mut call), self.raised_by(client, family));
+        let layers = self.client_layers(client, &url.text, span, family);
+        let mut raised = raises;
+        for retry in layers.iter().filter_map(|(layer, raises_retried)| layer.retry.as_ref().filter(|_| *raises_retried)) {
+            raised |= retry.on.outcomes;
+        }
+        let possible = match call.protocol {
+            Protocol::Http | Protocol::Grpc => Outcomes::FAILURES,
+            _ => Outcomes::NO_ANSWER,
+        } | if layers.iter().any(|(layer, _)| layer.breaker.is_some()) { Outcomes::OPEN } else { Outcomes::NONE };
+        let layers = signals.into_iter().chain(layers.into_iter().map(|(layer, _)| Arc::new(layer)));
+        let body = layers.rev().fold(Body::Call(Arc::new(call)), Body::within);
+        self.make_call(body, possible, raised | Outcomes::OPEN, family);
+        if is_plain_http { Value::Answer(family) } else { Value::Unknown }
+    }
+
+    /// Emits a call that can end with `possible`, and raises for those of them in `raised`.
+    pub fn make_call(&mut self, body: Body, possible: Outcomes, raised: Outcomes, family: usize) {
+        self.flow.fuel = self.flow.fuel.saturating_sub(20);
+        self.flow.sends += 1;
+        self.aside(|this| {
+            let mark = this.mark();
+            this.emit(body);
+            this.flow.live = possible | Outcomes::OK;
+            // A proxy on the way may turn any failure into a status, which the client raises or not as usual.
+            this.throw_on(raised, Value::Failure(family));
+            let whole = tree::sequence(this.steps_since(mark));
+            this.emit(whole);
+        });
+    }
+
+    fn raised_by(&mut self, client: &Handle<'a>, family: usize) -> Outcomes {
+        let raises = self.setting_value(client, Slot::Raises).as_str().and_then(|words| words.parse().ok()).unwrap_or(Outcomes::FAILURES);
+        let checks = self.setting_value(client, Slot::ChecksStatus);
+        let statuses = match &checks {
+            Value::Bool(checks) => if *checks { Outcomes::ERROR_STATUSES } else { Outcomes::NONE },
+            _ if self.is_callable(&checks) => self.ask(&checks, Value::Status, Outcomes::ERROR_STATUSES, family).no,
+            _ => raises,
+        };
+        (raises - Outcomes::ERROR_STATUSES) | (statuses & Outcomes::ERROR_STATUSES)
+    }
+
+    /// The URL, and whether the call gives one itself rather than through an SDK.
+    pub(super) fn url_of(&mut self, client: &Handle<'a>) -> (Str, bool) {
+        let mut text_of = |slot| self.held(client, slot).map(|held| first_address(&held.value).to_str());
+        let (url, base, host, port) = (text_of(Slot::Url), text_of(Slot::BaseUrl), text_of(Slot::Host), text_of(Slot::Port));
+        let host = host.filter(|_| self.written(client, Slot::Host).is_some() || self.written(client, Slot::BaseUrl).is_none()).map(|mut host| {
+            port.iter().filter(|port| port.text.parse::<u16>().is_ok() && !host.text.contains(':')).collect::<Vec<_>>().into_iter().for_each(|port| host.text += &format!(":{}", port.text));
+            host
+        });
+        let is_plain = url.is_some();
+        let url = match (host.or(base).filter(|base| !base.text.is_empty()), url) {
+            (Some(base), Some(url)) if !url.text.contains("://") => joined_path(base, &url),
+            (_, Some(url)) => url,
+            (Some(base), None) => joined_path(base, &Str { text: HOLE.into(), ..Str::default() }),
+            (None, None) => Value::Unknown.to_str(),
+        };
+        (url, is_plain)
+    }
+
+    pub(super) fn protocol_of(&self, client: &Handle<'a>) -> Option<Protocol> {
+        self.catalog.lineage(self.kind_of(client)).find_map(|kind| kind.protocol).map(Protocol::from)
+    }
+
+    fn describe_call(&mut self, client: &Handle<'a>, name: &str, url: &Str, span: Span) -> Call {
+        let mut address = Address::parse(&url.text);
+        if address.host.is_none() && !address.path.starts_with('/') {
+            address.path = HOLE.into();
+        }
+        let mut call = Call::new(span, self.symbol(), self.label_of(self.kind_of(client)), address);
+        call.protocol = self.protocol_of(client).unwrap_or(Protocol::Http);
+        call.client = client.read().library.as_ref().and_then(|library| library.made);
+        call.address_span = url.from;
+        call.pool = self.written(client, Slot::PoolSize).filter(|(size, _)| size.as_number().exact().is_some()).map(|(_, span)| span).or(self.queues.pool);
+        let named = Method::ALL.into_iter().find(|method| name.to_ascii_uppercase().starts_with(method.name()));
+        let method = match self.held(client, Slot::Method) {
+            Some(held) if held.span.is_some() || named.is_none() => method_in(&held.value),
+            Some(_) => named,
+            None => named.filter(|_| self.held(client, Slot::Url).is_some()),
+        };
+        call.request = Request::Own(method.filter(|_| call.protocol == Protocol::Http));
+        if call.protocol == Protocol::Grpc {
+            call.address.path = self.setting_value(client, Slot::Service).as_str().map_or(HOLE.into(), |service| grpc_path(service, name));
+        }
+        call.only_reads = self.flag(client, Slot::OnlyReads) || only_reads(&call.address.path) || self.asks_graphql_query(client);
+        call.key = self.key_of(client, span);
+        call
+    }
+
+    fn asks_graphql_query(&mut self, client: &Handle<'a>) -> bool {
+        let query = self.setting_value(client, Slot::Body).object().and_then(|body| body.get("query"));
+        query.is_some_and(|query| !query.to_str().text.trim_start().starts_with("mutation"))
+    }
+
+    fn key_of(&mut self, client: &Handle<'a>, span: Span) -> IdempotencyKey {
+        let carriers = [self.all_held(client, Slot::Headers), self.all_held(client, Slot::Body)].concat();
+        let fields = carriers.iter().filter_map(|held| held.value.object()).flat_map(Handle::entries);
+        let in_fields = fields.filter(|(name, ..)| names_key(name)).map(|(_, value, _)| value).next_back();
+        let unreadable = carriers.iter().any(|held| held.slot == Slot::Headers && held.value.likeliest().is_opaque());
+        match self.written(client, Slot::IdempotencyKey).map(|(value, _)| value).or(in_fields).map(|key| key.to_str().fresh) {
+            Some(Some((at, span))) => {
+                self.flow.effects += 1;
+                IdempotencyKey::Made { at, span }
+            }
+            Some(None) => IdempotencyKey::Stable,
+            None if self.flag(client, Slot::MakesKey) => {
+                self.flow.effects += 1;
+                IdempotencyKey::Made { at: self.tick(), span }
+            }
+            None if unreadable => IdempotencyKey::Stable,
+            None => IdempotencyKey::Absent,
+        }
+    }
+
+    /// The client's layers, outermost first, each with whether it raises a status once its retries run out.
+    fn client_layers(&mut self, client: &Handle<'a>, url: &str, span: Span, family: usize) -> Vec<(Layer, bool)> {
+        let (around, within) = (self.stack(client, Slot::Around, url), self.stack(client, Slot::Within, url));
+        let build = |this: &mut Self, policy: &Handle<'a>| {
+            let layer = this.client_layer(policy, span, family);
+            (layer, this.flag(policy, Slot::RaisesRetried))
+        };
+        let mut layers: Vec<_> = around.iter().map(|policy| build(self, policy)).collect();
+        let (mut own, raises_retried) = build(self, client);
+        let mut inner: Vec<_> = within.iter().map(|policy| build(self, policy)).collect();
+        if within.iter().chain([client]).any(|policy| self.flag(policy, Slot::TimeoutSpansRetries)) {
+            own.deadline = std::mem::take(&mut own.timeout).or(own.deadline);
+        } else if !inner.is_empty() {
+            // The client's timeout is for each try of the layers inside it.
+            let each_try = Layer { retry: None, breaker: None, deadline: Setting::Unset, ..own.clone() };
+            own.timeout = Setting::Unset;
+            inner.push((each_try, false));
+        }
+        own.sends_deadline = self.protocol_of(client) == Some(Protocol::Grpc);
+        layers.push((own, raises_retried));
+        layers.extend(inner);
+        layers
+    }
+
+    /// The policies in one of an object's lists that apply to `url`. Of those with a prefix, the longest match holds.
+    pub(super) fn stack(&mut self, object: &Handle<'a>, list: Slot, url: &str) -> Vec<Handle<'a>> {
+        let listed = self.all_held(object, list).into_iter().flat_map(|held| held.value.flattened());
+        let policies: Vec<Handle> = listed.filter_map(|policy| policy.object().filter(|policy| policy.is_library() && *policy != object).cloned()).collect();
+        let (mounted, plain): (Vec<_>, Vec<_>) = policies.into_iter().partition(|policy| self.written(policy, Slot::Prefix).is_some());
+        let matching = mounted.into_iter().filter_map(|policy| {
+            let prefix = self.written(&policy, Slot::Prefix)?.0.to_str().text.to_ascii_lowercase();
+            let known = url.split(HOLE).next().unwrap_or("");
+            let applies = prefix.contains(HOLE) || (prefix.contains("://") && (known.starts_with(&prefix) || (url.contains(HOLE) && prefix.starts_with(known))));
+            self.note_mount(&policy, applies);
+            applies.then_some((prefix.len(), policy))
+        });
+        let longest = matching.max_by_key(|(length, _)| *length).map(|(_, policy)| policy);
+        plain.into_iter().chain(longest).collect()
+    }
+
+    fn client_layer(&mut self, policy: &Handle<'a>, span: Span, family: usize) -> Layer {
+        let mut layer = self.layer_of(policy, LayerWord::Client, span);
+        let failure = super::Thrown { on: Outcomes::FAILURES | Outcomes::OPEN, error: Value::Failure(family), kind: crate::model::ErrorType(0) };
+        self.add_conditions(&mut layer, policy, &[failure], true);
+        layer
+    }
+
+    /// An address that is handed to an unmodelled library, from the environment, is taken as a connection.
+    pub(super) fn note_address_given(&mut self, name: &str, arguments: &Arguments<'a>, span: Span) {
+        let is_client = ["client", "connect", "pool", "dial", "producer", "consumer", "provider", "exporter", "channel"];
+        let lower = name.to_ascii_lowercase();
+        if !is_client.iter().any(|word| crate::code::library::last_part(&lower).contains(word)) {
+            return;
+        }
+        let fields = arguments.values().filter_map(Value::object).flat_map(Handle::entries).map(|(_, value, _)| value);
+        for value in arguments.values().cloned().chain(fields).flat_map(|value| value.flattened()).collect::<Vec<_>>() {
+            let text = value.to_str();
+            let address = Address::parse(&text.text);
+            let is_address = address.host.is_some() && (address.scheme.is_some() || address.port.is_some());
+            if is_address && text.from.is_some_and(|from| from.file != span.file) {
+                self.add_connection(Connection { address, protocol: Protocol::Opaque, span });
+            }
+        }
+    }
+
+    pub fn add_connection(&mut self, connection: Connection) {
+        if self.found.connections.iter().all(|known| known.address.host != connection.address.host) {
+            self.found.connections.push(connection);
+        }
+    }
+}
+
+/// The first of a list of servers, or the host of a record that describes one.
+fn first_address<'a>(value: &Value<'a>) -> Value<'a> {
+    let first = value.flattened().into_iter().next().unwrap_or_default();
+    first.object().and_then(|record| record.get("host")).unwrap_or(first)
+}
+
+pub(super) fn method_in(value: &Value) -> Option<Method> {
+    match value {
+        Value::Named(name) => crate::code::library::last_part(name).trim_start_matches("Method").parse().ok(),
+        text => text.as_str()?.parse().ok(),
+    }
+}

@@ -1,0 +1,264 @@
+//! A library object's settings: what is written, what the environment gives, and what the model's defaults are.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::arguments::Given;
+use super::fixes::Insertion;
+use super::{Action, Evaluator, Handle, Number, Shape, Value};
+use crate::code::library::{Literal, Selector, Slot, Type, Version};
+use crate::model::{FOREVER, Layer, Origin, Seconds, Setting, Span, UNLIMITED};
+
+#[derive(Clone)]
+pub struct Library<'a> {
+    pub kind: &'a Type,
+    /// The name that made it.
+    pub name: Rc<str>,
+    /// Its construction. `None` for a module's own instance, and for one that came from code that wasn't read.
+    pub made: Option<Span>,
+    /// It was set up by code that wasn't read, so nothing can be said about its defaults.
+    pub foreign: bool,
+    /// The type that its retry settings came from, and where an option can be added to that.
+    pub policy: (&'a Type, Option<Insertion>),
+    /// For the copy that one call works on, the object that the call was made on.
+    pub original: Option<Handle<'a>>,
+    /// What to do once it is given a function, as a decorator is.
+    pub pending: Option<Action>,
+    /// For a signal, the layer that all the calls which carry it share.
+    pub deadline: Option<Arc<Layer>>,
+    held: Vec<Held<'a>>,
+}
+
+#[derive(Clone)]
+pub struct Held<'a> {
+    pub slot: Slot,
+    pub value: Value<'a>,
+    /// Where it is written; `None` for a default.
+    pub span: Option<Span>,
+    /// The unit of a bare number.
+    pub scale: f64,
+}
+
+impl<'a> Library<'a> {
+    pub(super) fn written(&self, slot: Slot) -> Option<Given<'a>> {
+        let held = self.held.iter().rfind(|held| held.slot == slot && held.span.is_some())?;
+        Some((held.value.clone(), held.span?))
+    }
+
+    /// The same settings in a new object.
+    pub(super) fn with_origin(self, kind: &'a Type, made: Option<Span>, policy: (&'a Type, Option<Insertion>)) -> Self {
+        Self { kind, made, policy, original: None, pending: None, deadline: None, ..self }
+    }
+}
+
+impl Held<'_> {
+    pub fn origin(&self) -> Option<Origin> {
+        let span = self.span?;
+        Some(Origin { span, via: self.value.as_number().from.filter(|from| !span.contains(*from)).into_iter().collect() })
+    }
+
+    pub fn setting<T>(&self, value: Option<T>) -> Setting<T> {
+        match self.origin() {
+            Some(origin) => Setting::read(value, origin),
+            None => value.map_or(Setting::Unset, Setting::Default),
+        }
+    }
+
+    pub fn number(&self) -> Number {
+        self.value.as_number().in_units(self.scale)
+    }
+}
+
+pub(super) fn literal<'a>(literal: &Literal) -> Value<'a> {
+    match literal {
+        Literal::Bool(flag) => Value::Bool(*flag),
+        Literal::Number(number) => Value::number(*number),
+        Literal::Text(text) => Value::text(text),
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn library_object(&mut self, kind: &'a Type, name: &str, made: Option<Span>, span: Span) -> Handle<'a> {
+        let object = self.make(Shape::Record, span);
+        let (original, pending, deadline, held) = Default::default();
+        let library = Library { kind, name: name.into(), made, foreign: false, policy: (kind, None), original, pending, deadline, held };
+        object.write().library = Some(Box::new(library));
+        object
+    }
+
+    /// The one object of a type that the whole program shares.
+    pub fn shared_instance(&mut self, kind: &'a Type) -> Value<'a> {
+        let key = format!("shared {}", kind.id);
+        if !self.shelf.contains_key(&key) {
+            let object = self.library_object(kind, &kind.id, None, Span::start_of(crate::model::FileId(0)));
+            object.write().lasting = true;
+            self.shelf.insert(key.clone(), object.value());
+        }
+        self.shelf[&key].clone()
+    }
+
+    /// An object of a declared type that code which wasn't read has made, unless a module provides one.
+    pub(super) fn foreign_instance(&mut self, kind: &'a Type, span: Span) -> Value<'a> {
+        if let Some(provided) = self.shelf.get(&format!("shared {}", kind.id)).filter(|_| kind.instances.is_empty()) {
+            return provided.clone();
+        }
+        let key = format!("foreign {}", kind.id);
+        if !self.shelf.contains_key(&key) {
+            let object = self.library_object(kind, &kind.id, None, span);
+            object.write().library.iter_mut().for_each(|library| library.foreign = true);
+            self.shelf.insert(key.clone(), object.value());
+        }
+        self.shelf[&key].clone()
+    }
+
+    pub fn copy_of(&mut self, object: &Handle<'a>, span: Span) -> Handle<'a> {
+        let copy = self.make(Shape::Record, span);
+        let library = object.read().library.clone().map(|library| Library { original: Some(object.clone()), deadline: None, ..*library });
+        copy.write().library = library.map(Box::new);
+        copy
+    }
+
+    pub fn kind_of(&self, object: &Handle<'a>) -> &'a Type {
+        object.read().library.as_ref().map_or(self.catalog.type_named(""), |library| library.kind)
+    }
+
+    pub fn written(&self, object: &Handle<'a>, slot: Slot) -> Option<Given<'a>> {
+        object.read().library.as_ref()?.written(slot)
+    }
+
+    /// The setting that is in force.
+    pub fn held(&mut self, object: &Handle<'a>, slot: Slot) -> Option<Held<'a>> {
+        self.all_held(object, slot).pop()
+    }
+
+    pub fn setting_value(&mut self, object: &Handle<'a>, slot: Slot) -> Value<'a> {
+        self.held(object, slot).map_or(Value::Missing, |held| held.value)
+    }
+
+    pub fn flag(&mut self, object: &Handle<'a>, slot: Slot) -> bool {
+        self.setting_value(object, slot).truth().no.is_empty()
+    }
+
+    /// Every written value of a setting, else its default.
+    pub fn all_held(&mut self, object: &Handle<'a>, slot: Slot) -> Vec<Held<'a>> {
+        let Some((kind, foreign, own)) = object.read().library.as_ref().map(|library| {
+            let own: Vec<Held> = library.held.iter().filter(|held| held.slot == slot).cloned().collect();
+            (library.kind, library.foreign, own)
+        }) else {
+            return Vec::new();
+        };
+        let (written, implied): (Vec<_>, Vec<_>) = own.into_iter().partition(|held| held.span.is_some());
+        if !written.is_empty() {
+            return written;
+        }
+        if foreign && matches!(slot, Slot::Timeout | Slot::Attempts | Slot::BaseUrl | Slot::Host | Slot::Headers | Slot::Wait) {
+            return vec![Held { slot, value: Value::Unknown, span: Some(object.span()), scale: 1.0 }];
+        }
+        let from_environment = self.from_environment(object, kind, slot);
+        from_environment.or(implied.into_iter().next_back()).or_else(|| self.default_of(object, kind, slot)).into_iter().collect()
+    }
+
+    fn from_environment(&mut self, object: &Handle<'a>, kind: &'a Type, slot: Slot) -> Option<Held<'a>> {
+        let selector = self.catalog.lineage(kind).find_map(|kind| kind.env.get(&slot))?;
+        selector.paths.iter().find_map(|path| {
+            // A file that the repository lacks could set it, but that is too rare to doubt every default for.
+            let value = Some(self.variable(&path[0])).filter(|value| value.truth().yes == crate::model::Outcomes::ALL && !matches!(value, Value::Cases(_)))?;
+            Some(Held { slot, span: value.to_str().from.or(Some(object.span())), value, scale: selector.scale })
+        })
+    }
+
+    fn default_of(&mut self, object: &Handle<'a>, kind: &'a Type, slot: Slot) -> Option<Held<'a>> {
+        let package = self.catalog.package_of(kind);
+        let found = self.catalog.lineage(kind).find_map(|kind| {
+            let mut conditional = kind.when.iter().filter(|when| when.defaults.contains_key(&slot));
+            let applies = conditional.find(|when| {
+                self.in_versions(package, when.versions.as_ref().map(|range| &range.0))
+                    && when.given.iter().all(|(other, wanted)| match wanted {
+                        Literal::Text(any) if any == "*" => self.written(object, *other).is_some(),
+                        wanted => *other != slot && literal(wanted).same(&self.setting_value(object, *other)),
+                    })
+            });
+            applies.map_or(&kind.defaults, |when| &when.defaults).get(&slot)
+        });
+        found.map(|value| Held { slot, value: literal(value), span: None, scale: 1.0 })
+    }
+
+    /// With no version in the repository, the newest is assumed.
+    pub(super) fn in_versions(&mut self, package: &'a str, range: Option<&semver::VersionReq>) -> bool {
+        range.is_none_or(|range| range.matches(&self.version(package).unwrap_or(Version::new(u64::MAX, 0, 0))))
+    }
+
+    /// Writes a setting. With no `span` it counts as a default.
+    pub fn set(&mut self, object: &Handle<'a>, slot: Slot, value: Value<'a>, span: Option<Span>) {
+        self.hold(object, Held { slot, value, span, scale: 1.0 });
+    }
+
+    pub(super) fn set_selected(&mut self, object: &Handle<'a>, slot: Slot, selector: &Selector, (value, span): Given<'a>) {
+        let value = if selector.inverted && !matches!(value, Value::Missing) { value.truth().negated().value() } else { value };
+        self.hold(object, Held { slot, value, span: Some(span), scale: selector.scale });
+    }
+
+    fn hold(&mut self, object: &Handle<'a>, mut held: Held<'a>) {
+        let given = held.value.likeliest().clone();
+        let is_plain_record = given.object().is_some_and(|record| record.is_collection() && record.items().is_none());
+        match (held.slot, &given) {
+            (_, Value::Missing) => return,
+            (Slot::Path | Slot::Url, _) if self.is_callable(&given) => return,
+            (Slot::Path, Value::Object(router)) if router.is_library() => return,
+            (Slot::Function | Slot::Fallback | Slot::Callback, _) if !self.is_callable(&given) && !self.is_library_function(&given) => return,
+            (slot, Value::Object(other)) if other.is_library() && !slot.holds_objects() && !self.is_callable(&given) => return self.absorb(object, other),
+            (slot, _) if is_plain_record && !slot.holds_objects() && slot != Slot::Headers => return,
+            (Slot::Timeout | Slot::Deadline, Value::Object(pair)) => held.value = pair.items().and_then(|mut both| both.pop()).unwrap_or_default(),
+            (Slot::Timeout | Slot::Deadline | Slot::Jitter | Slot::Methods | Slot::Value | Slot::Default, _) => {}
+            (_, Value::Null) => return,
+            (Slot::Retries, _) => {
+                let attempts = held.value.as_number().combine(Number::exactly(1.0), |retries, first| if retries < 0.0 { FOREVER } else { retries + first });
+                (held.slot, held.value) = (Slot::Attempts, Value::Number(attempts));
+            }
+            _ => {}
+        }
+        if let Some(library) = &mut object.write().library {
+            library.held.retain(|known| known.slot != held.slot || known.span.is_some() != held.span.is_some() || held.slot.accumulates());
+            if library.held.len() < 128 {
+                library.held.push(held);
+            }
+        }
+    }
+
+    fn is_library_function(&self, value: &Value<'a>) -> bool {
+        matches!(value, Value::Part(..)) || matches!(value, Value::Named(name) if self.catalog.rules(name).next().is_some())
+    }
+
+    /// Takes in all of another object's settings, its defaults too.
+    pub fn absorb(&mut self, object: &Handle<'a>, other: &Handle<'a>) {
+        let Some(source) = other.read().library.clone().filter(|_| object != other) else { return };
+        let declared = self.catalog.lineage(source.kind).flat_map(|kind| kind.defaults.keys().chain(kind.when.iter().flat_map(|when| when.defaults.keys())));
+        let mut slots: Vec<Slot> = declared.copied().chain(source.held.iter().map(|held| held.slot)).collect();
+        slots.extend(source.foreign.then_some([Slot::Timeout, Slot::Attempts]).into_iter().flatten());
+        slots.sort();
+        slots.dedup();
+        let sets_policy = slots.contains(&Slot::Attempts) && source.policy.0.advice.stop_retrying.is_some();
+        for held in slots.into_iter().flat_map(|slot| self.all_held(other, slot)).collect::<Vec<_>>() {
+            self.hold(object, held);
+        }
+        if let Some(library) = object.write().library.as_mut().filter(|_| sets_policy) {
+            library.policy = source.policy;
+        }
+    }
+
+    /// A time limit. `None`, `false` and zero turn it off.
+    pub fn limit(&mut self, object: &Handle<'a>, slot: Slot) -> Setting<Seconds> {
+        let Some(held) = self.held(object, slot) else { return Setting::Unset };
+        let seconds = match (&held.value, held.number().exact()) {
+            (Value::Null | Value::Bool(false), _) | (_, Some(..=0.0)) => Some(FOREVER),
+            (Value::Text(text), None) => crate::syntax::duration::parse(&text.text, held.scale),
+            (_, seconds) => seconds,
+        };
+        held.setting(seconds)
+    }
+
+    pub fn count(&mut self, object: &Handle<'a>, slot: Slot) -> Setting<u32> {
+        let Some(held) = self.held(object, slot) else { return Setting::Unset };
+        held.setting(held.value.as_number().exact().map(|count| count.clamp(0.0, f64::from(UNLIMITED)) as u32))
+    }
+}

@@ -1,0 +1,195 @@
+//! Puts layers around code: retry libraries, timeouts, breakers, promises and tasks.
+
+use super::{Arguments, Evaluator, Handle, Invocation, Mark, Thrown, Value, tree};
+use crate::code::ir::Stmt;
+use crate::code::library::{LayerWord, Slot};
+use crate::model::{Body, Filter, Outcomes, Span};
+
+/// What a job raises to have itself run again.
+const RETRY_REQUEST: &str = "a request to run the job again";
+
+/// Runs `function` under the policy. With no function, the policy covers what the receiver and the arguments started.
+pub(super) fn wrap<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let mark = evaluator.mark();
+    let Some((function, _)) = evaluator.written(&call.subject, Slot::Function) else {
+        let value = Some(call.get(evaluator, Slot::Value)).filter(|value| !matches!(value, Value::Missing));
+        return evaluator.enclose(&call.subject, call.mark, value.unwrap_or_default(), call.span);
+    };
+    let value = evaluator.under_policy(&call.subject, mark, call.span, &mut |this| {
+        let mut arguments = Arguments::default();
+        this.prepend_given(&call.subject, &mut arguments, call.span);
+        (arguments.open, arguments.supplied) = (arguments.positional.is_empty().then_some(call.span), arguments.positional.is_empty());
+        let result = this.call(&function, arguments, call.span);
+        if this.traits.errors_are_values { this.raise_returned(result, call.span) } else { result }
+    });
+    evaluator.as_results(mark, value, call.span)
+}
+
+/// Puts the policy around the latest call, which an earlier statement started.
+pub(super) fn amend<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let layer = evaluator.layer_of(&call.subject, LayerWord::Client, call.span);
+    if let Some(step) = evaluator.flow.steps.iter_mut().rfind(|step| step.has_calls()) {
+        let layer = std::sync::Arc::new(layer);
+        *step = step.rebuild(&mut |inner| matches!(inner, Body::Call(_)).then(|| inner.clone().within(layer.clone())));
+    }
+    call.receiver.clone()
+}
+
+/// A job asks to be run again, with the count and wait that this call gives.
+pub(super) fn retry_job<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let request = Value::Named(RETRY_REQUEST.into());
+    if let Some(job) = evaluator.wrappers.last().cloned() {
+        evaluator.absorb(&job, &call.subject);
+        evaluator.set(&job, Slot::AlsoOn, request.clone(), Some(call.span));
+        evaluator.flow.effects += 1;
+    }
+    evaluator.throw(&request);
+    Value::Unknown
+}
+
+/// What the arguments started runs side by side.
+pub(super) fn parallel<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let results: Vec<Value> = call.arguments.positional.iter().flat_map(|(value, _)| value.flattened()).collect();
+    let steps = &mut evaluator.flow.steps;
+    // Promises that were kept in variables are the latest things started.
+    let mut started = steps.iter().enumerate().rev().filter(|(_, step)| step.has_calls()).map(|(index, _)| index);
+    let first = if steps.len() > call.mark.steps { call.mark.steps } else { started.nth(results.len().max(1) - 1).filter(|_| evaluator.flow.open_branches == 0).unwrap_or(steps.len()) };
+    let floor = evaluator.flow.frames.last().map_or(0, |frame| frame.first_step);
+    let branches = steps.split_off(first.max(floor).min(steps.len()));
+    evaluator.emit(if branches.len() > 1 { Body::Parallel(branches) } else { tree::sequence(branches) });
+    if call.get(evaluator, Slot::Raises).truth().yes.is_empty() && evaluator.written(&call.subject, Slot::Raises).is_some() {
+        return evaluator.catch_since(call.mark, None, Value::Unknown, |_, _| Value::Unknown);
+    }
+    evaluator.list(results, call.span)
+}
+
+pub(super) fn spawn<'a>(evaluator: &mut Evaluator<'a>, invocation: &Invocation<'_, 'a>) -> Value<'a> {
+    call(evaluator, invocation);
+    evaluator.spawn_since(invocation.mark);
+    Value::Unknown
+}
+
+/// Calls `function` with `arguments`.
+pub(super) fn call<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let Some((function, _)) = evaluator.written(&call.subject, Slot::Function) else { return Value::Unknown };
+    let mut arguments = Arguments::default();
+    evaluator.prepend_given(&call.subject, &mut arguments, call.span);
+    evaluator.call(&function, arguments, call.span)
+}
+
+/// Calls `function` once, for some item of the receiver.
+pub(super) fn each<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let Some((function, _)) = evaluator.written(&call.subject, Slot::Function) else { return Value::Unknown };
+    let mut items = call.receiver.object().and_then(Handle::items).unwrap_or_default();
+    items.truncate(if evaluator.flow.mode.starting { 24 } else { 1 });
+    if items.is_empty() {
+        items.push(Value::Unknown);
+    }
+    for item in items {
+        evaluator.call(&function, Arguments::from_framework([item], call.span), call.span);
+    }
+    Value::Unknown
+}
+
+/// `promise.then(function, fallback)`.
+pub(super) fn then<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let value = match evaluator.written(&call.subject, Slot::Function) {
+        Some((function, _)) => evaluator.call(&function, Arguments::of([call.receiver.clone()], call.span), call.span),
+        None => call.receiver.clone(),
+    };
+    evaluator.fall_back(&call.subject, call.mark, value, call.span)
+}
+
+/// `promise.catch(fallback)`. With no function that can be read, the error is just swallowed.
+pub(super) fn catch<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    if evaluator.written(&call.subject, Slot::Fallback).is_none() {
+        return evaluator.catch_since(call.mark, None, call.receiver.clone(), |_, _| Value::Unknown);
+    }
+    evaluator.fall_back(&call.subject, call.mark, call.receiver.clone(), call.span)
+}
+
+impl<'a> Evaluator<'a> {
+    /// A `with` block, or a loop over a policy's attempts.
+    pub(super) fn run_under(&mut self, resource: &Value<'a>, body: &'a [Stmt]) {
+        let Some(policy) = resource.object().filter(|_| self.is_wrapper(resource)) else { return self.run(body) };
+        self.under_policy(policy, self.mark(), policy.span(), &mut |this| {
+            this.run(body);
+            Value::Missing
+        });
+    }
+
+    /// Runs `work` under a policy. If nothing in it is a known call, a retry is taken to be about an unmodelled one.
+    pub fn under_policy(&mut self, policy: &Handle<'a>, mark: Mark, span: Span, work: &mut dyn FnMut(&mut Self) -> Value<'a>) -> Value<'a> {
+        let policy = self.copy_of(policy, span);
+        self.wrappers.push(policy.clone());
+        let value = self.aside(|this| {
+            let (mark, entered, sends) = (Mark { live: this.flow.live, ..mark }, this.tick(), this.flow.sends);
+            let mut value = work(this);
+            let retries = this.count(&policy, Slot::Attempts).get().is_none_or(|attempts| attempts > 1) && this.held(&policy, Slot::Attempts).is_some();
+            let is_job = this.kind_of(&policy).layer == Some(LayerWord::Job);
+            if sends == this.flow.sends && retries && !is_job && !this.flow.mode.guessing_calls && !this.flow.mode.quiet {
+                value = this.guessing(mark, work);
+            }
+            this.apply_policy(&policy, (mark, entered), value, span)
+        });
+        self.wrappers.pop();
+        value
+    }
+
+    /// Puts a policy around what was emitted since `mark`.
+    pub fn enclose(&mut self, policy: &Handle<'a>, mark: Mark, value: Value<'a>, span: Span) -> Value<'a> {
+        let entered = self.tick();
+        self.apply_policy(policy, (mark, entered), value, span)
+    }
+
+    fn apply_policy(&mut self, policy: &Handle<'a>, (mark, entered): (Mark, u32), mut value: Value<'a>, span: Span) -> Value<'a> {
+        if !self.flow.steps.iter().skip(mark.steps).any(Body::has_calls) {
+            return value;
+        }
+        let stack = [self.stack(policy, Slot::Around, ""), vec![policy.clone()], self.stack(policy, Slot::Within, "")].concat();
+        for policy in stack.iter().rev() {
+            self.add_layer(policy, (mark, entered), &value, span);
+            value = self.fall_back(policy, mark, value, span);
+        }
+        value
+    }
+
+    fn add_layer(&mut self, policy: &Handle<'a>, (mark, entered): (Mark, u32), value: &Value<'a>, span: Span) {
+        let mut layer = self.layer_of(policy, LayerWord::Wrapper, span);
+        if layer.retry.is_none() && layer.breaker.is_none() && layer.timeout.is_unset() && layer.deadline.is_unset() {
+            return;
+        }
+        let (body, mut thrown) = (tree::sequence(self.steps_since(mark)), self.thrown_since(mark));
+        let error = Value::Failure(self.catalog.error_family(self.kind_of(policy)));
+        let kind = self.error_type(&error);
+        (layer.entered, layer.raises) = (entered, Some(kind));
+        let own = |on| Thrown { on, error: error.clone(), kind };
+        thrown.extend((!layer.timeout.is_unset()).then(|| own(Outcomes::HANG)));
+        self.add_conditions(&mut layer, policy, &thrown, false);
+        thrown.extend((!layer.deadline.is_unset()).then(|| own(Outcomes::HANG)));
+        thrown.extend(layer.breaker.is_some().then(|| own(Outcomes::OPEN)));
+        if let (Some(retry), Some((test, _))) = (&mut layer.retry, self.written(policy, Slot::OnResult)) {
+            let asked = self.ask(&test, value.clone(), self.flow.live, usize::MAX);
+            retry.on = retry.on.or(Filter::returned((asked.yes - asked.no - Outcomes::OK) & self.flow.live));
+        }
+        let retried = layer.retry.as_ref().map(|retry| retry.on).filter(|on| !on.outcomes.is_empty());
+        let mut body = body.within(layer);
+        if let (Some(on), Some(name)) = (retried, self.setting_value(policy, Slot::Exhausted).as_str()) {
+            let error = Value::Made(name.into());
+            let kind = self.error_type(&error);
+            thrown.iter_mut().for_each(|failure| failure.on = failure.on.iter().filter(|outcome| !on.takes(*outcome, Some(failure.kind))).collect());
+            thrown.push(Thrown { on: on.outcomes, error, kind });
+            body = Body::Try(Box::new(body), vec![(on, Body::Raise(kind))]);
+        }
+        self.flow.sleeps.truncate(mark.sleeps);
+        self.flow.thrown.extend(thrown.into_iter().filter(|failure| !failure.on.is_empty()));
+        self.emit(body);
+    }
+
+    /// Hands what was raised since `mark` to the object's fallback, if it has one.
+    fn fall_back(&mut self, policy: &Handle<'a>, mark: Mark, value: Value<'a>, span: Span) -> Value<'a> {
+        let Some((fallback, _)) = self.written(policy, Slot::Fallback) else { return value };
+        let types = self.setting_value(policy, Slot::FallbackOn).as_str().map(|name| Value::Named(name.into()));
+        self.catch_since(mark, types.as_ref(), value, |this, error| this.call(&fallback, Arguments::from_framework([error], span), span))
+    }
+}

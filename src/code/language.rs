@@ -1,0 +1,82 @@
+//! What a language brings to the shared evaluator.
+
+use super::eval::{Action, Evaluator, Handle, Value};
+use super::ir::{Module, Variable};
+use super::library::Version;
+use super::program::{Program, Scan};
+use crate::model::FileId;
+
+/// How a language differs in ways that the evaluator has to know.
+#[derive(Clone, Copy, Default)]
+pub struct Traits {
+    /// A method takes its instance as its first parameter.
+    pub explicit_receiver: bool,
+    /// A bare name may be a member of the running method's instance or class.
+    pub implicit_members: bool,
+    /// Methods of one name are told apart by their number of parameters.
+    pub overloads: bool,
+    /// A failure is returned as the last result rather than raised.
+    pub errors_are_values: bool,
+    /// Calling an async function starts it, whether or not it is awaited.
+    pub eager_async: bool,
+}
+
+pub trait Language: Sync {
+    /// Its folder in `rules/libraries`.
+    fn name(&self) -> &'static str;
+
+    fn traits(&self) -> Traits;
+
+    fn extensions(&self) -> &'static [&'static str];
+
+    /// Whether a file of this name is one of its package manifests.
+    fn is_manifest(&self, file_name: &str) -> bool;
+
+    fn lower(&self, file: FileId, path: &str, text: &str) -> Option<Module>;
+
+    /// The files at which the service's command starts.
+    fn entries(&self, scan: &Scan) -> Vec<FileId>;
+
+    /// The files that `file` uses, found without parsing it.
+    fn dependencies(&self, scan: &Scan, file: FileId) -> Vec<FileId>;
+
+    /// Whether a file that no entry leads to may still be loaded by the running service.
+    fn may_be_loaded(&self, scan: &Scan, file: FileId) -> bool;
+
+    /// The file that an import names; for a package, any of its files. `None` is a library.
+    fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId>;
+
+    /// Files with the same key declare their names into one scope, and are loaded together.
+    fn shared_scope(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// The version of a package that the service's lock file or manifest gives.
+    fn version(&self, scan: &Scan, package: &str) -> Option<Version>;
+
+    /// The named functions, beyond the shared ones, that its models may give as `does`.
+    fn action(&self, _name: &str) -> Option<Action> {
+        None
+    }
+
+    /// Runs after the program's files are loaded, and before its routes and jobs are read.
+    fn start(&self, _evaluator: &mut Evaluator, _program: &Program) {}
+
+    /// The value of a name from outside the repository, where it isn't a plain library name.
+    fn library_value<'a>(&self, _evaluator: &mut Evaluator<'a>, _name: &str) -> Option<Value<'a>> {
+        None
+    }
+
+    /// What a framework passes for a parameter, or with `owner` puts in a field. It wins over a default.
+    fn supply<'a>(&self, _evaluator: &mut Evaluator<'a>, _variable: &'a Variable, _owner: Option<&Handle<'a>>) -> Option<Value<'a>> {
+        None
+    }
+
+    /// Sees each value that a function returns.
+    fn returned<'a>(&self, _evaluator: &mut Evaluator<'a>, _value: &Value<'a>, _span: crate::model::Span) {}
+}
+
+pub const LANGUAGES: &[&dyn Language] = &[
+    &super::python::Python,
+    &super::javascript::JavaScript,
+];

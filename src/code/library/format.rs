@@ -1,0 +1,219 @@
+//! The format of a library model. `docs/adding-a-library.md` explains it.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer};
+
+use super::selector::Selector;
+use super::slot::Slot;
+use crate::model::{LayerKind, Outcomes, Protocol};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    /// The format's version; 1 if it is left out.
+    pub format: Option<u32>,
+    /// Needed in a repository's own models. Built-in ones take it from their folder.
+    pub language: Option<String>,
+    /// The name that lock files know it by.
+    pub package: String,
+    /// What it is, in a few words, for the table of libraries.
+    pub about: String,
+    /// The releases that its facts were read or counted on.
+    pub checked: String,
+    pub source: String,
+    /// Text that any file using it must contain.
+    #[serde(default)]
+    pub mentions: Vec<String>,
+    #[serde(default)]
+    pub types: BTreeMap<String, Type>,
+    #[serde(default, rename = "call")]
+    pub calls: Vec<CallRule>,
+    /// Each error type that it raises, with the outcomes that it stands for.
+    #[serde(default)]
+    pub errors: BTreeMap<String, Parsed<Outcomes>>,
+    /// Library names that are plain values, such as a unit of time.
+    #[serde(default)]
+    pub constants: BTreeMap<String, Literal>,
+    /// How the language's code looks at answers and errors. One model of each language has it.
+    pub conventions: Option<Conventions>,
+}
+
+/// A kind of object that the library makes: a client, a policy, a router.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Type {
+    /// The names that make one when called, and that declare one as a type.
+    pub names: String,
+    /// The names that are one already, such as a module's default client.
+    pub instances: String,
+    /// Another type whose methods, options and defaults it also has.
+    pub like: Option<String>,
+    /// Its name in findings, if not the package's.
+    pub label: Option<String>,
+    /// The package whose version decides its defaults, if not the model's.
+    pub package: Option<String>,
+    /// The model whose errors it raises, if not this one.
+    pub errors: Option<String>,
+    pub layer: Option<LayerWord>,
+    pub protocol: Option<ProtocolWord>,
+    /// A method that no rule names returns the object itself.
+    pub fluent: bool,
+    /// Building one is enough to say that it is used, as for a model handed to an agent.
+    pub used_unseen: bool,
+    /// Positional arguments of `names`.
+    pub args: BTreeMap<Slot, Selector>,
+    /// The argument of `names` that holds a record of options.
+    pub options_at: Option<Selector>,
+    /// Named arguments, fields of an options record, and fields that are assigned.
+    pub options: BTreeMap<Slot, Selector>,
+    /// Options that people write and that do nothing.
+    pub ignores: BTreeMap<String, Ignored>,
+    /// Members that can be read, and the setting that each gives.
+    pub members: BTreeMap<String, Slot>,
+    pub env: BTreeMap<Slot, Selector>,
+    pub defaults: BTreeMap<Slot, Literal>,
+    /// Defaults that hold only in some versions or modes. The first that applies wins.
+    pub when: Vec<Conditional>,
+    pub advice: AdviceWords,
+    #[serde(skip)]
+    pub id: String,
+    #[serde(skip)]
+    pub model: usize,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ignored {
+    pub reason: String,
+    pub advice: String,
+    /// Code with this text in it may read the option itself.
+    pub unless_mentioned: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Conditional {
+    pub versions: Option<Parsed<semver::VersionReq>>,
+    /// Settings that must have these values; `"*"` is any written value.
+    #[serde(default)]
+    pub given: BTreeMap<Slot, Literal>,
+    pub defaults: BTreeMap<Slot, Literal>,
+}
+
+/// What a function or method does.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CallRule {
+    pub names: String,
+    pub versions: Option<Parsed<semver::VersionReq>>,
+    /// The argument that it acts on, if not the receiver.
+    pub on: Option<Selector>,
+    /// Makes a new object of this type, starting from the receiver's settings.
+    pub makes: Option<String>,
+    /// As `makes`, but it is still the same client: a request under way, a table of a database.
+    /// Beside `makes` and `adds`, it is the type of the copy that is added to and returned.
+    pub becomes: Option<String>,
+    /// Puts what it makes in this list of the receiver, and returns the receiver.
+    pub adds: Option<Slot>,
+    pub args: BTreeMap<Slot, Selector>,
+    pub options_at: Option<Selector>,
+    /// Arguments that are themselves library objects, whose settings are taken in.
+    pub absorbs: Option<Selector>,
+    /// A function argument that is called with the object, to set it up.
+    pub configures: Option<Selector>,
+    /// Settings that the call itself stands for.
+    pub with: BTreeMap<Slot, Literal>,
+    /// As `with`, but they count as the library's defaults.
+    pub implies: BTreeMap<Slot, Literal>,
+    /// The named Rust function that acts on the result.
+    pub does: Option<String>,
+    #[serde(skip)]
+    pub model: usize,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AdviceWords {
+    pub stop_retrying: Option<String>,
+    /// `{attempts}` and `{retries}` stand for the default.
+    pub set_attempts: Option<String>,
+    pub set_timeout: Option<String>,
+    pub add_jitter: Option<String>,
+    pub add_backoff: Option<String>,
+    pub spare_writes: Option<String>,
+    pub share_counts: Option<String>,
+    /// The option that `--fix` adds to write the count out, such as `max_retries={retries}`.
+    pub count_option: Option<String>,
+    /// The option that `--fix` adds to turn jitter on.
+    pub jitter_option: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Conventions {
+    /// Names whose members are the environment's variables.
+    pub environment: Vec<String>,
+    /// Members of an answer or error that give its status or code.
+    pub status: Vec<String>,
+    /// Members of an error that give its answer.
+    pub response: Vec<String>,
+    /// Members that are true for these outcomes.
+    pub tests: BTreeMap<String, Parsed<Outcomes>>,
+    /// Named codes, and the outcomes that they stand for.
+    pub codes: BTreeMap<String, Parsed<Outcomes>>,
+    /// Types that catch every error.
+    pub any_error: Vec<String>,
+    /// Packages whose functions are taken to reach no other service.
+    pub local_packages: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged)]
+pub enum Literal {
+    Bool(bool),
+    Number(f64),
+    Text(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LayerWord {
+    Client,
+    Transport,
+    Wrapper,
+    Job,
+}
+
+impl From<LayerWord> for LayerKind {
+    fn from(word: LayerWord) -> Self {
+        [Self::Client, Self::Transport, Self::Wrapper, Self::Job][word as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProtocolWord {
+    Http,
+    Grpc,
+    Database,
+    Cache,
+    Broker,
+}
+
+impl From<ProtocolWord> for Protocol {
+    fn from(word: ProtocolWord) -> Self {
+        [Self::Http, Self::Grpc, Self::Database, Self::Cache, Self::Broker][word as usize]
+    }
+}
+
+/// A string that is read as a `T` when the model is loaded, so that a mistake has a location.
+#[derive(Debug)]
+pub struct Parsed<T>(pub T);
+
+impl<'de, T: FromStr<Err: std::fmt::Display>> Deserialize<'de> for Parsed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Self).map_err(serde::de::Error::custom)
+    }
+}

@@ -1,0 +1,64 @@
+//! Looks up qualified names against patterns such as `requests.{get,post}` and `client#**.create`.
+
+use rustc_hash::FxHashMap;
+
+/// `*` is any text within one part of a name, and `**` any text at all. An exact name wins over a pattern,
+/// and among patterns the one that was added first.
+pub struct NameIndex<T> {
+    exact: FxHashMap<String, Vec<T>>,
+    /// By the text before the first separator, or under `""` if that holds a wildcard.
+    patterns: FxHashMap<String, Vec<(String, T)>>,
+}
+
+impl<T> Default for NameIndex<T> {
+    fn default() -> Self {
+        Self { exact: FxHashMap::default(), patterns: FxHashMap::default() }
+    }
+}
+
+impl<T: Copy> NameIndex<T> {
+    pub fn add(&mut self, pattern: String, item: T) {
+        if !pattern.contains('*') {
+            return self.exact.entry(pattern).or_default().push(item);
+        }
+        let head = Some(head(&pattern)).filter(|head| !head.contains('*')).unwrap_or("");
+        self.patterns.entry(head.to_string()).or_default().push((pattern, item));
+    }
+
+    pub fn find<'s>(&'s self, name: &'s str) -> impl Iterator<Item = T> + 's {
+        let patterns = [head(name), ""].into_iter().filter_map(|head| self.patterns.get(head)).flatten();
+        let matching = patterns.filter(move |(pattern, _)| matches(pattern.as_bytes(), name.as_bytes()));
+        self.exact.get(name).into_iter().flatten().copied().chain(matching.map(|(_, item)| *item))
+    }
+}
+
+fn head(name: &str) -> &str {
+    name.split(['.', '#']).next().unwrap_or(name)
+}
+
+fn matches(pattern: &[u8], name: &[u8]) -> bool {
+    match pattern {
+        [] => name.is_empty(),
+        [b'*', b'*', rest @ ..] => (0..=name.len()).any(|skip| matches(rest, &name[skip..])),
+        [b'*', rest @ ..] => {
+            let part = name.iter().position(|byte| b".#".contains(byte)).unwrap_or(name.len());
+            (0..=part).any(|skip| matches(rest, &name[skip..]))
+        }
+        [first, rest @ ..] => name.first() == Some(first) && matches(rest, &name[1..]),
+    }
+}
+
+/// The names in a list that is separated by spaces, with each `{a,b}` written out.
+pub fn expand(names: &str) -> Vec<String> {
+    fn choices(name: &str) -> Vec<String> {
+        let Some((before, (inside, after))) = name.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) else {
+            return vec![name.to_string()];
+        };
+        inside.split(',').flat_map(|choice| choices(&format!("{before}{choice}{after}"))).collect()
+    }
+    names.split_whitespace().flat_map(choices).collect()
+}
+
+pub fn last_part(name: &str) -> &str {
+    name.rsplit(['.', '#']).next().unwrap_or(name)
+}

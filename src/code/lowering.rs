@@ -1,0 +1,164 @@
+//! What every front end needs to turn a tree-sitter tree into the IR.
+
+use std::ops::ControlFlow;
+
+use tree_sitter::{Language, Node, ParseOptions, Parser, Tree};
+
+use super::ir::{Expr, Function, Kind, Module, Name, Operator, Role, Stmt};
+use crate::model::{FileId, Span};
+
+/// Syntax nested deeper than this is unknown.
+const DEEPEST: u32 = 160;
+
+pub fn parse(language: &Language, text: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(language).ok()?;
+    // Error recovery can take quadratic time. The parser reports every hundred operations, so this is a budget by size.
+    let mut reports_left = 1000 + text.len() / 4;
+    let mut within_budget = |_: &_| {
+        reports_left -= 1;
+        if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut within_budget);
+    parser.parse_with_options(&mut |offset, _| text.as_bytes().get(offset..).unwrap_or(&[]), None, Some(options))
+}
+
+pub struct Lowering<'t> {
+    file: FileId,
+    source: &'t str,
+    depth: u32,
+    /// For each open function, the outer variables and fields that it assigns.
+    assigns: Vec<Vec<Name>>,
+    pub module: Module,
+}
+
+impl<'t> Lowering<'t> {
+    pub fn new(file: FileId, source: &'t str) -> Self {
+        Self { file, source, depth: 0, assigns: Vec::new(), module: Module::default() }
+    }
+
+    pub fn text(&self, node: Node) -> &'t str {
+        self.source.get(node.byte_range()).unwrap_or("")
+    }
+
+    pub fn field_text(&self, node: Node, field: &str) -> &'t str {
+        node.child_by_field_name(field).map_or("", |child| self.text(child))
+    }
+
+    pub fn span(&self, node: Node) -> Span {
+        Span::new(self.file, node.byte_range())
+    }
+
+    pub fn first_line(&self, node: Node) -> Span {
+        let length = self.text(node).lines().next().map_or(0, |line| line.trim_end().len());
+        Span::new(self.file, node.start_byte()..node.start_byte() + length)
+    }
+
+    pub fn at(&self, node: Node, kind: Kind) -> Expr {
+        Expr { kind, span: self.span(node) }
+    }
+
+    pub fn name(&self, node: Node) -> Expr {
+        self.at(node, Kind::Name(self.text(node).into()))
+    }
+
+    pub fn unknown(&self, node: Node) -> Expr {
+        self.at(node, Kind::Unknown(Vec::new()))
+    }
+
+    /// Reads `1_000`, `0x10`, `2.5f` and `5000L`.
+    pub fn number(&self, node: Node) -> Expr {
+        let digits = self.text(node).replace('_', "");
+        let value = match digits.strip_prefix("0x") {
+            Some(hex) => u64::from_str_radix(hex, 16).ok().map(|number| number as f64),
+            None => digits.trim_end_matches(char::is_alphabetic).parse().ok(),
+        };
+        value.map_or(self.unknown(node), |value| self.at(node, Kind::Number(value)))
+    }
+
+    /// Joins the parts of a string with holes, or gives the one literal that it is.
+    pub fn template(&self, node: Node, mut parts: Vec<Expr>) -> Expr {
+        match &mut parts[..] {
+            [] => self.at(node, Kind::Text("".into())),
+            [Expr { kind: Kind::Text(text), .. }] => self.at(node, Kind::Text(std::mem::take(text))),
+            _ => self.at(node, Kind::Template(parts)),
+        }
+    }
+
+    /// `target = value`, or with an operator `target op= value`.
+    pub fn assignment(&mut self, node: Node, target: Expr, operator: Option<Operator>, value: Expr) -> Expr {
+        if let (Some(assigns), Kind::Name(name) | Kind::Member(_, name)) = (self.assigns.last_mut(), &target.kind) {
+            assigns.push(name.clone());
+        }
+        let value = match operator {
+            Some(operator) => target.clone().binary(operator, value),
+            None => value,
+        };
+        self.at(node, Kind::Assign(Box::new([target, value])))
+    }
+
+    /// Whether there is room to go one level deeper. Pair a `true` with [`Self::ascend`].
+    pub fn descend(&mut self) -> bool {
+        self.depth += u32::from(self.depth < DEEPEST);
+        self.depth < DEEPEST || {
+            self.depth -= 1;
+            false
+        }
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+
+    pub fn open_function(&mut self) {
+        self.assigns.push(Vec::new());
+    }
+
+    pub fn close_function(&mut self, mut function: Function, body: Option<Vec<Stmt>>) -> Expr {
+        let mut assigns = self.assigns.pop().unwrap_or_default();
+        assigns.sort();
+        assigns.dedup();
+        if function.role != Role::Constructor {
+            self.assigns.last_mut().unwrap_or(&mut self.module.reassigned).extend(assigns.iter().cloned());
+            function.assigns = assigns;
+        }
+        function.body = body;
+        Expr { span: function.head, kind: Kind::Function(Box::new(function)) }
+    }
+
+    pub fn finish(mut self, body: Vec<Stmt>) -> Module {
+        self.module.reassigned.sort();
+        self.module.reassigned.dedup();
+        Module { body, ..self.module }
+    }
+}
+
+/// The named children, without comments.
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+}
+
+pub fn has_token(node: Node, token: &str) -> bool {
+    node.children(&mut node.walk()).any(|child| child.kind() == token)
+}
+
+/// A literal's text with its common escapes read.
+pub fn unescaped(text: &str) -> Name {
+    if !text.contains('\\') {
+        return text.into();
+    }
+    let mut letters = text.chars();
+    let mut next = || match letters.next()? {
+        '\\' => letters.next().map(|letter| if letter == 'n' { '\n' } else { letter }),
+        letter => Some(letter),
+    };
+    std::iter::from_fn(&mut next).collect::<String>().into()
+}
+
+/// Cases as a chain of `if`s; a case with no condition is the default.
+pub fn if_chain(cases: Vec<(Option<Expr>, Vec<Stmt>)>) -> Vec<Stmt> {
+    let (tested, default): (Vec<_>, Vec<_>) = cases.into_iter().partition(|(condition, _)| condition.is_some());
+    let last = default.into_iter().next().map_or(Vec::new(), |(_, body)| body);
+    let tested = tested.into_iter().take(DEEPEST as usize).filter_map(|(condition, body)| Some((condition?, body)));
+    tested.collect::<Vec<_>>().into_iter().rfold(last, |rest, (condition, body)| vec![Stmt::If(condition, body, rest)])
+}

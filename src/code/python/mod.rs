@@ -1,0 +1,101 @@
+//! Python.
+
+mod expressions;
+mod frameworks;
+mod imports;
+mod statements;
+mod versions;
+
+use super::eval::{Action, Evaluator, Handle, Value};
+use super::ir::{Module, Variable};
+use super::language::{Language, Traits};
+use super::library::Version;
+use super::lowering::{self, Lowering};
+use super::program::{Program, Scan};
+use crate::model::{FileId, Span};
+
+pub struct Python;
+
+/// The front end's state.
+struct Lower<'t> {
+    base: Lowering<'t>,
+    /// Names that the open function declares `global` or `nonlocal`.
+    outer_names: Vec<&'t str>,
+    /// The open method's first parameter.
+    receiver: Option<&'t str>,
+}
+
+impl Language for Python {
+    fn name(&self) -> &'static str {
+        "python"
+    }
+
+    fn traits(&self) -> Traits {
+        Traits { explicit_receiver: true, ..Traits::default() }
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["py"]
+    }
+
+    fn is_manifest(&self, file_name: &str) -> bool {
+        matches!(file_name, "pyproject.toml" | "setup.py" | "Pipfile") || file_name.starts_with("requirements")
+    }
+
+    fn lower(&self, file: FileId, _: &str, text: &str) -> Option<Module> {
+        let tree = lowering::parse(&tree_sitter_python::LANGUAGE.into(), text)?;
+        let mut lower = Lower { base: Lowering::new(file, text), outer_names: Vec::new(), receiver: None };
+        let body = lower.block(tree.root_node());
+        Some(lower.base.finish(body))
+    }
+
+    fn entries(&self, scan: &Scan) -> Vec<FileId> {
+        imports::entries(scan)
+    }
+
+    fn dependencies(&self, scan: &Scan, file: FileId) -> Vec<FileId> {
+        imports::dependencies(scan, file)
+    }
+
+    fn may_be_loaded(&self, scan: &Scan, file: FileId) -> bool {
+        let is_alone = scan.sources.len() == 1 || imports::entries(scan).is_empty();
+        let is_script = scan.files.text(file).contains("__name__ ==") || scan.relative(file) == "setup.py";
+        is_alone || !is_script
+    }
+
+    fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {
+        imports::resolve(scan, Some(from), specifier)
+    }
+
+    fn version(&self, scan: &Scan, package: &str) -> Option<Version> {
+        versions::pinned(scan, package)
+    }
+
+    fn action(&self, name: &str) -> Option<Action> {
+        frameworks::action(name)
+    }
+
+    fn start(&self, evaluator: &mut Evaluator, program: &Program) {
+        frameworks::start(evaluator, program);
+    }
+
+    fn library_value<'a>(&self, evaluator: &mut Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        if name == "django.conf.settings" {
+            return frameworks::django_settings(evaluator);
+        }
+        // A package with no `__init__.py` looks like a library until a module in it is named.
+        let file = imports::resolve(&evaluator.program.scan, None, name).filter(|_| name.contains('.'))?;
+        Some(evaluator.module_value(file))
+    }
+
+    fn supply<'a>(&self, evaluator: &mut Evaluator<'a>, variable: &'a Variable, owner: Option<&Handle<'a>>) -> Option<Value<'a>> {
+        match owner {
+            Some(instance) => frameworks::settings_field(evaluator, variable, instance),
+            None => frameworks::dependency(evaluator, variable),
+        }
+    }
+
+    fn returned<'a>(&self, evaluator: &mut Evaluator<'a>, value: &Value<'a>, span: Span) {
+        frameworks::status_in_tuple(evaluator, value, span);
+    }
+}
