@@ -68,7 +68,12 @@ pub trait Language: Sync {
     }
 
     /// What a framework passes for a parameter, or with `owner` puts in a field. It wins over a default.
-    fn supply<'a>(&self, _evaluator: &mut Evaluator<'a>, _variable: &'a Variable, _owner: Option<&Handle<'a>>) -> Option<Value<'a>> {
+    fn supply<'a>(
+        &self,
+        _evaluator: &mut Evaluator<'a>,
+        _variable: &'a Variable,
+        _owner: Option<&Handle<'a>>,
+    ) -> Option<Value<'a>> {
         None
     }
 
@@ -76,7 +81,4 @@ pub trait Language: Sync {
     fn returned<'a>(&self, _evaluator: &mut Evaluator<'a>, _value: &Value<'a>, _span: crate::model::Span) {}
 }
 
-pub const LANGUAGES: &[&dyn Language] = &[
-    &super::python::Python,
-    &super::javascript::JavaScript,
-];
+pub const LANGUAGES: &[&dyn Language] = &[&super::python::Python, &super::javascript::JavaScript];

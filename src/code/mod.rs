@@ -92,10 +92,14 @@ impl Reader<'_> {
         for (command, services) in runs {
             match Scan::choose(self.modules.files, source, command) {
                 Some((language, scan)) if self.is_main_language(language, &scan) => {
-                    let first = services.first().and_then(|(variant, index)| self.variants[*variant].services[*index].command.first());
+                    let first = services
+                        .first()
+                        .and_then(|(variant, index)| self.variants[*variant].services[*index].command.first());
                     programs.push((Program::new(language, scan, first.map(|word| word.origin.span)), services));
                 }
-                _ => services.iter().for_each(|(variant, index)| self.report_unread(&self.variants[*variant].services[*index])),
+                _ => services
+                    .iter()
+                    .for_each(|(variant, index)| self.report_unread(&self.variants[*variant].services[*index])),
             }
         }
         let claimed = programs.iter().flat_map(|(program, _)| program.members.iter().copied()).collect();
@@ -123,23 +127,39 @@ impl Reader<'_> {
     /// A few scripts or a page's JavaScript don't make a service in another language a read one.
     fn is_main_language(&self, language: &dyn Language, scan: &Scan) -> bool {
         !language.entries(scan).is_empty()
-            || self.unread_language(scan.source).is_none_or(|(_, count)| count < scan.sources.len() && scan.has_manifest(language, &scan.source.folder))
+            || self
+                .unread_language(scan.source)
+                .is_none_or(|(_, count)| count < scan.sources.len() && scan.has_manifest(language, &scan.source.folder))
     }
 
     fn unread_language(&self, source: &Source) -> Option<(&'static str, usize)> {
-        let unread = UNREAD_LANGUAGES.iter().filter(|(ending, _)| !LANGUAGES.iter().any(|read| read.extensions().contains(ending)));
-        let count = |ending: &str| self.modules.files.under(&source.folder).filter(|(_, file)| path::extension(file) == ending).count();
-        unread.map(|(ending, name)| (*name, count(ending))).filter(|(_, count)| *count > 0).max_by_key(|(_, count)| *count)
+        let unread = UNREAD_LANGUAGES
+            .iter()
+            .filter(|(ending, _)| !LANGUAGES.iter().any(|read| read.extensions().contains(ending)));
+        let count = |ending: &str| {
+            self.modules.files.under(&source.folder).filter(|(_, file)| path::extension(file) == ending).count()
+        };
+        unread
+            .map(|(ending, name)| (*name, count(ending)))
+            .filter(|(_, count)| *count > 0)
+            .max_by_key(|(_, count)| *count)
     }
 
     fn report_unread(&self, service: &Service) {
-        if let (Some(span), Some((language, _))) = (service.span, service.source.as_ref().and_then(|source| self.unread_language(source))) {
-            self.modules.gaps.add(GapKind::Language, span, format!("the {language} code of {} was not read", service.name));
+        if let (Some(span), Some((language, _))) =
+            (service.span, service.source.as_ref().and_then(|source| self.unread_language(source)))
+        {
+            self.modules.gaps.add(
+                GapKind::Language,
+                span,
+                format!("the {language} code of {} was not read", service.name),
+            );
         }
     }
 
     fn catalog(&self, language: &dyn Language) -> &Catalog {
         let index = LANGUAGES.iter().position(|known| known.name() == language.name()).unwrap_or(0);
-        self.catalogs[index].get_or_init(|| Catalog::load(language, &self.options.models, self.modules.files, self.modules.gaps))
+        self.catalogs[index]
+            .get_or_init(|| Catalog::load(language, &self.options.models, self.modules.files, self.modules.gaps))
     }
 }

@@ -44,7 +44,11 @@ fn bounds(layer: &Layer, longest_default: Seconds) -> bool {
 }
 
 fn limits<'g>(site: &CallSite<'g>) -> impl Iterator<Item = &'g Setting<Seconds>> {
-    let own = site.layers.iter().rev().filter(|layer| matches!(layer.kind, LayerKind::Client | LayerKind::Transport | LayerKind::Proxy));
+    let own = site
+        .layers
+        .iter()
+        .rev()
+        .filter(|layer| matches!(layer.kind, LayerKind::Client | LayerKind::Transport | LayerKind::Proxy));
     own.flat_map(|layer| [&layer.timeout, &layer.deadline])
 }
 

@@ -73,7 +73,11 @@ impl<'a> Invocation<'_, 'a> {
 
     /// Returns a decorator that runs `action` again once it is given its function or class.
     pub fn defer(&self, action: Action) -> Value<'a> {
-        self.subject.write().library.iter_mut().for_each(|library| (library.pending, library.name) = (Some(action), self.name.into()));
+        self.subject
+            .write()
+            .library
+            .iter_mut()
+            .for_each(|library| (library.pending, library.name) = (Some(action), self.name.into()));
         self.subject.value()
     }
 }

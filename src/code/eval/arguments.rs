@@ -62,9 +62,12 @@ impl<'a> Arguments<'a> {
 pub fn field_at<'a>(start: Given<'a>, fields: &[String]) -> Option<Given<'a>> {
     let Some((field, rest)) = fields.split_first() else { return Some(start) };
     let (value, span) = start;
-    let Value::Object(object) = value.likeliest() else { return value.likeliest().is_opaque().then_some((Value::Unknown, span)) };
+    let Value::Object(object) = value.likeliest() else {
+        return value.likeliest().is_opaque().then_some((Value::Unknown, span));
+    };
     let (dotted, items) = (fields.join("."), object.items().unwrap_or_default());
-    let mut pairs = items.iter().map(Value::flattened).filter(|pair| pair.len() == 2 && pair[0].as_str() == Some(&dotted));
+    let mut pairs =
+        items.iter().map(Value::flattened).filter(|pair| pair.len() == 2 && pair[0].as_str() == Some(&dotted));
     if let Some(found) = object.entry(&dotted).or(pairs.next().map(|pair| (pair[1].clone(), span))) {
         return Some(found);
     }
@@ -79,7 +82,9 @@ impl<'a> Evaluator<'a> {
         let mut arguments = Arguments::default();
         for Argument { passing, value, span } in written {
             let value = self.eval(value);
-            let collection = value.object().filter(|object| matches!(object.read().shape, Shape::Record | Shape::List(_) | Shape::Instance { .. }));
+            let collection = value.object().filter(|object| {
+                matches!(object.read().shape, Shape::Record | Shape::List(_) | Shape::Instance { .. })
+            });
             match (passing, collection) {
                 (Passing::Position, _) => arguments.positional.push((value, *span)),
                 (Passing::Named(name), _) => arguments.named.push(((**name).into(), (value, *span))),

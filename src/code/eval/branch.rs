@@ -54,7 +54,8 @@ impl<'a> Evaluator<'a> {
         }
         let (mut first, mut second) = (self.arm(yes, then), self.arm(no, otherwise));
         let unsure = yes & no;
-        let (a, b) = (std::mem::replace(&mut first.body, Body::EMPTY), std::mem::replace(&mut second.body, Body::EMPTY));
+        let (a, b) =
+            (std::mem::replace(&mut first.body, Body::EMPTY), std::mem::replace(&mut second.body, Body::EMPTY));
         let step = match (first.is_guard(), second.is_guard()) {
             _ if unsure.is_empty() => tree::when(yes, live, a, b),
             _ if self.flow.mode.sure_calls_only => self.leave_unsure(&first, &second),
@@ -64,7 +65,9 @@ impl<'a> Evaluator<'a> {
                 self.flow.doubtful |= unsure - Outcomes::OK;
                 tree::when(yes - no, live, a, b)
             }
-            (false, false) => tree::choice(vec![tree::when(yes, live, a, Body::EMPTY), tree::when(no, live, b, Body::EMPTY)]),
+            (false, false) => {
+                tree::choice(vec![tree::when(yes, live, a, Body::EMPTY), tree::when(no, live, b, Body::EMPTY)])
+            }
         };
         self.emit(step);
         self.join(vec![first, second])
@@ -97,7 +100,9 @@ impl<'a> Evaluator<'a> {
                 Some((value, span)) => object.put(key.clone(), value, span),
                 None => object.write().fields.swap_remove(&*key),
             };
-            if let Some((value, span)) = after.filter(|_| !writes.iter().any(|(known, name, ..)| *known == object && *name == key)) {
+            if let Some((value, span)) =
+                after.filter(|_| !writes.iter().any(|(known, name, ..)| *known == object && *name == key))
+            {
                 writes.push((object, key, value, span));
             }
         }
@@ -127,20 +132,29 @@ impl<'a> Evaluator<'a> {
             self.store(object, key.clone(), value, *span);
         }
         self.flow.live = going_on;
-        self.flow.thrown.extend(arms.iter().flat_map(|arm| &arm.thrown).filter(|thrown| !thrown.on.is_empty()).cloned());
+        self.flow
+            .thrown
+            .extend(arms.iter().flat_map(|arm| &arm.thrown).filter(|thrown| !thrown.on.is_empty()).cloned());
         Value::cases(arms.into_iter().map(|arm| (arm.live, arm.value)))
     }
 
     /// Runs each of several things that a value may be, as alternatives.
-    pub(super) fn alternatives(&mut self, cases: &Value<'a>, mut work: impl FnMut(&mut Self, &Value<'a>) -> Value<'a>) -> Value<'a> {
+    pub(super) fn alternatives(
+        &mut self,
+        cases: &Value<'a>,
+        mut work: impl FnMut(&mut Self, &Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
         let live = self.flow.live;
         let known = |value: &Value| !value.is_nothing() && !matches!(value, Value::Unknown | Value::Made(_));
         let usable: Vec<_> = cases.each_case().filter(|(on, value)| on.meets(live) && known(value)).collect();
         if usable.len() <= 1 {
             return work(self, usable.first().map_or(&Value::Unknown, |(_, value)| value));
         }
-        let mut arms: Vec<Arm> = usable.iter().map(|(on, value)| self.arm(*on & live, |this| work(this, value))).collect();
-        let bodies = arms.iter_mut().map(|arm| tree::when(arm.entered, live, std::mem::replace(&mut arm.body, Body::EMPTY), Body::EMPTY));
+        let mut arms: Vec<Arm> =
+            usable.iter().map(|(on, value)| self.arm(*on & live, |this| work(this, value))).collect();
+        let bodies = arms
+            .iter_mut()
+            .map(|arm| tree::when(arm.entered, live, std::mem::replace(&mut arm.body, Body::EMPTY), Body::EMPTY));
         let step = tree::choice(bodies.collect());
         self.emit(step);
         let covered = arms.iter().fold(Outcomes::NONE, |covered, arm| covered | arm.entered);

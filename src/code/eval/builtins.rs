@@ -7,22 +7,35 @@ use crate::model::{HOLE, Span};
 
 pub(super) fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
-        "value" => |evaluator, call| Some(call.get(evaluator, Slot::Value)).filter(|value| !matches!(value, Value::Missing)).unwrap_or_default(),
+        "value" => |evaluator, call| {
+            Some(call.get(evaluator, Slot::Value)).filter(|value| !matches!(value, Value::Missing)).unwrap_or_default()
+        },
         "unknown" => |_, _| Value::Unknown,
         "env" => env,
         "number" => |evaluator, call| call.get(evaluator, Slot::Value).map_cases(to_number),
-        "text" => |evaluator, call| call.get(evaluator, Slot::Value).map_cases(|value| if value.is_opaque() { Value::Unknown } else { Value::from_str(value.to_str()) }),
+        "text" => |evaluator, call| {
+            call.get(evaluator, Slot::Value)
+                .map_cases(|value| if value.is_opaque() { Value::Unknown } else { Value::from_str(value.to_str()) })
+        },
         "truth" => |evaluator, call| call.get(evaluator, Slot::Value).truth().value(),
         "duration" => duration,
         "min" => |_, call| extreme(call, true),
         "max" => |_, call| extreme(call, false),
-        "power" => |evaluator, call| evaluator.binary(Operator::Power, &call.arguments.at(0), &call.arguments.at(1), call.span),
-        "is_instance" => |evaluator, call| evaluator.binary(Operator::Is, &call.arguments.at(0), &call.arguments.at(1), call.span),
+        "power" => {
+            |evaluator, call| evaluator.binary(Operator::Power, &call.arguments.at(0), &call.arguments.at(1), call.span)
+        }
+        "is_instance" => {
+            |evaluator, call| evaluator.binary(Operator::Is, &call.arguments.at(0), &call.arguments.at(1), call.span)
+        }
         "random" => random,
-        "fresh" => |evaluator, call| Value::from_str(Str { text: HOLE.into(), from: None, fresh: Some((evaluator.tick(), call.span)) }),
+        "fresh" => |evaluator, call| {
+            Value::from_str(Str { text: HOLE.into(), from: None, fresh: Some((evaluator.tick(), call.span)) })
+        },
         "range" => range,
         "length" => |evaluator, call| evaluator.member(&call.arguments.at(0), "length", call.span),
-        "format" => |_, call| formatted(&call.arguments.at(0), &call.arguments.values().skip(1).cloned().collect::<Vec<_>>()),
+        "format" => {
+            |_, call| formatted(&call.arguments.at(0), &call.arguments.values().skip(1).cloned().collect::<Vec<_>>())
+        }
         "join_url" => join_url,
         "member" => member,
         "record" => record,
@@ -54,12 +67,18 @@ fn to_number<'a>(value: &Value<'a>) -> Value<'a> {
 
 /// The sum of the slots `wait`, `min_wait`, `max_wait` and `timeout`, each in its own unit.
 fn duration<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let parts = [Slot::Wait, Slot::MinWait, Slot::MaxWait, Slot::Timeout].map(|slot| evaluator.held(&call.subject, slot));
-    let seconds = parts.iter().flatten().map(|held| match held.value.as_str().and_then(|text| crate::syntax::duration::parse(text, held.scale)) {
-        Some(seconds) => Number { from: held.value.to_str().from, ..Number::exactly(seconds) },
-        None => held.number(),
+    let parts =
+        [Slot::Wait, Slot::MinWait, Slot::MaxWait, Slot::Timeout].map(|slot| evaluator.held(&call.subject, slot));
+    let seconds = parts.iter().flatten().map(|held| {
+        match held.value.as_str().and_then(|text| crate::syntax::duration::parse(text, held.scale)) {
+            Some(seconds) => Number { from: held.value.to_str().from, ..Number::exactly(seconds) },
+            None => held.number(),
+        }
     });
-    Value::Number(Number { timed: true, ..seconds.reduce(|sum, part| sum.combine(part, |a, b| a + b)).unwrap_or(Number::UNKNOWN) })
+    Value::Number(Number {
+        timed: true,
+        ..seconds.reduce(|sum, part| sum.combine(part, |a, b| a + b)).unwrap_or(Number::UNKNOWN)
+    })
 }
 
 fn extreme<'a>(call: &Invocation<'_, 'a>, least: bool) -> Value<'a> {
@@ -90,16 +109,22 @@ fn range<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<
         [start, end, step, ..] if step.exact() == Some(-1.0) => (end, start),
         _ => return Value::Unknown,
     };
-    let shape = Shape::Range { start: start.exact().unwrap_or(0.0), count: end.combine(start, |a, b| a - b).exact(), from: end.from };
+    let shape = Shape::Range {
+        start: start.exact().unwrap_or(0.0),
+        count: end.combine(start, |a, b| a - b).exact(),
+        from: end.from,
+    };
     evaluator.make(shape, call.span).value()
 }
 
 /// Fills `%s` and `{}` placeholders in order.
 pub(super) fn formatted<'a>(template: &Value<'a>, values: &[Value<'a>]) -> Value<'a> {
     let Value::Text(template) = template.likeliest() else { return Value::Unknown };
-    let (mut result, mut rest, mut values) = (Str { from: template.from, ..Str::default() }, template.text.as_str(), values.iter());
+    let (mut result, mut rest, mut values) =
+        (Str { from: template.from, ..Str::default() }, template.text.as_str(), values.iter());
     while let Some(start) = rest.find(['%', '{']) {
-        let is_end = |letter: char| if rest[start..].starts_with('{') { letter == '}' } else { letter.is_ascii_alphabetic() };
+        let is_end =
+            |letter: char| if rest[start..].starts_with('{') { letter == '}' } else { letter.is_ascii_alphabetic() };
         let Some(length) = rest[start..].find(is_end) else { break };
         result.text.push_str(&rest[..start]);
         result.append(&values.next().unwrap_or(&Value::Unknown).to_str());
@@ -153,13 +178,18 @@ impl<'a> Evaluator<'a> {
         if let ("setdefault", Some(variable)) = (name, arguments.at(0).as_str()) {
             self.shelf.entry(format!("env {variable}")).or_insert(default.clone());
         }
-        if matches!(name, "get" | "pop" | "setdefault" | "getOrDefault") { self.variable_or(&arguments.at(0), default) } else { Value::Unknown }
+        if matches!(name, "get" | "pop" | "setdefault" | "getOrDefault") {
+            self.variable_or(&arguments.at(0), default)
+        } else {
+            Value::Unknown
+        }
     }
 
     /// JSON text as records and lists. Any other value is taken to be parsed already.
     pub fn parsed_json(&mut self, text: &Value<'a>, span: Span) -> Value<'a> {
         let Value::Text(written) = text.likeliest() else { return text.clone() };
-        serde_json::from_str(&written.text).map_or(Value::Unknown, |json| self.from_json(&json, written.from.unwrap_or(span)))
+        serde_json::from_str(&written.text)
+            .map_or(Value::Unknown, |json| self.from_json(&json, written.from.unwrap_or(span)))
     }
 
     fn from_json(&mut self, json: &serde_json::Value, span: Span) -> Value<'a> {
@@ -175,25 +205,40 @@ impl<'a> Evaluator<'a> {
             }
             Json::Object(fields) => {
                 let record = self.make(Shape::Record, span);
-                fields.iter().for_each(|(name, field)| drop(record.put(name.clone(), self.from_json(field, span), span)));
+                fields
+                    .iter()
+                    .for_each(|(name, field)| drop(record.put(name.clone(), self.from_json(field, span), span)));
                 record.value()
             }
         }
     }
 
-    pub(super) fn text_method(&mut self, receiver: &Value<'a>, name: &str, arguments: &Arguments<'a>, span: Span) -> Option<Value<'a>> {
+    pub(super) fn text_method(
+        &mut self,
+        receiver: &Value<'a>,
+        name: &str,
+        arguments: &Arguments<'a>,
+        span: Span,
+    ) -> Option<Value<'a>> {
         let (text, first) = (receiver.to_str(), arguments.at(0));
         let changed = |new: String| Value::from_str(Str { text: new, ..text.clone() });
         let part = first.as_str();
-        let known = |holds: bool| Truth::of(holds.then_some(true).or((!text.text.contains(HOLE)).then_some(false))).value();
+        let known =
+            |holds: bool| Truth::of(holds.then_some(true).or((!text.text.contains(HOLE)).then_some(false))).value();
         Some(match (name.to_ascii_lowercase().as_str(), part) {
-            ("tostring" | "string" | "encode" | "decode" | "total_seconds" | "tofixed" | "get_secret_value", _) => receiver.clone(),
+            ("tostring" | "string" | "encode" | "decode" | "total_seconds" | "tofixed" | "get_secret_value", _) => {
+                receiver.clone()
+            }
             ("toint" | "tolong" | "todouble", _) => to_number(receiver),
-            ("strip" | "trim" | "rstrip" | "trimend" | "removesuffix", _) => changed(text.text.trim().trim_end_matches(part.unwrap_or("/")).into()),
+            ("strip" | "trim" | "rstrip" | "trimend" | "removesuffix", _) => {
+                changed(text.text.trim().trim_end_matches(part.unwrap_or("/")).into())
+            }
             ("lstrip" | "trimstart" | "removeprefix", Some(part)) => changed(text.text.trim_start_matches(part).into()),
             ("lower" | "tolowercase" | "tolower" | "lowercase", _) => changed(text.text.to_lowercase()),
             ("upper" | "touppercase" | "toupper" | "uppercase", _) => changed(text.text.to_uppercase()),
-            ("replace" | "replaceall", Some(old)) if !old.is_empty() => changed(text.text.replace(old, &arguments.at(1).to_str().text)),
+            ("replace" | "replaceall", Some(old)) if !old.is_empty() => {
+                changed(text.text.replace(old, &arguments.at(1).to_str().text))
+            }
             ("replace" | "replaceall", None) => receiver.clone(),
             ("format" | "formatted", _) => formatted(receiver, &arguments.values().cloned().collect::<Vec<_>>()),
             ("concat", _) => self.binary(Operator::Add, receiver, &first, span),
@@ -205,46 +250,78 @@ impl<'a> Evaluator<'a> {
             }
             ("endswith", Some(part)) => known(text.text.ends_with(part)),
             ("includes" | "contains", Some(part)) => known(text.text.contains(part)),
-            ("split", Some(separator)) if !separator.is_empty() && (receiver.as_str().is_some() || self.is_request_part(&text)) => {
+            ("split", Some(separator))
+                if !separator.is_empty() && (receiver.as_str().is_some() || self.is_request_part(&text)) =>
+            {
                 self.list(text.text.split(separator).take(64).map(|piece| changed(piece.into())).collect(), span)
             }
-            ("join", _) => Value::from_str(first.object()?.items()?.iter().enumerate().fold(Str::default(), |mut whole, (index, item)| {
-                whole.text.push_str(if index == 0 { "" } else { &text.text });
-                whole.append(&item.to_str());
-                whole
-            })),
+            ("join", _) => Value::from_str(first.object()?.items()?.iter().enumerate().fold(
+                Str::default(),
+                |mut whole, (index, item)| {
+                    whole.text.push_str(if index == 0 { "" } else { &text.text });
+                    whole.append(&item.to_str());
+                    whole
+                },
+            )),
             _ => return None,
         })
     }
 
-    pub(super) fn collection_method(&mut self, object: &Handle<'a>, name: &str, arguments: &Arguments<'a>, span: Span) -> Option<Value<'a>> {
+    pub(super) fn collection_method(
+        &mut self,
+        object: &Handle<'a>,
+        name: &str,
+        arguments: &Arguments<'a>,
+        span: Span,
+    ) -> Option<Value<'a>> {
         if !object.is_collection() {
             return None;
         }
         let (first, second) = (arguments.at(0), arguments.at(1));
         Some(match (name.to_ascii_lowercase().as_str(), object.items()) {
-            ("includes" | "contains" | "has" | "containskey", _) => first.test(|item| self.contains(&object.value(), item)).value(),
+            ("includes" | "contains" | "has" | "containskey", _) => {
+                first.test(|item| self.contains(&object.value(), item)).value()
+            }
             ("get" | "pop" | "getordefault" | "getvalueordefault", None) => {
                 let default = if matches!(second, Value::Missing) { Value::Null } else { second };
-                self.record_value(object, &first).map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
+                self.record_value(object, &first)
+                    .map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
             }
-            ("setdefault" | "putifabsent", None) if first.as_str().is_some_and(|key| object.get(key).is_some()) => self.record_value(object, &first),
-            ("set" | "put" | "setdefault" | "putifabsent" | "append" | "add", None) if arguments.positional.len() == 2 => {
+            ("setdefault" | "putifabsent", None) if first.as_str().is_some_and(|key| object.get(key).is_some()) => {
+                self.record_value(object, &first)
+            }
+            ("set" | "put" | "setdefault" | "putifabsent" | "append" | "add", None)
+                if arguments.positional.len() == 2 =>
+            {
                 self.set_index(&object.value(), &first, second.clone(), span);
                 second
             }
             ("update" | "putall", None) => {
                 for (other, _) in &arguments.positional {
                     object.write().open |= other.object().map_or(other.is_opaque(), |other| other.read().open);
-                    other.object().into_iter().flat_map(Handle::entries).for_each(|(key, value, span)| self.store(object, key, value, span));
+                    other
+                        .object()
+                        .into_iter()
+                        .flat_map(Handle::entries)
+                        .for_each(|(key, value, span)| self.store(object, key, value, span));
                 }
                 object.write().open |= arguments.open.is_some();
-                arguments.named.iter().for_each(|(key, (value, span))| self.store(object, key.clone(), value.clone(), *span));
+                arguments
+                    .named
+                    .iter()
+                    .for_each(|(key, (value, span))| self.store(object, key.clone(), value.clone(), *span));
                 Value::Missing
             }
             ("copy" | "clone" | "slice" | "tolist" | "toarray", _) => object.value(),
             ("append" | "push" | "add" | "extend", Some(_)) => {
-                self.grow(object, arguments.values().flat_map(|item| if name == "extend" { item.flattened() } else { vec![item.clone()] }).collect(), span);
+                self.grow(
+                    object,
+                    arguments
+                        .values()
+                        .flat_map(|item| if name == "extend" { item.flattened() } else { vec![item.clone()] })
+                        .collect(),
+                    span,
+                );
                 Value::Unknown
             }
             ("shift" | "popleft" | "pop" | "splice", Some(_)) => {
@@ -275,9 +352,16 @@ impl<'a> Evaluator<'a> {
                 self.absorb(&joined, b);
                 joined.value()
             }
-            (Some(one), _) | (_, Some(one)) if one.is_library() && (left.as_number().random || right.as_number().random) => {
+            (Some(one), _) | (_, Some(one))
+                if one.is_library() && (left.as_number().random || right.as_number().random) =>
+            {
                 let joined = self.copy_of(one, span);
-                self.set(&joined, Slot::RandomWait, if left.object().is_some() { right } else { left }.clone(), Some(span));
+                self.set(
+                    &joined,
+                    Slot::RandomWait,
+                    if left.object().is_some() { right } else { left }.clone(),
+                    Some(span),
+                );
                 joined.value()
             }
             (Some(one), _) | (_, Some(one)) if one.is_library() || one.definition().is_some() => one.value(),

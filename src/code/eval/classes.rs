@@ -45,7 +45,10 @@ impl<'a> Evaluator<'a> {
             scope.put(format!("{}/{}", function.name, function.parameters.len()), value.clone(), function.head);
         }
         if self.note_defined(&closure, &value) {
-            function.assigns.iter().for_each(|name| self.classes.assigners.entry(name).or_default().push(closure.clone()));
+            function
+                .assigns
+                .iter()
+                .for_each(|name| self.classes.assigners.entry(name).or_default().push(closure.clone()));
         }
         if scope.file().is_none() && self.captured.last() != Some(&scope) {
             self.captured.push(scope);
@@ -116,7 +119,8 @@ impl<'a> Evaluator<'a> {
                 return Some(self.bound_to(value, object, span));
             }
         }
-        Some(self.settled(object, name, Value::Missing)).filter(|value| !value.is_nothing() && !(object.is_library() && value.is_opaque()))
+        Some(self.settled(object, name, Value::Missing))
+            .filter(|value| !value.is_nothing() && !(object.is_library() && value.is_opaque()))
     }
 
     fn bound_to(&mut self, member: Value<'a>, object: &Handle<'a>, span: Span) -> Value<'a> {
@@ -139,7 +143,9 @@ impl<'a> Evaluator<'a> {
             let given = instance.read().open;
             match (this.language.supply(this, variable, Some(instance)), &variable.default) {
                 (Some(supplied), _) => supplied,
-                (None, Some(default)) if !given || this.traits.implicit_members || !this.traits.explicit_receiver => this.eval(default),
+                (None, Some(default)) if !given || this.traits.implicit_members || !this.traits.explicit_receiver => {
+                    this.eval(default)
+                }
                 (None, _) if given => this.by_declared_type(variable),
                 (None, _) => Value::Missing,
             }
@@ -150,7 +156,10 @@ impl<'a> Evaluator<'a> {
 
     /// A flag or an empty field that another function assigns can't be trusted: that function may have run.
     pub(super) fn settled(&mut self, holder: &Handle<'a>, name: &str, value: Value<'a>) -> Value<'a> {
-        let is_blank = value.is_nothing() || matches!(value, Value::Bool(_)) || value.as_str() == Some("") || value.as_number().exact() == Some(0.0);
+        let is_blank = value.is_nothing()
+            || matches!(value, Value::Bool(_))
+            || value.as_str() == Some("")
+            || value.as_number().exact() == Some(0.0);
         let Some(assigners) = self.classes.assigners.get(name).filter(|_| is_blank) else { return value };
         let classes = self.own_classes(holder);
         let reaches = |closure: &&Rc<Closure<'a>>| match &closure.owner {
@@ -162,7 +171,11 @@ impl<'a> Evaluator<'a> {
             return value;
         }
         for closure in assigners.into_iter().filter(|_| !matches!(value, Value::Bool(_) | Value::Number(_))) {
-            let running = self.flow.frames.iter().any(|frame| frame.function.is_some_and(|function| function.span == closure.function.span));
+            let running = self
+                .flow
+                .frames
+                .iter()
+                .any(|frame| frame.function.is_some_and(|function| function.span == closure.function.span));
             if running || !self.classes.assigned.insert((holder.born(), closure.function.span)) {
                 continue;
             }
@@ -193,15 +206,21 @@ impl<'a> Evaluator<'a> {
         let classes = ancestry.iter().filter_map(Value::object);
         let declared = classes.clone().find_map(|class| self.classes.constructors.get(&class.born()));
         let wanted = if arguments.supplied { usize::MAX } else { arguments.positional.len() };
-        let constructor = declared.and_then(|all| all.iter().min_by_key(|one| one.function.parameters.len().abs_diff(wanted))).cloned();
+        let constructor = declared
+            .and_then(|all| all.iter().min_by_key(|one| one.function.parameters.len().abs_diff(wanted)))
+            .cloned();
         if let Some(constructor) = constructor {
             let parameters = &constructor.function.parameters;
-            let takes = |name: &str| parameters.iter().any(|parameter| parameter.name() == name || parameter.gathers.is_some());
+            let takes =
+                |name: &str| parameters.iter().any(|parameter| parameter.name() == name || parameter.gathers.is_some());
             let fields: Vec<_> = arguments.named.extract_if(.., |(name, _)| !takes(name)).collect();
             self.call(&Value::Bound((Value::Function(constructor), instance.value()).into()), arguments, span);
-            return fields.into_iter().for_each(|(name, (value, span))| self.set_member(&instance.value(), name, value, span));
+            return fields
+                .into_iter()
+                .for_each(|(name, (value, span))| self.set_member(&instance.value(), name, value, span));
         }
-        if let Some(base) = ancestry.iter().find(|base| matches!(base, Value::Named(name) if self.catalog.knows(name))) {
+        if let Some(base) = ancestry.iter().find(|base| matches!(base, Value::Named(name) if self.catalog.knows(name)))
+        {
             let made = self.call(base, arguments.clone(), instance.class().map_or(span, |class| class.span()));
             let library = made.object().and_then(|made| made.read().library.clone());
             instance.write().library = library;
@@ -232,7 +251,9 @@ impl<'a> Evaluator<'a> {
     /// The instance that stands for a type: one that start-up made, else one made with supplied arguments.
     pub fn instance_of(&mut self, kind: &Value<'a>, span: Span) -> Value<'a> {
         match kind.likeliest() {
-            Value::Named(name) => self.catalog.constructor(name).map_or(Value::Unknown, |kind| self.foreign_instance(kind, span)),
+            Value::Named(name) => {
+                self.catalog.constructor(name).map_or(Value::Unknown, |kind| self.foreign_instance(kind, span))
+            }
             Value::Object(class) if class.definition().is_some() => {
                 let class = self.implementation(class);
                 if let Some(shared) = self.classes.shared.get(&class.span()) {
@@ -251,7 +272,8 @@ impl<'a> Evaluator<'a> {
             let methods = class.entries().into_iter().filter_map(|(_, member, _)| self.innermost_function(&member));
             methods.into_iter().any(|method| method.function.body.is_none())
         };
-        let implements = |other: &&Handle<'a>| *other != class && self.own_classes(other).contains(class) && !is_abstract(other);
+        let implements =
+            |other: &&Handle<'a>| *other != class && self.own_classes(other).contains(class) && !is_abstract(other);
         is_abstract(class).then(|| self.classes.all.iter().find(implements)).flatten().unwrap_or(class).clone()
     }
 

@@ -12,10 +12,15 @@ const MOST_SIGNALS: usize = 8;
 pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let Some(held) = evaluator.held(&call.subject, Slot::Wait) {
         // A wait inside a helper is the helper's caller's choice, so it is shown there.
-        let mut callers = evaluator.flow.frames.iter().rev().take_while(|frame| frame.called_at.is_some() && frame.is_brief());
+        let mut callers =
+            evaluator.flow.frames.iter().rev().take_while(|frame| frame.called_at.is_some() && frame.is_brief());
         let span = callers.by_ref().last().and_then(|frame| frame.called_at).unwrap_or(call.span);
         let live = evaluator.flow.live;
-        let known = held.value.each_case().filter(|(_, wait)| !wait.as_number().high.is_nan()).fold(crate::model::Outcomes::NONE, |known, (on, _)| known | on);
+        let known = held
+            .value
+            .each_case()
+            .filter(|(_, wait)| !wait.as_number().high.is_nan())
+            .fold(crate::model::Outcomes::NONE, |known, (on, _)| known | on);
         let mut counted = crate::model::Outcomes::NONE;
         for (on, wait) in held.value.each_case() {
             // Of a wait that the answer may ask for and one that the code picks, the code's is judged.
@@ -35,7 +40,8 @@ pub(super) fn timer<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
     let (mark, settled) = (evaluator.mark(), evaluator.shelf.remove(SETTLED));
     sleep(evaluator, call);
     let outer = evaluator.timer.replace((wait, call.span));
-    let rest = Arguments { positional: call.arguments.positional.iter().skip(2).cloned().collect(), ..Arguments::default() };
+    let rest =
+        Arguments { positional: call.arguments.positional.iter().skip(2).cloned().collect(), ..Arguments::default() };
     evaluator.call(&function, rest, call.span);
     evaluator.timer = outer;
     let resolves = evaluator.shelf.remove(SETTLED).is_some();
@@ -68,13 +74,19 @@ impl<'a> Evaluator<'a> {
     /// A layer for each deadline that the client's signal carries.
     pub(super) fn signals(&mut self, client: &Handle<'a>, call: &mut Call) -> Vec<Arc<Layer>> {
         let (mut layers, mut is_known) = (Vec::new(), true);
-        let mut own = self.limit(client, Slot::Deadline).origin().map(|origin| origin.span).filter(|_| self.limit(client, Slot::Deadline).get().is_some());
+        let mut own = self
+            .limit(client, Slot::Deadline)
+            .origin()
+            .map(|origin| origin.span)
+            .filter(|_| self.limit(client, Slot::Deadline).get().is_some());
         call.carries_context = self.flag(client, Slot::Inbound);
         let mut pending: Vec<_> = self.written(client, Slot::Signal).into_iter().collect();
         for _ in 0..MOST_SIGNALS {
             let Some((signal, span)) = pending.pop() else { break };
             match signal.object() {
-                Some(several) if several.items().is_some() => pending.extend(signal.flattened().into_iter().map(|one| (one, span))),
+                Some(several) if several.items().is_some() => {
+                    pending.extend(signal.flattened().into_iter().map(|one| (one, span)))
+                }
                 Some(object) if object.is_library() => {
                     call.carries_context |= self.flag(object, Slot::Inbound);
                     is_known &= !object.read().library.as_ref().is_some_and(|library| library.foreign);
@@ -100,7 +112,8 @@ impl<'a> Evaluator<'a> {
         let layer = known.or_else(|| {
             let mut layer = self.layer_of(signal, LayerWord::Wrapper, call.span);
             layer.deadline = std::mem::take(&mut layer.deadline).or(std::mem::take(&mut layer.timeout));
-            (layer.entered, layer.retry, layer.sends_deadline) = (signal.born(), None, call.protocol == crate::model::Protocol::Grpc);
+            (layer.entered, layer.retry, layer.sends_deadline) =
+                (signal.born(), None, call.protocol == crate::model::Protocol::Grpc);
             (!layer.deadline.is_unset()).then(|| Arc::new(layer))
         })?;
         signal.write().library.iter_mut().for_each(|library| library.deadline = Some(layer.clone()));
@@ -115,7 +128,13 @@ impl<'a> Evaluator<'a> {
     pub(super) fn hoist_deadlines(&mut self, mut body: Body, since: u32) -> Body {
         let made_here: Vec<_> = self.flow.deadlines.extract_if(.., |layer| layer.entered > since).collect();
         for deadline in made_here.iter().rev() {
-            let raises = self.flow.thrown.iter().rev().find(|thrown| matches!(thrown.error, Value::Failure(_))).map(|thrown| thrown.kind);
+            let raises = self
+                .flow
+                .thrown
+                .iter()
+                .rev()
+                .find(|thrown| matches!(thrown.error, Value::Failure(_)))
+                .map(|thrown| thrown.kind);
             let raises = raises.unwrap_or_else(|| self.error_type(&Value::Unknown));
             body = hoisted(&body, deadline, &Arc::new(Layer { raises: Some(raises), ..(**deadline).clone() }));
         }

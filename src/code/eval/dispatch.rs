@@ -7,8 +7,18 @@ use crate::code::library::{CallRule, Selector, Slot, Type, last_part};
 use crate::model::{Body, Ineffective, Site, Span};
 
 /// What an options record that can't be read is taken to set. Guessing at more would lose the address.
-const DOUBTED: [Slot; 10] =
-    [Slot::Timeout, Slot::Deadline, Slot::Signal, Slot::Headers, Slot::Method, Slot::Attempts, Slot::Retries, Slot::Store, Slot::Wait, Slot::PoolSize];
+const DOUBTED: [Slot; 10] = [
+    Slot::Timeout,
+    Slot::Deadline,
+    Slot::Signal,
+    Slot::Headers,
+    Slot::Method,
+    Slot::Attempts,
+    Slot::Retries,
+    Slot::Store,
+    Slot::Wait,
+    Slot::PoolSize,
+];
 /// How many of those, from the first, a single call can set.
 const OF_ONE_CALL: usize = 5;
 
@@ -24,7 +34,9 @@ struct Called<'c, 'a> {
 impl<'a> Evaluator<'a> {
     fn rule_for(&mut self, name: &str) -> Option<&'a CallRule> {
         let catalog = self.catalog;
-        catalog.rules(name).find(|rule| self.in_versions(catalog.package(rule.model), rule.versions.as_ref().map(|range| &range.0)))
+        catalog
+            .rules(name)
+            .find(|rule| self.in_versions(catalog.package(rule.model), rule.versions.as_ref().map(|range| &range.0)))
     }
 
     pub(super) fn call_library(&mut self, name: &str, arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
@@ -46,7 +58,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn call_library_method(&mut self, object: &Handle<'a>, path: &str, arguments: &Arguments<'a>, span: Span, mark: Mark) -> Option<Value<'a>> {
+    pub(super) fn call_library_method(
+        &mut self,
+        object: &Handle<'a>,
+        path: &str,
+        arguments: &Arguments<'a>,
+        span: Span,
+        mark: Mark,
+    ) -> Option<Value<'a>> {
         let kind = self.kind_of(object);
         let rule = self.catalog.lineage(kind).find_map(|kind| self.rule_for(&format!("{}#{path}", kind.id)));
         let called = Called { name: path, receiver: object.value(), arguments, span, mark };
@@ -61,7 +80,14 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Calls the object itself: a client, a policy that decorates a function, or a function that it has decorated.
-    pub(super) fn call_library_object(&mut self, object: &Handle<'a>, this: Option<&Value<'a>>, arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
+    pub(super) fn call_library_object(
+        &mut self,
+        object: &Handle<'a>,
+        this: Option<&Value<'a>>,
+        arguments: Arguments<'a>,
+        span: Span,
+        mark: Mark,
+    ) -> Value<'a> {
         if let Some((function, _)) = self.written(object, Slot::Function) {
             return self.under_policy(object, self.mark(), span, &mut |evaluator| {
                 let mut arguments = arguments.clone();
@@ -69,11 +95,17 @@ impl<'a> Evaluator<'a> {
                 evaluator.call_on(&function, this, arguments, span, evaluator.mark())
             });
         }
-        if let Some(result) = self.call_library_method(object, "()", &arguments, span, mark).filter(|result| result.object() != Some(object)) {
+        if let Some(result) = self
+            .call_library_method(object, "()", &arguments, span, mark)
+            .filter(|result| result.object() != Some(object))
+        {
             return result;
         }
-        let Some((function, _)) = arguments.positional.first().filter(|_| object.is_library()) else { return Value::Unknown };
-        let pending = object.read().library.as_ref().and_then(|library| Some((library.pending?, library.original.clone())));
+        let Some((function, _)) = arguments.positional.first().filter(|_| object.is_library()) else {
+            return Value::Unknown;
+        };
+        let pending =
+            object.read().library.as_ref().and_then(|library| Some((library.pending?, library.original.clone())));
         let subject = self.copy_of(object, span);
         self.set(&subject, Slot::Function, function.clone(), Some(span));
         match pending {
@@ -103,17 +135,27 @@ impl<'a> Evaluator<'a> {
     pub(super) fn prepend_given(&mut self, object: &Handle<'a>, arguments: &mut Arguments<'a>, span: Span) {
         if let Some((given, _)) = self.written(object, Slot::Arguments) {
             let first = match given.as_str() {
-                Some(types) => types.split_whitespace().map(|id| self.shared_instance(self.catalog.type_named(id))).collect(),
+                Some(types) => {
+                    types.split_whitespace().map(|id| self.shared_instance(self.catalog.type_named(id))).collect()
+                }
                 None if matches!(given, Value::Bool(true)) => vec![object.value()],
                 None => given.object().and_then(Handle::items).unwrap_or_default(),
             };
             arguments.positional.splice(0..0, first.into_iter().map(|value| (value, span)));
-            let named = given.object().into_iter().flat_map(Handle::entries).map(|(name, value, span)| (name, (value, span)));
+            let named =
+                given.object().into_iter().flat_map(Handle::entries).map(|(name, value, span)| (name, (value, span)));
             arguments.named.splice(0..0, named);
         }
     }
 
-    pub(super) fn answer_method(&mut self, receiver: &Value<'a>, name: &str, arguments: &Arguments<'a>, span: Span, mark: Mark) -> Option<Value<'a>> {
+    pub(super) fn answer_method(
+        &mut self,
+        receiver: &Value<'a>,
+        name: &str,
+        arguments: &Arguments<'a>,
+        span: Span,
+        mark: Mark,
+    ) -> Option<Value<'a>> {
         match self.rule_for(&format!("answer#{name}")) {
             Some(rule) => Some(self.apply(rule, Called { name, receiver: receiver.clone(), arguments, span, mark })),
             None => Some(self.member(receiver, name, span)).filter(|member| !matches!(member, Value::Unknown)),
@@ -125,7 +167,14 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A method that values of every kind have, such as a promise's `then`.
-    pub(super) fn call_method_of_any(&mut self, receiver: &Value<'a>, name: &str, arguments: &Arguments<'a>, span: Span, mark: Mark) -> Option<Value<'a>> {
+    pub(super) fn call_method_of_any(
+        &mut self,
+        receiver: &Value<'a>,
+        name: &str,
+        arguments: &Arguments<'a>,
+        span: Span,
+        mark: Mark,
+    ) -> Option<Value<'a>> {
         let rule = self.rule_for(&format!("any#{name}"))?;
         Some(self.apply(rule, Called { name, receiver: receiver.clone(), arguments, span, mark }))
     }
@@ -134,13 +183,22 @@ impl<'a> Evaluator<'a> {
         let kind = self.kind_of(object);
         match (object.get(path), self.catalog.lineage(kind).find_map(|kind| kind.members.get(path))) {
             (Some(stored), _) => stored,
-            (_, Some(slot @ (Slot::Path | Slot::Method))) if self.flag(object, Slot::Inbound) => self.request_part(*slot),
+            (_, Some(slot @ (Slot::Path | Slot::Method))) if self.flag(object, Slot::Inbound) => {
+                self.request_part(*slot)
+            }
             (_, Some(Slot::Signal)) => object.value(),
             (_, Some(slot)) => self.held(object, *slot).map_or(Value::Unknown, |held| held.value),
             (None, None) => {
-                let whole = (!kind.instances.is_empty()).then(|| format!("{}.{path}", self.catalog.package(kind.model)));
-                let is_export = |name: &String| self.catalog.knows(name) || self.catalog.instance(name).is_some_and(|other| other.id != kind.id) || self.catalog.caught_by(kind.model, name).is_some();
-                whole.filter(is_export).map_or(Value::Part(object.clone(), path.into()), |name| self.library_value(&name))
+                let whole =
+                    (!kind.instances.is_empty()).then(|| format!("{}.{path}", self.catalog.package(kind.model)));
+                let is_export = |name: &String| {
+                    self.catalog.knows(name)
+                        || self.catalog.instance(name).is_some_and(|other| other.id != kind.id)
+                        || self.catalog.caught_by(kind.model, name).is_some()
+                };
+                whole
+                    .filter(is_export)
+                    .map_or(Value::Part(object.clone(), path.into()), |name| self.library_value(&name))
             }
         }
     }
@@ -149,7 +207,9 @@ impl<'a> Evaluator<'a> {
         let object = self.library_object(kind, called.name, Some(called.span), called.span);
         let insertion = self.insertion(called.arguments, options_at, called.span);
         object.write().library.iter_mut().for_each(|library| library.policy.1 = insertion);
-        if self.catalog.lineage(kind).any(|kind| kind.protocol.is_some() || kind.defaults.contains_key(&Slot::PoolSize)) && !self.flow.mode.replaying {
+        if self.catalog.lineage(kind).any(|kind| kind.protocol.is_some() || kind.defaults.contains_key(&Slot::PoolSize))
+            && !self.flow.mode.replaying
+        {
             self.note_client(&object);
         }
         object
@@ -157,7 +217,8 @@ impl<'a> Evaluator<'a> {
 
     /// The object that a rule works on, and the one that it was called on.
     fn subject(&mut self, rule: &'a CallRule, called: &Called<'_, 'a>) -> (Handle<'a>, Option<Handle<'a>>) {
-        let chosen = rule.on.as_ref().map(|on| self.selected(on, called).pop().map_or(Value::Missing, |(value, _)| value));
+        let chosen =
+            rule.on.as_ref().map(|on| self.selected(on, called).pop().map_or(Value::Missing, |(value, _)| value));
         let base = chosen.as_ref().unwrap_or(&called.receiver).object().filter(|object| object.is_library()).cloned();
         let base = match (&rule.makes, &rule.becomes) {
             (Some(_), Some(id)) => Some(self.turned_into(id, base.as_ref(), called)),
@@ -174,7 +235,12 @@ impl<'a> Evaluator<'a> {
             (_, Some(id), Some(base)) => self.turned_into(id, Some(base), called),
             (_, _, Some(base)) if rule.does.is_none() => base.clone(),
             (_, _, Some(base)) => self.copy_of(base, called.span),
-            (_, id, None) => self.library_object(self.catalog.type_named(id.as_deref().unwrap_or("")), called.name, None, called.span),
+            (_, id, None) => self.library_object(
+                self.catalog.type_named(id.as_deref().unwrap_or("")),
+                called.name,
+                None,
+                called.span,
+            ),
         };
         (subject, base)
     }
@@ -195,7 +261,8 @@ impl<'a> Evaluator<'a> {
 
     fn inherit(&mut self, object: &Handle<'a>, base: &Handle<'a>) {
         let Some(parent) = base.read().library.clone() else { return };
-        self.used_clients.extend(parent.made.filter(|_| object.read().library.as_ref().is_some_and(|own| own.made != parent.made)));
+        self.used_clients
+            .extend(parent.made.filter(|_| object.read().library.as_ref().is_some_and(|own| own.made != parent.made)));
         let kind = self.kind_of(object);
         if self.catalog.lineage(kind).any(|kind| kind.id == parent.kind.id) {
             let mut object = object.write();
@@ -217,7 +284,8 @@ impl<'a> Evaluator<'a> {
         let span = called.span;
         rule.implies.iter().for_each(|(slot, value)| self.set(&subject, *slot, literal(value), None));
         rule.with.iter().for_each(|(slot, value)| self.set(&subject, *slot, literal(value), Some(span)));
-        for (given, span) in rule.absorbs.iter().flat_map(|absorbs| self.selected(absorbs, &called)).collect::<Vec<_>>() {
+        for (given, span) in rule.absorbs.iter().flat_map(|absorbs| self.selected(absorbs, &called)).collect::<Vec<_>>()
+        {
             for other in given.flattened() {
                 match other.object() {
                     Some(other) => self.absorb(&subject, other),
@@ -227,7 +295,9 @@ impl<'a> Evaluator<'a> {
             }
         }
         self.read_arguments(&subject, &rule.args, rule.options_at.as_ref(), &called);
-        for (configure, _) in rule.configures.iter().flat_map(|configures| self.selected(configures, &called)).collect::<Vec<_>>() {
+        for (configure, _) in
+            rule.configures.iter().flat_map(|configures| self.selected(configures, &called)).collect::<Vec<_>>()
+        {
             if self.is_callable(&configure) {
                 let result = self.call(&configure, Arguments::from_framework([subject.value()], span), span);
                 result.object().into_iter().for_each(|result| self.absorb(&subject, result));
@@ -248,7 +318,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn read_arguments(&mut self, subject: &Handle<'a>, args: &std::collections::BTreeMap<Slot, Selector>, options_at: Option<&Selector>, called: &Called<'_, 'a>) {
+    fn read_arguments(
+        &mut self,
+        subject: &Handle<'a>,
+        args: &std::collections::BTreeMap<Slot, Selector>,
+        options_at: Option<&Selector>,
+        called: &Called<'_, 'a>,
+    ) {
         for (slot, selector) in args {
             let picked = self.selected(selector, called);
             if *slot == Slot::Arguments && selector.paths[0][0].ends_with("..") {
@@ -265,7 +341,10 @@ impl<'a> Evaluator<'a> {
             match options.object() {
                 Some(other) if other.is_library() && !self.is_callable(&options) => self.absorb(subject, other),
                 Some(record) => {
-                    record.entries().into_iter().for_each(|(name, value, span)| self.assign_option(subject, &name, &value, span));
+                    record
+                        .entries()
+                        .into_iter()
+                        .for_each(|(name, value, span)| self.assign_option(subject, &name, &value, span));
                     if record.read().open {
                         self.doubt_options(subject, span);
                     }
@@ -277,8 +356,12 @@ impl<'a> Evaluator<'a> {
         called.arguments.named.iter().for_each(|(name, (value, span))| self.assign_option(subject, name, value, *span));
         if let Some(span) = called.arguments.open {
             // What is spread into one call of a client doesn't hold the client's own count.
-            let of_one_call = called.receiver.object().is_some() && self.protocol_of(subject).is_some() && subject.read().library.as_ref().is_some_and(|own| own.original.is_some());
-            let named = args.iter().filter(|(slot, selector)| DOUBTED.contains(slot) && selector.paths.iter().all(|path| !path[0].starts_with(char::is_numeric)));
+            let of_one_call = called.receiver.object().is_some()
+                && self.protocol_of(subject).is_some()
+                && subject.read().library.as_ref().is_some_and(|own| own.original.is_some());
+            let named = args.iter().filter(|(slot, selector)| {
+                DOUBTED.contains(slot) && selector.paths.iter().all(|path| !path[0].starts_with(char::is_numeric))
+            });
             named.for_each(|(slot, _)| self.doubt(subject, *slot, span));
             self.doubt_these(subject, &DOUBTED[..if of_one_call { OF_ONE_CALL } else { DOUBTED.len() }], span);
         }
@@ -287,7 +370,11 @@ impl<'a> Evaluator<'a> {
     /// The arguments that are passed on to a wrapped function, named ones too.
     fn rest_arguments(&mut self, positional: Vec<Given<'a>>, called: &Called<'_, 'a>) -> Value<'a> {
         let rest = self.make(super::Shape::List(positional.into_iter().map(|(value, _)| value).collect()), called.span);
-        called.arguments.named.iter().for_each(|(name, (value, span))| drop(rest.put(name.clone(), value.clone(), *span)));
+        called
+            .arguments
+            .named
+            .iter()
+            .for_each(|(name, (value, span))| drop(rest.put(name.clone(), value.clone(), *span)));
         rest.value()
     }
 
@@ -317,7 +404,10 @@ impl<'a> Evaluator<'a> {
         let (mut seen, mut taken): (Vec<Slot>, _) = (Vec::new(), false);
         for kind in self.catalog.lineage(self.kind_of(object)) {
             for (slot, selector) in kind.options.iter().filter(|(slot, _)| !seen.contains(slot)) {
-                let paths = selector.paths.iter().filter(|path| path.len() >= steps.len() && path.iter().zip(&steps).all(|(a, b)| a == b));
+                let paths = selector
+                    .paths
+                    .iter()
+                    .filter(|path| path.len() >= steps.len() && path.iter().zip(&steps).all(|(a, b)| a == b));
                 for given in paths.filter_map(|path| field_at((value.clone(), span), &path[steps.len()..])) {
                     self.set_selected(object, *slot, selector, given);
                     taken = true;
@@ -325,7 +415,9 @@ impl<'a> Evaluator<'a> {
             }
             seen.extend(kind.options.keys());
             if let Some(ignored) = kind.ignores.get(name).filter(|_| !taken && !value.is_nothing()) {
-                let is_mentioned = |text: &String| self.program.relevant.iter().any(|file| self.program.scan.files.text(*file).contains(text));
+                let is_mentioned = |text: &String| {
+                    self.program.relevant.iter().any(|file| self.program.scan.files.text(*file).contains(text))
+                };
                 if !ignored.unless_mentioned.as_ref().is_some_and(is_mentioned) {
                     self.report_ineffective(span, ignored.reason.clone(), ignored.advice.clone());
                 }
@@ -356,14 +448,22 @@ impl<'a> Evaluator<'a> {
         self.note_address_given(name, arguments, span);
         let is_local = |known: &String| name.split('.').next() == Some(known) || last_part(name) == known;
         let is_builtin = !name.is_empty() && !name.contains('.') && self.library_values.contains_key(name);
-        if !self.flow.mode.guessing_calls || is_builtin || self.catalog.conventions.local_packages.iter().any(is_local) {
+        if !self.flow.mode.guessing_calls || is_builtin || self.catalog.conventions.local_packages.iter().any(is_local)
+        {
             return Value::Unknown;
         }
         let mut call = crate::model::Call::new(span, self.symbol(), "code that is not modelled", Default::default());
         call.protocol = crate::model::Protocol::Opaque;
-        call.connects = ["connect", "dial", "open", "start"].iter().any(|word| name.to_ascii_lowercase().contains(word));
+        call.connects =
+            ["connect", "dial", "open", "start"].iter().any(|word| name.to_ascii_lowercase().contains(word));
         let mark = self.mark();
-        self.make_call(Body::Call(call.into()), crate::model::Outcomes::NO_ANSWER, crate::model::Outcomes::NO_ANSWER, usize::MAX);
-        self.as_results(mark, Value::Missing, span).map_cases(|value| if matches!(value, Value::Missing) { Value::Unknown } else { value.clone() })
+        self.make_call(
+            Body::Call(call.into()),
+            crate::model::Outcomes::NO_ANSWER,
+            crate::model::Outcomes::NO_ANSWER,
+            usize::MAX,
+        );
+        self.as_results(mark, Value::Missing, span)
+            .map_cases(|value| if matches!(value, Value::Missing) { Value::Unknown } else { value.clone() })
     }
 }

@@ -49,7 +49,8 @@ impl<'a> Evaluator<'a> {
         let mut handlers = self.read_handlers(0);
         for (middleware, _) in self.server.middleware.clone() {
             let (scope, mode) = (self.scope(), Mode { serving: true, ..Mode::default() });
-            let ((), body) = self.apart(mode, scope, "".into(), |this| this.call_handler(&middleware, &middleware.functions[0], None));
+            let ((), body) = self
+                .apart(mode, scope, "".into(), |this| this.call_handler(&middleware, &middleware.functions[0], None));
             self.add_route(Trigger::Unreached, middleware.span, "middleware", body);
         }
         while self.sweep_next() {
@@ -66,10 +67,11 @@ impl<'a> Evaluator<'a> {
     pub fn run_at_startup(&mut self, function: &Value<'a>) -> Value<'a> {
         let Some(closure) = self.innermost_function(function) else { return Value::Unknown };
         let (span, function) = (closure.function.head, self.on_instance(function));
-        let (value, body) = self.apart(Mode { starting: true, ..Mode::default() }, closure.scope.clone(), "".into(), |this| {
-            this.flow.fuel *= 8;
-            this.call(&function, Arguments::from_framework([], span), span)
-        });
+        let (value, body) =
+            self.apart(Mode { starting: true, ..Mode::default() }, closure.scope.clone(), "".into(), |this| {
+                this.flow.fuel *= 8;
+                this.call(&function, Arguments::from_framework([], span), span)
+            });
         self.add_route(Trigger::Startup, span, &closure.symbol, body);
         value
     }
@@ -103,9 +105,12 @@ impl<'a> Evaluator<'a> {
             let arguments = Arguments::from_framework([], span);
             match &closure.owner {
                 Some(class) if closure.function.role == Role::Constructor => this.instantiate(class, arguments, span),
-                Some(class) if closure.function.role == Role::OnClass => this.call(&Value::Bound((value.clone(), class.value()).into()), arguments, span),
+                Some(class) if closure.function.role == Role::OnClass => {
+                    this.call(&Value::Bound((value.clone(), class.value()).into()), arguments, span)
+                }
                 _ => {
-                    let callee = if closure.function.name.is_empty() { value.clone() } else { this.method_of(closure, value) };
+                    let callee =
+                        if closure.function.name.is_empty() { value.clone() } else { this.method_of(closure, value) };
                     this.call(&callee, arguments, span)
                 }
             };
@@ -150,7 +155,11 @@ impl<'a> Evaluator<'a> {
     /// Code behind a switch that is off still counts for the graph, and for what is wrong within it.
     pub(super) fn note_skipped(&mut self, statements: &'a [Stmt]) {
         let (scope, mode) = (self.scope(), self.flow.mode);
-        let is_new = !statements.is_empty() && !mode.quiet && !mode.replaying && self.flow.fuel > 0 && self.is_relevant(scope.span());
+        let is_new = !statements.is_empty()
+            && !mode.quiet
+            && !mode.replaying
+            && self.flow.fuel > 0
+            && self.is_relevant(scope.span());
         if is_new && self.sweep.queued.insert(statements.as_ptr() as usize) {
             let (this, symbol) = (self.frame().this.clone(), self.frame().symbol.clone());
             self.sweep.skipped.push_back(Skipped { statements, scope, this, symbol });
@@ -167,8 +176,13 @@ impl<'a> Evaluator<'a> {
 
     /// The function that holds `span`, if that is a client's construction; else the running one.
     pub(super) fn symbol_at(&mut self, span: Span) -> Arc<str> {
-        let wrapped = self.wrappers.last().filter(|policy| policy.read().library.as_ref().is_some_and(|library| library.made == Some(span)));
-        let decorated = wrapped.and_then(|policy| self.innermost_function(&policy.value())).map(|closure| Arc::from(&*closure.symbol));
+        let wrapped = self
+            .wrappers
+            .last()
+            .filter(|policy| policy.read().library.as_ref().is_some_and(|library| library.made == Some(span)));
+        let decorated = wrapped
+            .and_then(|policy| self.innermost_function(&policy.value()))
+            .map(|closure| Arc::from(&*closure.symbol));
         self.sweep.symbols.get(&span).cloned().or(decorated).unwrap_or_else(|| self.symbol())
     }
 
@@ -186,13 +200,23 @@ impl<'a> Evaluator<'a> {
         let mut is_news = body.any(&|step| matches!(step, Body::Layer(layer, _) if layer.kind != LayerKind::Client));
         body.each_call(&mut |call| {
             is_news |= !call.protocol.is_datastore() || self.sweep.datastores.insert(call.client);
-            if call.address.host.is_none() && matches!(call.protocol, Protocol::Http | Protocol::Grpc) && !self.flow.mode.quiet {
+            if call.address.host.is_none()
+                && matches!(call.protocol, Protocol::Http | Protocol::Grpc)
+                && !self.flow.mode.quiet
+            {
                 self.modules.gaps.add(GapKind::Target, call.span, "the address of this call is unknown");
             }
         });
         if is_request || (is_news && body.has_calls()) {
             let body = if body.has_calls() { body } else { Body::EMPTY };
-            self.found.routes.push(Arc::new(Route { trigger, span, symbol: symbol.into(), body, forwards: false, stops_with_caller: false }));
+            self.found.routes.push(Arc::new(Route {
+                trigger,
+                span,
+                symbol: symbol.into(),
+                body,
+                forwards: false,
+                stops_with_caller: false,
+            }));
         }
     }
 
@@ -203,23 +227,33 @@ impl<'a> Evaluator<'a> {
             let address = Address::parse(&self.url_of(&client).0.text);
             let protocol = self.protocol_of(&client);
             if let Some(protocol) = protocol.filter(|_| address.host.is_some()) {
-                let is_given = [Slot::Url, Slot::BaseUrl, Slot::Host].iter().any(|slot| self.written(&client, *slot).is_some());
+                let is_given =
+                    [Slot::Url, Slot::BaseUrl, Slot::Host].iter().any(|slot| self.written(&client, *slot).is_some());
                 if is_given || protocol.is_datastore() {
                     self.add_connection(Connection { address: address.clone(), protocol, span });
                 }
             }
             if self.catalog.lineage(kind).any(|kind| kind.used_unseen) && self.used_clients.insert(span) {
                 let scope = self.scope();
-                let (_, body) = self.apart(Mode::default(), scope, (*symbol).into(), |this| this.send(&client, "", span, false));
+                let (_, body) =
+                    self.apart(Mode::default(), scope, (*symbol).into(), |this| this.send(&client, "", span, false));
                 self.add_route(Trigger::Unreached, span, &symbol, body);
             }
             let size = self.count(&client, Slot::PoolSize);
-            if !size.is_unset() && size.get() != Some(0) && self.found.pools.iter().all(|known| known.site.span != size.span().unwrap_or(span)) {
+            if !size.is_unset()
+                && size.get() != Some(0)
+                && self.found.pools.iter().all(|known| known.site.span != size.span().unwrap_or(span))
+            {
                 let overflow = self.count(&client, Slot::PoolOverflow).get().unwrap_or(0);
                 let site = Site { span: size.span().unwrap_or(span), symbol };
                 let database = (protocol == Some(Protocol::Database)).then_some(address);
                 let name = self.label_of(kind).into();
-                self.found.pools.push(Pool { site, name, size: size.map(|size| size.saturating_add(overflow)), database });
+                self.found.pools.push(Pool {
+                    site,
+                    name,
+                    size: size.map(|size| size.saturating_add(overflow)),
+                    database,
+                });
             }
         }
         for (span, _) in std::mem::take(&mut self.sweep.mounts).into_iter().filter(|(_, applied)| !applied) {

@@ -68,15 +68,23 @@ impl<'a> Evaluator<'a> {
     /// Whether `value` is an instance of `types`, which is one type or a list of them.
     pub fn is_instance(&mut self, value: &Value<'a>, types: &Value<'a>) -> Truth {
         let one = |this: &mut Self, kind: &Value<'a>| {
-            let Some(wanted) = this.type_names(kind).into_iter().next().filter(|_| !matches!(kind, Value::Made(_))) else {
+            let Some(wanted) = this.type_names(kind).into_iter().next().filter(|_| !matches!(kind, Value::Made(_)))
+            else {
                 return Truth::UNKNOWN;
             };
-            let is_root = this.catalog.conventions.any_error.iter().any(|root| *root == wanted || (root.contains('.') && last_part(root) == wanted));
+            let is_root = this
+                .catalog
+                .conventions
+                .any_error
+                .iter()
+                .any(|root| *root == wanted || (root.contains('.') && last_part(root) == wanted));
             value.test(|value| match value {
                 Value::Failure(_) if is_root => Truth::of(Some(true)),
                 Value::Failure(family) => match this.catalog.caught_by(*family, &wanted) {
                     Some(outcomes) if matches!(kind, Value::Named(_)) => Truth::on(outcomes),
-                    _ => Truth::of((this.catalog.lists_errors(*family) || matches!(kind, Value::Object(_))).then_some(false)),
+                    _ => Truth::of(
+                        (this.catalog.lists_errors(*family) || matches!(kind, Value::Object(_))).then_some(false),
+                    ),
                 },
                 Value::Missing | Value::Null => Truth::of(Some(false)),
                 Value::Made(_) | Value::Named(_) | Value::Object(_) => {
@@ -162,16 +170,24 @@ impl<'a> Evaluator<'a> {
             thrown.on = thrown.on - taken;
         }
         escaping.retain(|thrown| !thrown.on.is_empty());
-        (!filter.outcomes.is_empty()).then(|| (filter, self.arm(filter.outcomes, |this| handler(this, Value::cases(errors)))))
+        (!filter.outcomes.is_empty())
+            .then(|| (filter, self.arm(filter.outcomes, |this| handler(this, Value::cases(errors)))))
     }
 
     /// Emits `body` with its handlers. `rest` runs if nothing was raised.
-    pub(super) fn finish_try(&mut self, body: Vec<Body>, mut rest: Arm<'a>, handled: Vec<Handled<'a>>, escaping: Vec<Thrown<'a>>) -> Value<'a> {
+    pub(super) fn finish_try(
+        &mut self,
+        body: Vec<Body>,
+        mut rest: Arm<'a>,
+        handled: Vec<Handled<'a>>,
+        escaping: Vec<Thrown<'a>>,
+    ) -> Value<'a> {
         let (filters, mut arms): (Vec<Filter>, Vec<Arm>) = handled.into_iter().unzip();
         let label = crate::model::Label(self.tick());
         let otherwise = std::mem::replace(&mut rest.body, Body::EMPTY);
         let skip_rest = || if otherwise.is_empty() { Body::EMPTY } else { Body::Leave(label) };
-        let bodies = arms.iter_mut().map(|arm| tree::sequence(vec![std::mem::replace(&mut arm.body, Body::EMPTY), skip_rest()]));
+        let bodies =
+            arms.iter_mut().map(|arm| tree::sequence(vec![std::mem::replace(&mut arm.body, Body::EMPTY), skip_rest()]));
         let handlers: Vec<_> = filters.into_iter().zip(bodies).collect();
         let body = tree::sequence(body);
         let guarded = if handlers.is_empty() { body } else { Body::Try(Box::new(body), handlers) };

@@ -49,7 +49,9 @@ impl<'a> Evaluator<'a> {
                 self.index(&object, &key, span)
             }
             Kind::Call(call) => self.eval_call(call, span),
-            Kind::Binary(operator @ (Operator::And | Operator::Or | Operator::Coalesce), parts) => self.logic(*operator, parts),
+            Kind::Binary(operator @ (Operator::And | Operator::Or | Operator::Coalesce), parts) => {
+                self.logic(*operator, parts)
+            }
             Kind::Binary(operator, parts) => {
                 let (left, right) = (self.eval(&parts[0]), self.eval(&parts[1]));
                 self.binary(*operator, &left, &right, span)
@@ -103,7 +105,9 @@ impl<'a> Evaluator<'a> {
             second.clone()
         };
         let value = self.branch(truth, evaluate, |_| decided);
-        if right_decides(&second) && !left.each_case().any(|(_, value)| matches!(value, Value::Text(_) | Value::Number(_) | Value::Object(_))) {
+        if right_decides(&second)
+            && !left.each_case().any(|(_, value)| matches!(value, Value::Text(_) | Value::Number(_) | Value::Object(_)))
+        {
             return Truth::or(truth.negated(), second.truth()).value();
         }
         value
@@ -121,7 +125,9 @@ impl<'a> Evaluator<'a> {
     fn eval_record(&mut self, fields: &'a [Argument], span: Span) -> Value<'a> {
         let given = self.arguments(&fields[..fields.len().min(MOST_ITEMS)]);
         let record = self.make(Shape::Record, span);
-        record.write().open = given.open.is_some() || fields.len() > MOST_ITEMS || fields.iter().any(|field| field.passing == Passing::Position);
+        record.write().open = given.open.is_some()
+            || fields.len() > MOST_ITEMS
+            || fields.iter().any(|field| field.passing == Passing::Position);
         for (key, (value, span)) in given.named {
             record.put(key, value, span);
         }
@@ -133,7 +139,9 @@ impl<'a> Evaluator<'a> {
         let (receiver, method) = match &call.callee.kind {
             Kind::Member(object, name) if !matches!(object.kind, Kind::Super) => (self.eval(object), Some(&**name)),
             Kind::Member(_, name) => (Value::Unknown, Some(&**name)),
-            Kind::Name(name) if self.traits.overloads => (self.overload_in_scope(name, call.arguments.len(), span), None),
+            Kind::Name(name) if self.traits.overloads => {
+                (self.overload_in_scope(name, call.arguments.len(), span), None)
+            }
             _ => (self.eval(&call.callee), None),
         };
         // A handler that is chained onto a call which always fails still has to be read.
@@ -148,7 +156,9 @@ impl<'a> Evaluator<'a> {
         }
         match (&call.callee.kind, method) {
             (Kind::Super, _) => self.call_super(None, arguments, span),
-            (Kind::Member(object, _), Some(name)) if matches!(object.kind, Kind::Super) => self.call_super(Some(name), arguments, span),
+            (Kind::Member(object, _), Some(name)) if matches!(object.kind, Kind::Super) => {
+                self.call_super(Some(name), arguments, span)
+            }
             (_, Some(name)) => self.call_method_at(&receiver, name, arguments, span, mark),
             (_, None) => self.call_at(&receiver, arguments, span, mark),
         }
@@ -162,7 +172,9 @@ impl<'a> Evaluator<'a> {
             Kind::Member(object, name) => self.eval(object).object().cloned().map(|object| (object, name)),
             _ => None,
         };
-        place.map_or(value, |(object, name)| Value::Object(self.make(Shape::Reference(object, (**name).into()), target.span)))
+        place.map_or(value, |(object, name)| {
+            Value::Object(self.make(Shape::Reference(object, (**name).into()), target.span))
+        })
     }
 
     /// Gives `value` to a target, taking it apart as the target's shape says.
@@ -186,7 +198,13 @@ impl<'a> Evaluator<'a> {
                 for (position, target) in targets.iter().enumerate() {
                     let item = match target.passing {
                         // An unmodelled function's error stands for its last result, however many it has.
-                        Passing::Position if is_error => if position + 1 == targets.len() { value.clone() } else { Value::Unknown },
+                        Passing::Position if is_error => {
+                            if position + 1 == targets.len() {
+                                value.clone()
+                            } else {
+                                Value::Unknown
+                            }
+                        }
                         Passing::Position => self.index(&value, &Value::number(position as f64), span),
                         _ => Value::Unknown,
                     };

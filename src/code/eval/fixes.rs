@@ -30,10 +30,18 @@ impl Insertion {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn insertion(&self, arguments: &Arguments<'a>, options_at: Option<&Selector>, call: Span) -> Option<Insertion> {
+    pub(super) fn insertion(
+        &self,
+        arguments: &Arguments<'a>,
+        options_at: Option<&Selector>,
+        call: Span,
+    ) -> Option<Insertion> {
         let source = self.program.scan.files.text(call.file);
-        let text = source.get(call.range()).filter(|text| text.ends_with(')') && !text.contains("**") && !text.contains("..."))?;
-        let spans = arguments.positional.iter().chain(arguments.named.iter().map(|(_, given)| given)).map(|(_, span)| *span);
+        let text = source
+            .get(call.range())
+            .filter(|text| text.ends_with(')') && !text.contains("**") && !text.contains("..."))?;
+        let spans =
+            arguments.positional.iter().chain(arguments.named.iter().map(|(_, given)| given)).map(|(_, span)| *span);
         if arguments.open.is_some() || spans.clone().any(|span| !call.contains(span)) {
             return None;
         }

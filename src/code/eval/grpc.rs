@@ -21,11 +21,17 @@ impl<'a> Evaluator<'a> {
             return self.set(client, Slot::Deadline, Value::Unknown, Some(span));
         }
         let entries = field(&config, "methodConfig").map_or(Vec::new(), |(entries, _)| entries.flattened());
-        let closeness = |entry: &Value<'a>| field(entry, "name")?.0.flattened().iter().filter_map(|name| closeness(name, path)).max();
-        let Some((_, entry)) = entries.iter().filter_map(|entry| Some((closeness(entry)?, entry))).max_by_key(|(rank, _)| *rank) else {
+        let closeness = |entry: &Value<'a>| {
+            field(entry, "name")?.0.flattened().iter().filter_map(|name| closeness(name, path)).max()
+        };
+        let Some((_, entry)) =
+            entries.iter().filter_map(|entry| Some((closeness(entry)?, entry))).max_by_key(|(rank, _)| *rank)
+        else {
             return;
         };
-        if let Some((timeout, span)) = field(entry, "timeout").filter(|_| self.written(client, Slot::Deadline).is_none()) {
+        if let Some((timeout, span)) =
+            field(entry, "timeout").filter(|_| self.written(client, Slot::Deadline).is_none())
+        {
             self.set(client, Slot::Deadline, timeout, Some(span));
         }
         let Some((policy, _)) = field(entry, "retryPolicy") else { return };

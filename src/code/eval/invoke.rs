@@ -29,15 +29,30 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `mark` is where the whole call expression began, for libraries that act on work that is already under way.
-    pub(super) fn call_at(&mut self, callee: &Value<'a>, arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
+    pub(super) fn call_at(
+        &mut self,
+        callee: &Value<'a>,
+        arguments: Arguments<'a>,
+        span: Span,
+        mark: Mark,
+    ) -> Value<'a> {
         self.call_on(callee, None, arguments, span, mark)
     }
 
-    pub(super) fn call_on(&mut self, callee: &Value<'a>, this: Option<&Value<'a>>, mut arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
+    pub(super) fn call_on(
+        &mut self,
+        callee: &Value<'a>,
+        this: Option<&Value<'a>>,
+        mut arguments: Arguments<'a>,
+        span: Span,
+        mark: Mark,
+    ) -> Value<'a> {
         self.flow.fuel = self.flow.fuel.saturating_sub(1);
         match callee {
             _ if self.flow.fuel == 0 => Value::Unknown,
-            Value::Cases(_) => self.alternatives(callee, |evaluator, case| evaluator.call_on(case, this, arguments.clone(), span, evaluator.mark())),
+            Value::Cases(_) => self.alternatives(callee, |evaluator, case| {
+                evaluator.call_on(case, this, arguments.clone(), span, evaluator.mark())
+            }),
             Value::Bound(pair) if self.traits.explicit_receiver => {
                 arguments.positional.insert(0, (pair.1.clone(), span));
                 self.call_on(&pair.0, None, arguments, span, mark)
@@ -45,10 +60,12 @@ impl<'a> Evaluator<'a> {
             Value::Bound(pair) => self.call_on(&pair.0, Some(&pair.1), arguments, span, mark),
             Value::Function(closure) => self.call_closure(closure, this, arguments, span),
             Value::Object(class) if class.definition().is_some() => self.instantiate(class, arguments, span),
-            Value::Object(object) => match self.own_member(object, "__call__", span).filter(|method| self.is_callable(method)) {
-                Some(method) => self.call(&method, arguments, span),
-                None => self.call_library_object(object, this, arguments, span, mark),
-            },
+            Value::Object(object) => {
+                match self.own_member(object, "__call__", span).filter(|method| self.is_callable(method)) {
+                    Some(method) => self.call(&method, arguments, span),
+                    None => self.call_library_object(object, this, arguments, span, mark),
+                }
+            }
             Value::Named(name) => self.call_library(name, arguments, span, mark),
             Value::Part(object, path) => {
                 self.call_library_method(object, path, &arguments, span, mark).unwrap_or_default()
@@ -61,10 +78,18 @@ impl<'a> Evaluator<'a> {
         self.call_method_at(receiver, name, arguments, span, self.mark())
     }
 
-    pub(super) fn call_method_at(&mut self, receiver: &Value<'a>, name: &str, arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
+    pub(super) fn call_method_at(
+        &mut self,
+        receiver: &Value<'a>,
+        name: &str,
+        arguments: Arguments<'a>,
+        span: Span,
+        mark: Mark,
+    ) -> Value<'a> {
         let modelled = match receiver {
             Value::Cases(_) if !self.is_method_of_any(name) => {
-                let call = |this: &mut Self, case: &Value<'a>| this.call_method_at(case, name, arguments.clone(), span, mark);
+                let call =
+                    |this: &mut Self, case: &Value<'a>| this.call_method_at(case, name, arguments.clone(), span, mark);
                 return self.alternatives(receiver, call);
             }
             Value::Named(package) if self.is_environment(package) => Some(self.environment_method(name, &arguments)),
@@ -76,29 +101,50 @@ impl<'a> Evaluator<'a> {
             Value::Object(object) => {
                 let exact = self.traits.overloads.then(|| format!("{name}/{}", arguments.positional.len()));
                 let exact = exact.filter(|exact| self.has_member(object, exact));
-                match self.own_member(object, exact.as_deref().unwrap_or(name), span).filter(|member| !matches!(member, Value::Unknown)) {
+                match self
+                    .own_member(object, exact.as_deref().unwrap_or(name), span)
+                    .filter(|member| !matches!(member, Value::Unknown))
+                {
                     Some(method) => return self.call_at(&method, arguments, span, mark),
                     None if object.is_library() => self.call_library_method(object, name, &arguments, span, mark),
                     None => self.collection_method(object, name, &arguments, span),
                 }
             }
-            Value::Part(object, path) => self.call_library_method(object, &format!("{path}.{name}"), &arguments, span, mark),
-            Value::Answer(_) | Value::Failure(_) | Value::Status => self.answer_method(receiver, name, &arguments, span, mark),
+            Value::Part(object, path) => {
+                self.call_library_method(object, &format!("{path}.{name}"), &arguments, span, mark)
+            }
+            Value::Answer(_) | Value::Failure(_) | Value::Status => {
+                self.answer_method(receiver, name, &arguments, span, mark)
+            }
             Value::Text(_) | Value::Number(_) => self.text_method(receiver, name, &arguments, span),
             Value::Function(_) | Value::Bound(_) if matches!(name, "bind" | "call" | "apply") => {
                 Some(self.function_method(receiver, name, arguments.clone(), span))
             }
             _ => None,
         };
-        modelled.or_else(|| self.call_method_of_any(receiver, name, &arguments, span, mark)).unwrap_or_else(|| match receiver {
-            Value::Unknown | Value::Made(_) | Value::Missing | Value::Part(..) => self.call_unmodelled(name, &arguments, span),
-            _ => Value::Unknown,
+        modelled.or_else(|| self.call_method_of_any(receiver, name, &arguments, span, mark)).unwrap_or_else(|| {
+            match receiver {
+                Value::Unknown | Value::Made(_) | Value::Missing | Value::Part(..) => {
+                    self.call_unmodelled(name, &arguments, span)
+                }
+                _ => Value::Unknown,
+            }
         })
     }
 
-    fn function_method(&mut self, function: &Value<'a>, name: &str, mut arguments: Arguments<'a>, span: Span) -> Value<'a> {
+    fn function_method(
+        &mut self,
+        function: &Value<'a>,
+        name: &str,
+        mut arguments: Arguments<'a>,
+        span: Span,
+    ) -> Value<'a> {
         let this = if arguments.positional.is_empty() { Value::Unknown } else { arguments.positional.remove(0).0 };
-        let bound = if matches!(function, Value::Function(_)) { Value::Bound((function.clone(), this).into()) } else { function.clone() };
+        let bound = if matches!(function, Value::Function(_)) {
+            Value::Bound((function.clone(), this).into())
+        } else {
+            function.clone()
+        };
         match name {
             "bind" => bound,
             "apply" => self.call(&bound, Arguments::of(arguments.at(0).flattened(), span), span),
@@ -124,10 +170,17 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn call_closure(&mut self, closure: &Rc<Closure<'a>>, this: Option<&Value<'a>>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
+    fn call_closure(
+        &mut self,
+        closure: &Rc<Closure<'a>>,
+        this: Option<&Value<'a>>,
+        arguments: Arguments<'a>,
+        span: Span,
+    ) -> Value<'a> {
         let function = closure.function;
         let Some(body) = function.body.as_deref().filter(|_| !self.flow.live.is_empty()) else { return Value::Unknown };
-        let is_running = |frame: &&mut super::Frame| frame.function.is_some_and(|running| running.span == function.span);
+        let is_running =
+            |frame: &&mut super::Frame| frame.function.is_some_and(|running| running.span == function.span);
         let (live, depth) = (self.flow.live, self.flow.frames.len());
         let mut running = self.flow.frames.iter_mut().rev().filter(is_running);
         match running.next() {
@@ -141,7 +194,11 @@ impl<'a> Evaluator<'a> {
             _ if depth >= DEEPEST_CALL => return Value::Unknown,
             _ => {}
         }
-        let first = arguments.positional.first().map(|(value, _)| value).filter(|_| self.traits.explicit_receiver && !function.name.is_empty());
+        let first = arguments
+            .positional
+            .first()
+            .map(|(value, _)| value)
+            .filter(|_| self.traits.explicit_receiver && !function.name.is_empty());
         let this = this.or(first.filter(|_| function.role != Role::Static)).unwrap_or(&closure.this).clone();
         let key = self.summary_key(closure, &this, &arguments);
         if let Some(summary) = self.summaries.get(&key).cloned() {
@@ -151,14 +208,22 @@ impl<'a> Evaluator<'a> {
         let value = self.run_function(closure, (&this, span), body, arguments);
         let body = tree::sequence(self.steps_since(mark));
         let is_new = |(_, value): (Outcomes, &Value)| match value {
-            Value::Object(object) | Value::Part(object, _) => object.born() > began && (object.is_library() || self.holds_library(object)),
+            Value::Object(object) | Value::Part(object, _) => {
+                object.born() > began && (object.is_library() || self.holds_library(object))
+            }
             Value::Text(text) => text.fresh.is_some(),
             other => matches!(other, Value::Function(_)),
         };
-        if effects == self.flow.effects && self.flow.sleeps.len() <= mark.sleeps && self.flow.fuel > 0 && function.role != Role::Constructor && !value.each_case().any(is_new) {
+        if effects == self.flow.effects
+            && self.flow.sleeps.len() <= mark.sleeps
+            && self.flow.fuel > 0
+            && function.role != Role::Constructor
+            && !value.each_case().any(is_new)
+        {
             let thrown = self.flow.thrown.iter().skip(mark.thrown).cloned().collect();
             let (live, sends) = (self.flow.live, self.flow.sends - sends);
-            self.summaries.insert(key, Rc::new(Summary { value: value.clone(), body: body.clone(), thrown, live, sends }));
+            self.summaries
+                .insert(key, Rc::new(Summary { value: value.clone(), body: body.clone(), thrown, live, sends }));
         }
         self.emit(body);
         value
@@ -166,14 +231,20 @@ impl<'a> Evaluator<'a> {
 
     /// Whether the caller may go on to change the object in a way that matters.
     fn holds_library(&self, object: &super::Handle) -> bool {
-        object.read().fields.values().any(|(value, _)| value.object().is_some_and(super::Handle::is_library) || matches!(value, Value::Text(text) if text.fresh.is_some()))
+        object.read().fields.values().any(|(value, _)| {
+            value.object().is_some_and(super::Handle::is_library)
+                || matches!(value, Value::Text(text) if text.fresh.is_some())
+        })
     }
 
     fn summary_key(&self, closure: &Closure<'a>, this: &Value<'a>, arguments: &Arguments<'a>) -> u64 {
         let mut state = FxHasher::default();
-        (closure.function.span, closure.scope.born(), self.flow.live, self.flow.mode, arguments.open.is_some()).hash(&mut state);
+        (closure.function.span, closure.scope.born(), self.flow.live, self.flow.mode, arguments.open.is_some())
+            .hash(&mut state);
         // A nested function reads variables that may have changed since.
-        (closure.scope.file().is_none() && closure.scope.definition().is_none()).then(|| closure.scope.read().changes).hash(&mut state);
+        (closure.scope.file().is_none() && closure.scope.definition().is_none())
+            .then(|| closure.scope.read().changes)
+            .hash(&mut state);
         arguments.named.iter().for_each(|(name, _)| name.hash(&mut state));
         arguments.values().chain([this]).for_each(|value| value.fingerprint(&mut state));
         state.finish()
@@ -190,18 +261,29 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs a function. If a failure makes it call itself, that is a retry.
-    fn run_function(&mut self, closure: &Closure<'a>, this: (&Value<'a>, Span), body: &'a [Stmt], arguments: Arguments<'a>) -> Value<'a> {
+    fn run_function(
+        &mut self,
+        closure: &Closure<'a>,
+        this: (&Value<'a>, Span),
+        body: &'a [Stmt],
+        arguments: Arguments<'a>,
+    ) -> Value<'a> {
         let (start, entered) = (self.mark(), self.tick());
         let (value, round, mut again) = self.pass(closure, this, body, arguments);
         let live = self.flow.live;
         let body = if Self::is_retry(&round) {
             self.push_frame(closure.scope.clone(), closure.symbol.clone());
-            let retry = self.retry_of(round, (start, entered), (closure.function.head, Bound::default()), |evaluator, alive| {
-                evaluator.flow.live = alive | Outcomes::OK;
-                let (_, round, next) = evaluator.pass(closure, this, body, std::mem::take(&mut again));
-                again = next;
-                round
-            });
+            let retry = self.retry_of(
+                round,
+                (start, entered),
+                (closure.function.head, Bound::default()),
+                |evaluator, alive| {
+                    evaluator.flow.live = alive | Outcomes::OK;
+                    let (_, round, next) = evaluator.pass(closure, this, body, std::mem::take(&mut again));
+                    again = next;
+                    round
+                },
+            );
             self.flow.frames.pop();
             self.flow.live = live;
             retry
@@ -213,7 +295,13 @@ impl<'a> Evaluator<'a> {
         value
     }
 
-    fn pass(&mut self, closure: &Closure<'a>, this: (&Value<'a>, Span), body: &'a [Stmt], arguments: Arguments<'a>) -> (Value<'a>, Round, Arguments<'a>) {
+    fn pass(
+        &mut self,
+        closure: &Closure<'a>,
+        this: (&Value<'a>, Span),
+        body: &'a [Stmt],
+        arguments: Arguments<'a>,
+    ) -> (Value<'a>, Round, Arguments<'a>) {
         let (function, mark) = (closure.function, self.mark());
         let scope = self.make(Shape::Scope { parent: Some(closure.scope.clone()) }, function.head);
         self.push_frame(scope, closure.symbol.clone());
@@ -258,7 +346,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn parameter_value(&mut self, parameter: &'a Variable, given: Option<Value<'a>>, arguments: &Arguments<'a>) -> Value<'a> {
+    fn parameter_value(
+        &mut self,
+        parameter: &'a Variable,
+        given: Option<Value<'a>>,
+        arguments: &Arguments<'a>,
+    ) -> Value<'a> {
         match (given, &parameter.default) {
             (None, _) if arguments.supplied => {
                 self.language.supply(self, parameter, None).unwrap_or_else(|| self.by_declared_type(parameter))

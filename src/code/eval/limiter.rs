@@ -27,7 +27,8 @@ pub(super) struct Signs {
 /// Notes a library's limiter. It is judged at the end, when its store is settled.
 pub(super) fn limit<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if !evaluator.flow.mode.switched_off {
-        let limiter = call.receiver.object().filter(|made| evaluator.kind_of(made).id == evaluator.kind_of(&call.subject).id);
+        let limiter =
+            call.receiver.object().filter(|made| evaluator.kind_of(made).id == evaluator.kind_of(&call.subject).id);
         let symbol = evaluator.symbol();
         evaluator.server.limiters.push((limiter.unwrap_or(&call.subject).clone(), Site { span: call.span, symbol }));
         evaluator.flow.effects += 1;
@@ -71,7 +72,9 @@ impl<'a> Evaluator<'a> {
         let counter = counts_here.map(|store| (store, 0)).or(signs.counter).filter(|_| !self.flow.mode.switched_off);
         if let Some(throttle) = signs.throttles {
             let symbol = self.symbol();
-            if let Some((store, _)) = counter.filter(|(store, _)| self.found.limiters.iter().all(|known| known.site.span != *store)) {
+            if let Some((store, _)) =
+                counter.filter(|(store, _)| self.found.limiters.iter().all(|known| known.site.span != *store))
+            {
                 self.found.limiters.push(Limiter {
                     site: Site { span: store, symbol: symbol.clone() },
                     name: "this collection".into(),
@@ -84,7 +87,8 @@ impl<'a> Evaluator<'a> {
                 self.found.bare_throttles.push(Site { span: throttle, symbol });
             }
         }
-        let passed_up = counter.filter(|(_, distance)| *distance < FARTHEST && !(signs.remote && counts_here.is_none()));
+        let passed_up =
+            counter.filter(|(_, distance)| *distance < FARTHEST && !(signs.remote && counts_here.is_none()));
         self.flow.effects += u32::from(passed_up.is_some() || signs.clock);
         if let [.., caller, _] = &mut self.flow.frames[..] {
             caller.signs.counter = caller.signs.counter.or(passed_up.map(|(store, distance)| (store, distance + 1)));
@@ -96,11 +100,17 @@ impl<'a> Evaluator<'a> {
     pub(super) fn finish_limiters(&mut self) {
         for (limiter, used) in std::mem::take(&mut self.server.limiters) {
             let kind = self.kind_of(&limiter);
-            let site = Site { span: limiter.read().library.as_ref().and_then(|library| library.made).unwrap_or(used.span), ..used.clone() };
+            let site = Site {
+                span: limiter.read().library.as_ref().and_then(|library| library.made).unwrap_or(used.span),
+                ..used.clone()
+            };
             let app = self.setting_value(&limiter, Slot::Value);
             let mut setting = |slot| {
                 let from_app = app.object().and_then(|app| self.written(app, slot)).map(|(value, _)| value);
-                self.written(&limiter, slot).map(|(value, _)| value).or(from_app).unwrap_or_else(|| self.setting_value(&limiter, slot))
+                self.written(&limiter, slot)
+                    .map(|(value, _)| value)
+                    .or(from_app)
+                    .unwrap_or_else(|| self.setting_value(&limiter, slot))
             };
             let (store, sends_retry_after) = (setting(Slot::Store), setting(Slot::SendsRetryAfter));
             if matches!(sends_retry_after, Value::Bool(false)) && !self.found.bare_throttles.contains(&site) {
@@ -112,12 +122,25 @@ impl<'a> Evaluator<'a> {
                 other => other.is_nothing(),
             };
             let is_off = self.held(&limiter, Slot::Enabled).is_some_and(|held| held.value.truth().yes.is_empty());
-            if !is_off && store.each_case().all(|(_, store)| in_memory(store)) && self.found.limiters.iter().all(|known| known.site.span != site.span) {
-                let advice = kind.advice.share_counts.clone().unwrap_or("keep the counts in a store that all copies share".into());
+            if !is_off
+                && store.each_case().all(|(_, store)| in_memory(store))
+                && self.found.limiters.iter().all(|known| known.site.span != site.span)
+            {
+                let advice = kind
+                    .advice
+                    .share_counts
+                    .clone()
+                    .unwrap_or("keep the counts in a store that all copies share".into());
                 let name = self.label_of(kind).into();
                 self.found.limiters.push(Limiter { site, name, per_process: true, uses: vec![used.span], advice });
-            } else if let Some(address) = store.as_str().map(crate::model::Address::parse).filter(|address| address.host.is_some()) {
-                self.add_connection(crate::model::Connection { address, protocol: crate::model::Protocol::Cache, span: site.span });
+            } else if let Some(address) =
+                store.as_str().map(crate::model::Address::parse).filter(|address| address.host.is_some())
+            {
+                self.add_connection(crate::model::Connection {
+                    address,
+                    protocol: crate::model::Protocol::Cache,
+                    span: site.span,
+                });
             }
         }
     }

@@ -65,9 +65,16 @@ impl<'a> Evaluator<'a> {
     fn course(&mut self, over: &Value<'a>) -> Course<'a> {
         let shape = over.object().map(|object| (object.read().shape.clone(), object.read().open));
         match (over, shape) {
-            (Value::Number(count), _) => Course::Counting(0.0, Bound { count: count.exact(), unknown: count.exact().is_none(), from: count.from }),
-            (_, Some((Shape::Range { start, count, from }, _))) => Course::Counting(start, Bound { count, unknown: count.is_none(), from }),
-            (_, Some((Shape::List(items), false))) if items.len() > 1 && items.iter().all(|item| matches!(item, Value::Number(_) | Value::Null)) => {
+            (Value::Number(count), _) => Course::Counting(
+                0.0,
+                Bound { count: count.exact(), unknown: count.exact().is_none(), from: count.from },
+            ),
+            (_, Some((Shape::Range { start, count, from }, _))) => {
+                Course::Counting(start, Bound { count, unknown: count.is_none(), from })
+            }
+            (_, Some((Shape::List(items), false)))
+                if items.len() > 1 && items.iter().all(|item| matches!(item, Value::Number(_) | Value::Null)) =>
+            {
                 Course::Numbers(items)
             }
             (_, Some((Shape::List(mut items), _))) if !items.is_empty() => {
@@ -111,14 +118,18 @@ impl<'a> Evaluator<'a> {
             let mut round = this.round(looping, item, bound.count.is_some_and(|count| f64::from(passes + 1) >= count));
             let truth = this.condition(looping);
             // A condition that can't be worked out ends the loop some time, but says nothing about this failure.
-            ended |= round.again & if round.last || bound.count.is_some() || bound.unknown { Outcomes::ALL } else { truth.no };
+            ended |= round.again
+                & if round.last || bound.count.is_some() || bound.unknown { Outcomes::ALL } else { truth.no };
             round.last |= !round.again.is_empty() && !truth.yes.meets(round.again);
             round.again = if round.last { round.again } else { round.again & truth.yes };
             round
         };
         let saved = self.scope().entries();
         let mut first = pass(self, 0);
-        let slept_blindly = !first.body.has_calls() && !self.flow.mode.guessing_calls && !self.flow.mode.replaying && self.may_sleep(&looping.body, start);
+        let slept_blindly = !first.body.has_calls()
+            && !self.flow.mode.guessing_calls
+            && !self.flow.mode.replaying
+            && self.may_sleep(&looping.body, start);
         if slept_blindly {
             let scope = self.scope();
             saved.into_iter().for_each(|(key, value, span)| drop(scope.put(key, value, span)));

@@ -16,11 +16,15 @@ impl<'a> Evaluator<'a> {
             Value::Named(package) if self.is_environment(package) => self.variable(name),
             Value::Named(_) | Value::Function(_) | Value::Bound(_) if name == "default" => object.clone(),
             Value::Named(package) if package.len() < LONGEST_NAME => self.library_value(&format!("{package}.{name}")),
-            Value::Part(handle, path) if path.len() < LONGEST_NAME => self.library_member(handle, &format!("{path}.{name}")),
+            Value::Part(handle, path) if path.len() < LONGEST_NAME => {
+                self.library_member(handle, &format!("{path}.{name}"))
+            }
             Value::Answer(family) | Value::Failure(family) => self.answer_member(object, *family, name),
             Value::Status => self.answer_member(object, 0, name),
             Value::Text(text) => match name {
-                "pathname" | "path" | "Path" if text.text.contains("://") => Value::text(Address::parse(&text.text).path),
+                "pathname" | "path" | "Path" if text.text.contains("://") => {
+                    Value::text(Address::parse(&text.text).path)
+                }
                 "hostname" | "host" => Address::parse(&text.text).host.map_or(Value::Unknown, Value::text),
                 "pathname" | "path" | "Path" | "href" | "hex" | "origin" | "value" => object.clone(),
                 _ => Value::Unknown,
@@ -61,7 +65,9 @@ impl<'a> Evaluator<'a> {
         }
         let object = object.read();
         match &object.shape {
-            Shape::List(items) if matches!(name, "length" | "Length" | "Count" | "size") && !object.open && !items.is_empty() => {
+            Shape::List(items)
+                if matches!(name, "length" | "Length" | "Count" | "size") && !object.open && !items.is_empty() =>
+            {
                 Value::number(items.len() as f64)
             }
             Shape::Record if !object.open => Value::Missing,
@@ -118,7 +124,8 @@ impl<'a> Evaluator<'a> {
             Some(name) => record.get(name).unwrap_or(if is_cache { Value::Unknown } else { Value::Missing }),
             None => {
                 let entries = record.entries().into_iter().map(|(_, value, _)| value);
-                let usable = entries.filter(|value| value.object().is_some_and(Handle::is_library) || self.is_callable(value));
+                let usable =
+                    entries.filter(|value| value.object().is_some_and(Handle::is_library) || self.is_callable(value));
                 usable.take(4).fold(Value::Unknown, Value::either)
             }
         }
@@ -132,7 +139,9 @@ impl<'a> Evaluator<'a> {
                 self.store(handle, name, value, span);
             }
             Value::Part(handle, path) => self.set_member(&handle.value(), format!("{path}.{name}").into(), value, span),
-            Value::Named(package) if self.is_environment(package) => drop(self.shelf.insert(format!("env {name}"), value)),
+            Value::Named(package) if self.is_environment(package) => {
+                drop(self.shelf.insert(format!("env {name}"), value))
+            }
             _ => {}
         }
     }

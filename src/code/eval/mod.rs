@@ -80,7 +80,11 @@ pub fn evaluate(program: &Program, modules: &Modules, catalog: &Catalog, environ
     evaluator.run_program();
     // Scopes and the closures in them point at each other, so they have to be taken apart to be freed.
     evaluator.loaded.values().chain(&evaluator.captured).for_each(|scope| scope.write().fields.clear());
-    Evaluated { behaviour: Arc::new(evaluator.found), read: evaluator.variables_read, incomplete: environment.incomplete }
+    Evaluated {
+        behaviour: Arc::new(evaluator.found),
+        read: evaluator.variables_read,
+        incomplete: environment.incomplete,
+    }
 }
 
 /// An error on its way up.
@@ -173,7 +177,8 @@ struct Frame<'a> {
 impl Frame<'_> {
     /// Its function is one statement, as a `sleep` helper is.
     fn is_brief(&self) -> bool {
-        let is_one_step = |body: &Vec<super::ir::Stmt>| matches!(body[..], [super::ir::Stmt::Expr(_) | super::ir::Stmt::Return(_)]);
+        let is_one_step =
+            |body: &Vec<super::ir::Stmt>| matches!(body[..], [super::ir::Stmt::Expr(_) | super::ir::Stmt::Return(_)]);
         self.function.and_then(|function| function.body.as_ref()).is_some_and(is_one_step) && !self.signs.remote
     }
 }
@@ -237,7 +242,12 @@ impl<'a> Flow<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(program: &'a Program<'a>, modules: &'a Modules<'a>, catalog: &'a Catalog, environment: &'a Environment) -> Self {
+    fn new(
+        program: &'a Program<'a>,
+        modules: &'a Modules<'a>,
+        catalog: &'a Catalog,
+        environment: &'a Environment,
+    ) -> Self {
         let mut evaluator = Self {
             program,
             catalog,
@@ -345,7 +355,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs `work` in a flow of its own, and returns what it emitted.
-    fn apart<T>(&mut self, mode: Mode, scope: Handle<'a>, symbol: Rc<str>, work: impl FnOnce(&mut Self) -> T) -> (T, Body) {
+    fn apart<T>(
+        &mut self,
+        mode: Mode,
+        scope: Handle<'a>,
+        symbol: Rc<str>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Body) {
         let outer = std::mem::replace(&mut self.flow, Flow::new(mode));
         self.push_frame(scope, symbol);
         let result = work(self);

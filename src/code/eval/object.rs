@@ -19,15 +19,30 @@ pub enum Shape<'a> {
     Record,
     List(Vec<Value<'a>>),
     /// The variables of a function, a class body or a package.
-    Scope { parent: Option<Handle<'a>> },
+    Scope {
+        parent: Option<Handle<'a>>,
+    },
     /// The variables of a file.
-    Module { file: FileId, parent: Option<Handle<'a>> },
-    Class { definition: &'a Class, bases: Vec<Value<'a>>, scope: Handle<'a> },
-    Instance { class: Handle<'a> },
+    Module {
+        file: FileId,
+        parent: Option<Handle<'a>>,
+    },
+    Class {
+        definition: &'a Class,
+        bases: Vec<Value<'a>>,
+        scope: Handle<'a>,
+    },
+    Instance {
+        class: Handle<'a>,
+    },
     /// Points at a field of another object.
     Reference(Handle<'a>, Key<'a>),
     /// The whole numbers from `start`, for a `for` loop; `count` is `None` when it is unknown.
-    Range { start: f64, count: Option<f64>, from: Option<Span> },
+    Range {
+        start: f64,
+        count: Option<f64>,
+        from: Option<Span>,
+    },
 }
 
 pub struct Object<'a> {
@@ -58,7 +73,16 @@ impl PartialEq for Handle<'_> {
 impl<'a> Handle<'a> {
     pub fn new(shape: Shape<'a>, span: Span, born: u32, lasting: bool) -> Self {
         let fields = IndexMap::default();
-        Self(Rc::new(RefCell::new(Object { shape, fields, library: None, open: false, span, born, lasting, changes: 0 })))
+        Self(Rc::new(RefCell::new(Object {
+            shape,
+            fields,
+            library: None,
+            open: false,
+            span,
+            born,
+            lasting,
+            changes: 0,
+        })))
     }
 
     pub fn read(&self) -> Ref<'_, Object<'a>> {
@@ -165,6 +189,8 @@ impl<'a> Handle<'a> {
 
     pub fn is_empty_collection(&self) -> bool {
         let object = self.read();
-        self.is_collection() && object.fields.is_empty() && !matches!(&object.shape, Shape::List(items) if !items.is_empty())
+        self.is_collection()
+            && object.fields.is_empty()
+            && !matches!(&object.shape, Shape::List(items) if !items.is_empty())
     }
 }

@@ -34,7 +34,11 @@ impl Value<'_> {
     /// The HTTP status that a number or a library's constant stands for.
     pub fn as_status(&self) -> Option<u16> {
         let (Value::Named(name) | Value::Made(name)) = self else {
-            return self.as_number().exact().filter(|number| (100.0..600.0).contains(number)).map(|number| number as u16);
+            return self
+                .as_number()
+                .exact()
+                .filter(|number| (100.0..600.0).contains(number))
+                .map(|number| number as u16);
         };
         let name = last_part(name.trim_end_matches(".value")).to_ascii_lowercase().replace('_', "");
         let name = ["http", "status", "sc"].iter().fold(name.as_str(), |name, prefix| name.trim_start_matches(prefix));
@@ -63,7 +67,9 @@ impl<'a> Evaluator<'a> {
                 return Value::from_str(text);
             }
             (Operator::Remainder, Value::Text(_), _) => return super::builtins::formatted(left, &right.flattened()),
-            (Operator::Divide | Operator::FloorDivide, Value::Status, _) if right.as_number().exact() == Some(100.0) => {
+            (Operator::Divide | Operator::FloorDivide, Value::Status, _)
+                if right.as_number().exact() == Some(100.0) =>
+            {
                 let classes = [(Outcomes::OK, 2.0), (Outcomes::CLIENT_ERRORS, 4.0), (Outcomes::SERVER_ERRORS, 5.0)];
                 return Value::cases(classes.map(|(on, class)| (on, Value::number(class))));
             }
@@ -91,7 +97,9 @@ impl<'a> Evaluator<'a> {
             (Operator::NotEqual, ..) => self.compare(Operator::Equal, left, right).negated(),
             (Operator::Is, ..) => self.is_instance(left, right),
             (Operator::In, ..) => self.contains(right, left),
-            (Operator::Equal, value, nothing) | (Operator::Equal, nothing, value) if nothing.is_nothing() => value.nothingness(),
+            (Operator::Equal, value, nothing) | (Operator::Equal, nothing, value) if nothing.is_nothing() => {
+                value.nothingness()
+            }
             (Operator::Equal, Value::Status, code) | (Operator::Equal, code, Value::Status) => self.status_is(code),
             (Operator::Equal, Value::Failure(_), named @ Value::Named(_)) => self.is_instance(left, named),
             (Operator::Equal, ..) => self.equal(left, right),
@@ -101,7 +109,9 @@ impl<'a> Evaluator<'a> {
                 self.frame().signs.compares = true;
                 let (left, right) = (left.as_number().exact(), right.as_number().exact());
                 self.flow.compared.push((left.unwrap_or(f64::NAN), right.unwrap_or(f64::NAN)));
-                Truth::of(left.partial_cmp(&right).filter(|_| left.and(right).is_some()).map(|order| holds(operator, order)))
+                Truth::of(
+                    left.partial_cmp(&right).filter(|_| left.and(right).is_some()).map(|order| holds(operator, order)),
+                )
             }
         }
     }
@@ -125,7 +135,9 @@ impl<'a> Evaluator<'a> {
     fn status_is(&self, code: &Value) -> Truth {
         match self.outcomes_named(code) {
             // 200 stands for every success, so a rarer one may or may not be what came.
-            Some(_) if code.as_status().is_some_and(|status| (202..300).contains(&status)) => Truth { yes: Outcomes::OK, no: Outcomes::ALL },
+            Some(_) if code.as_status().is_some_and(|status| (202..300).contains(&status)) => {
+                Truth { yes: Outcomes::OK, no: Outcomes::ALL }
+            }
             Some(outcomes) => Truth::on(outcomes),
             None if code.as_str().is_some() => Truth::of(Some(false)),
             None => Truth { yes: !Outcomes::OK, no: Outcomes::ALL },
@@ -139,13 +151,17 @@ impl<'a> Evaluator<'a> {
             text => text.as_str(),
         };
         let named = name.and_then(|name| self.catalog.conventions.codes.get(name)).map(|outcomes| outcomes.0);
-        named.or(code.as_status().map(|status| if status / 100 == 2 { Outcomes::OK } else { Outcomes::statuses([status]) }))
+        named.or(code
+            .as_status()
+            .map(|status| if status / 100 == 2 { Outcomes::OK } else { Outcomes::statuses([status]) }))
     }
 
     pub(super) fn contains(&mut self, collection: &Value<'a>, item: &Value<'a>) -> Truth {
         let Value::Object(object) = collection else {
             return match (collection, item.as_str()) {
-                (Value::Text(text), Some(part)) => Truth::of(text.text.contains(part).then_some(true).or((!text.text.contains(HOLE)).then_some(false))),
+                (Value::Text(text), Some(part)) => {
+                    Truth::of(text.text.contains(part).then_some(true).or((!text.text.contains(HOLE)).then_some(false)))
+                }
                 _ if matches!(item, Value::Status) => Truth { yes: !Outcomes::OK, no: Outcomes::ALL },
                 _ => Truth::UNKNOWN,
             };
@@ -156,14 +172,20 @@ impl<'a> Evaluator<'a> {
             _ => None,
         };
         if let (Some(range), Value::Status) = (range, item) {
-            return Truth::on(Outcomes::ALL.iter().filter(|outcome| matches!(outcome, Outcome::Status(status) if range.contains(&f64::from(*status)))).collect());
+            return Truth::on(
+                Outcomes::ALL
+                    .iter()
+                    .filter(|outcome| matches!(outcome, Outcome::Status(status) if range.contains(&f64::from(*status))))
+                    .collect(),
+            );
         }
         let keys = object.entries().into_iter().map(|(key, ..)| Value::text(key));
         let members = object.items().unwrap_or_else(|| keys.collect());
         let found = members.iter().fold(Truth::of(Some(false)), |found, member| {
             found.or(member.test(|member| self.compare(Operator::Equal, item, member)))
         });
-        let partly_known = object.read().open || (members.is_empty() && object.read().lasting) || !object.is_collection();
+        let partly_known =
+            object.read().open || (members.is_empty() && object.read().lasting) || !object.is_collection();
         if partly_known { found.or(self.contains(&Value::Unknown, item)) } else { found }
     }
 }
@@ -178,6 +200,13 @@ fn holds(operator: Operator, order: Ordering) -> bool {
 }
 
 fn status_order(limit: &Value, holds: impl Fn(Ordering) -> bool) -> Truth {
-    let Some(limit) = limit.as_status().or(limit.as_number().exact().map(|limit| limit as u16)) else { return Truth::UNKNOWN };
-    Truth::on(Outcomes::ALL.iter().filter(|outcome| matches!(outcome, Outcome::Status(status) if holds(status.cmp(&limit)))).collect())
+    let Some(limit) = limit.as_status().or(limit.as_number().exact().map(|limit| limit as u16)) else {
+        return Truth::UNKNOWN;
+    };
+    Truth::on(
+        Outcomes::ALL
+            .iter()
+            .filter(|outcome| matches!(outcome, Outcome::Status(status) if holds(status.cmp(&limit))))
+            .collect(),
+    )
 }

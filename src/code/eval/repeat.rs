@@ -69,7 +69,13 @@ impl<'a> Evaluator<'a> {
         tree::sequence(vec![first.body.within(layer), tree::when(first.again, Outcomes::ALL, ending, Body::EMPTY)])
     }
 
-    fn count_rounds(&mut self, first: &Round, start: Mark, bound: Bound, next: &mut impl FnMut(&mut Self, Outcomes) -> Round) -> Counted {
+    fn count_rounds(
+        &mut self,
+        first: &Round,
+        start: Mark,
+        bound: Bound,
+        next: &mut impl FnMut(&mut Self, Outcomes) -> Round,
+    ) -> Counted {
         let mut counted = Counted::default();
         counted.sleeps.push(self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len())));
         let (mut alive, mut last, mut rounds) = (first.again, first.last, 1);
@@ -124,16 +130,29 @@ fn total(sleeps: &[Sleep]) -> Number {
         own.fold(Number::exactly(0.0), |sum, sleep| sum.combine(sleep.seconds, |a, b| a + b))
     };
     let slept = sleeps.iter().fold(Outcomes::NONE, |slept, sleep| slept | sleep.on) & Outcomes::FAILURES;
-    slept.iter().map(of).reduce(|best, next| if next.high > best.high || best.high.is_nan() { next } else { best }).unwrap_or(Number::exactly(0.0))
+    slept
+        .iter()
+        .map(of)
+        .reduce(|best, next| if next.high > best.high || best.high.is_nan() { next } else { best })
+        .unwrap_or(Number::exactly(0.0))
 }
 
 fn backoff(rounds: &[Vec<Sleep>], attempts: u32) -> Setting<Backoff> {
-    let Some(first) = rounds.iter().flatten().find(|sleep| sleep.on.meets(Outcomes::FAILURES)) else { return Setting::Unset };
+    let Some(first) = rounds.iter().flatten().find(|sleep| sleep.on.meets(Outcomes::FAILURES)) else {
+        return Setting::Unset;
+    };
     let span = rounds.iter().flatten().find(|sleep| !sleep.seconds.high.is_nan()).unwrap_or(first).span;
     // Code that sleeps before each try but the first has its waits one round late.
-    let late = usize::from(total(&rounds[0]).high == 0.0 && rounds.len() > 1 && total(&rounds[rounds.len() - 1]).high != 0.0);
-    let waits: Vec<Number> = rounds[late..].iter().take(attempts.saturating_sub(1).max(1) as usize).map(|sleeps| total(sleeps)).collect();
+    let late =
+        usize::from(total(&rounds[0]).high == 0.0 && rounds.len() > 1 && total(&rounds[rounds.len() - 1]).high != 0.0);
+    let waits: Vec<Number> =
+        rounds[late..].iter().take(attempts.saturating_sub(1).max(1) as usize).map(|sleeps| total(sleeps)).collect();
     let known = waits.iter().all(|wait| !wait.high.is_nan());
-    let listed = || Backoff::listed(waits.iter().map(|wait| Wait::between(wait.low.max(0.0), wait.high.max(0.0))).collect(), waits.iter().any(|wait| wait.capped));
+    let listed = || {
+        Backoff::listed(
+            waits.iter().map(|wait| Wait::between(wait.low.max(0.0), wait.high.max(0.0))).collect(),
+            waits.iter().any(|wait| wait.capped),
+        )
+    };
     Setting::read(known.then(listed), span)
 }

@@ -50,7 +50,12 @@ impl<'a> Handler<'a> {
         let owner = functions.last().and_then(|function| evaluator.innermost_function(function)?.owner.clone());
         let path = call.get(evaluator, Slot::Path).flattened().into_iter().next().unwrap_or(Value::Missing);
         Self {
-            router: call.receiver.object().map(Handle::first_of_copies).or(owner).or_else(|| evaluator.loaded.get(&call.span.file).cloned()),
+            router: call
+                .receiver
+                .object()
+                .map(Handle::first_of_copies)
+                .or(owner)
+                .or_else(|| evaluator.loaded.get(&call.span.file).cloned()),
             methods: None,
             path: if path.is_nothing() { String::new() } else { path.to_str().text },
             functions,
@@ -73,7 +78,11 @@ fn functions<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Ve
 fn methods<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Methods {
     let named = Method::ALL.into_iter().find(|method| call.name.to_ascii_uppercase().contains(method.name()));
     let listed = evaluator.held(&call.subject, Slot::Method).filter(|held| held.span.is_some() || named.is_none());
-    let listed: Methods = listed.iter().flat_map(|held| held.value.flattened()).filter_map(|method| super::send::method_in(&method)).collect();
+    let listed: Methods = listed
+        .iter()
+        .flat_map(|held| held.value.flattened())
+        .filter_map(|method| super::send::method_in(&method))
+        .collect();
     if listed == Methods::NONE { named.map_or(Methods::ALL, Methods::from) } else { listed }
 }
 
@@ -86,7 +95,11 @@ pub(super) fn route<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
         (Some(function), _) => {
             handler.methods = Some(methods(evaluator, call));
             evaluator.add_handler(handler);
-            if call.arguments.positional.len() == 1 && !matches!(given, Value::Missing) { function } else { call.receiver.clone() }
+            if call.arguments.positional.len() == 1 && !matches!(given, Value::Missing) {
+                function
+            } else {
+                call.receiver.clone()
+            }
         }
         (None, Some(class)) if class.definition().is_some() => {
             evaluator.add_mount(class, handler.router.as_ref(), &handler.path);
@@ -118,11 +131,18 @@ pub(super) fn serve_methods<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation
     let given = call.get(evaluator, Slot::Value);
     let Some(object) = given.object() else { return Value::Unknown };
     let holders = if object.class().is_some() { evaluator.own_classes(object) } else { vec![object.clone()] };
-    for (name, ..) in holders.iter().flat_map(Handle::entries).filter(|(name, ..)| !name.starts_with('_') && !name.contains('/')) {
+    for (name, ..) in
+        holders.iter().flat_map(Handle::entries).filter(|(name, ..)| !name.starts_with('_') && !name.contains('/'))
+    {
         let method = evaluator.member(&given, &name, call.span);
         if evaluator.is_callable(&method) {
             let handler = Handler::of(evaluator, call, vec![method]);
-            evaluator.add_handler(Handler { router: None, methods: Some(Methods::ALL), path: grpc_path(&service, &name), ..handler });
+            evaluator.add_handler(Handler {
+                router: None,
+                methods: Some(Methods::ALL),
+                path: grpc_path(&service, &name),
+                ..handler
+            });
         }
     }
     Value::Unknown
@@ -133,7 +153,8 @@ pub(super) fn mount<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
     let functions = functions(evaluator, call);
     let handler = Handler::of(evaluator, call, Vec::new());
     let given = call.arguments.values().flat_map(Value::flattened).filter(|value| !evaluator.is_callable(value));
-    let routers: Vec<Handle> = given.filter_map(|value| value.object().filter(|router| router.is_library()).cloned()).collect();
+    let routers: Vec<Handle> =
+        given.filter_map(|value| value.object().filter(|router| router.is_library()).cloned()).collect();
     routers.iter().for_each(|router| evaluator.add_mount(router, handler.router.as_ref(), &handler.path));
     let mode = call.get(evaluator, Slot::Mode);
     for function in &functions {
@@ -143,7 +164,11 @@ pub(super) fn mount<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
             Some("plugin") => {
                 let child = evaluator.library_object(evaluator.kind_of(&call.subject), call.name, None, call.span);
                 evaluator.add_mount(&child, handler.router.as_ref(), &handler.path);
-                evaluator.call(function, super::Arguments::of([child.value(), call.arguments.at(1)], call.span), call.span);
+                evaluator.call(
+                    function,
+                    super::Arguments::of([child.value(), call.arguments.at(1)], call.span),
+                    call.span,
+                );
             }
             Some("in order") if parameters == 4 => evaluator.server.error_handlers.push((None, handler)),
             Some("in order") => evaluator.server.middleware.push((handler, evaluator.server.handlers.len())),
@@ -163,7 +188,14 @@ pub(super) fn job<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
     let Some((function, _)) = evaluator.written(&call.subject, Slot::Function) else { return call.defer(job) };
     let runs = if evaluator.is_wrapper(&call.subject.value()) { call.subject.value() } else { function };
     call.subject.write().library.iter_mut().for_each(|library| library.pending = None);
-    evaluator.add_handler(Handler { router: None, methods: None, path: String::new(), functions: vec![runs], passes: String::new(), span: call.span });
+    evaluator.add_handler(Handler {
+        router: None,
+        methods: None,
+        path: String::new(),
+        functions: vec![runs],
+        passes: String::new(),
+        span: call.span,
+    });
     call.subject.value()
 }
 
@@ -188,7 +220,8 @@ pub(super) fn respond<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, '
 /// Makes an error. When nothing catches it, the framework answers with its `status`, or the one that it is named for.
 pub(super) fn error<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (status, retry_after) = (call.get(evaluator, Slot::Status), names_retry_after(evaluator, call));
-    let status = if status.is_nothing() { Value::Named(call.name.trim_end_matches("Exception").into()) } else { status };
+    let status =
+        if status.is_nothing() { Value::Named(call.name.trim_end_matches("Exception").into()) } else { status };
     evaluator.note_status(&status, retry_after, call.span);
     evaluator.set(&call.subject, Slot::Status, status, Some(call.span));
     call.subject.value()
@@ -207,7 +240,9 @@ fn names_retry_after<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
 
 impl Value<'_> {
     pub fn may_hold_retry_after(&self) -> bool {
-        let named = |headers: &Handle| headers.read().open || headers.entries().iter().any(|(name, ..)| name.eq_ignore_ascii_case("retry-after"));
+        let named = |headers: &Handle| {
+            headers.read().open || headers.entries().iter().any(|(name, ..)| name.eq_ignore_ascii_case("retry-after"))
+        };
         self.object().map_or(self.likeliest().is_opaque(), named)
     }
 }
@@ -215,7 +250,9 @@ impl Value<'_> {
 impl<'a> Evaluator<'a> {
     pub fn add_handler(&mut self, handler: Handler<'a>) {
         self.flow.effects += 1;
-        let same = |known: &Handler<'a>| (known.span, &known.path, known.methods) == (handler.span, &handler.path, handler.methods);
+        let same = |known: &Handler<'a>| {
+            (known.span, &known.path, known.methods) == (handler.span, &handler.path, handler.methods)
+        };
         if !self.flow.mode.replaying && !self.server.handlers.iter().rev().take(64).any(same) {
             self.server.handlers.push(handler);
         }
@@ -233,7 +270,9 @@ impl<'a> Evaluator<'a> {
         for method in Method::ALL {
             let verb = method.name().to_ascii_lowercase();
             let name = names.map_or(Some(verb.clone()), |names| Some(names.get(&verb)?.as_str()?.to_string()));
-            let function = name.and_then(|name| self.own_member(class, &name, like.span)).filter(|function| self.is_callable(function));
+            let function = name
+                .and_then(|name| self.own_member(class, &name, like.span))
+                .filter(|function| self.is_callable(function));
             if let Some(function) = function {
                 let functions = vec![self.list(vec![class.value(), function], like.span)];
                 self.add_handler(Handler { methods: Some(method.into()), functions, ..like.clone() });
@@ -247,7 +286,9 @@ impl<'a> Evaluator<'a> {
         for (on, status) in status.each_case() {
             let answer = if matches!(status, Value::Status) { Some(None) } else { status.as_status().map(Some) };
             // Successes are all alike, and only matter where they take the place of a failure.
-            if let Some(answer) = answer.filter(|answer| answer.is_none_or(|status| status >= 400) && (on & left).meets(!Outcomes::OK)) {
+            if let Some(answer) =
+                answer.filter(|answer| answer.is_none_or(|status| status >= 400) && (on & left).meets(!Outcomes::OK))
+            {
                 self.emit(tree::when((on & left) - Outcomes::OK, self.flow.live, Body::Respond(answer), Body::EMPTY));
                 left = left - on;
             }
@@ -280,8 +321,12 @@ impl<'a> Evaluator<'a> {
     pub(super) fn note_request_test(&mut self, left: &Value<'a>, right: &Value<'a>) {
         for (part, other) in [(left, right), (right, left)] {
             match (part, other.as_str()) {
-                (Value::Text(part), Some(path)) if part.from == Some(REQUEST_PATH) && path.starts_with('/') => self.server.tested_paths.push(path.into()),
-                (Value::Text(part), Some(method)) if part.from == Some(REQUEST_METHOD) => self.server.tested_methods.extend(method.parse::<Method>()),
+                (Value::Text(part), Some(path)) if part.from == Some(REQUEST_PATH) && path.starts_with('/') => {
+                    self.server.tested_paths.push(path.into())
+                }
+                (Value::Text(part), Some(method)) if part.from == Some(REQUEST_METHOD) => {
+                    self.server.tested_methods.extend(method.parse::<Method>())
+                }
                 _ => {}
             }
         }

@@ -14,7 +14,8 @@ pub const EXPORTS: &str = "module.exports";
 impl<'a> Evaluator<'a> {
     pub fn lookup(&mut self, name: &str, span: Span) -> Value<'a> {
         let holder = self.scope_holding(name);
-        let is_local = holder.as_ref().is_some_and(|scope| matches!(scope.read().shape, Shape::Scope { parent: Some(_) }));
+        let is_local =
+            holder.as_ref().is_some_and(|scope| matches!(scope.read().shape, Shape::Scope { parent: Some(_) }));
         if !is_local && let Some(owner) = self.implicit_owner(name) {
             return self.member(&owner, name, span);
         }
@@ -34,7 +35,10 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         let (this, class) = (self.frame().this.clone(), self.frame().owner.as_ref().map(Handle::value));
-        [Some(this), class].into_iter().flatten().find(|owner| owner.object().is_some_and(|owner| self.has_member(owner, name)))
+        [Some(this), class]
+            .into_iter()
+            .flatten()
+            .find(|owner| owner.object().is_some_and(|owner| self.has_member(owner, name)))
     }
 
     /// A field's value, worked out now if it was put off.
@@ -66,7 +70,8 @@ impl<'a> Evaluator<'a> {
             (true, _) => scope,
             (false, _) => {
                 let holder = self.scope_holding(name);
-                let is_local = holder.as_ref().is_some_and(|scope| matches!(scope.read().shape, Shape::Scope { parent: Some(_) }));
+                let is_local =
+                    holder.as_ref().is_some_and(|scope| matches!(scope.read().shape, Shape::Scope { parent: Some(_) }));
                 if !is_local && let Some(owner) = self.implicit_owner(name) {
                     return self.set_member(&owner, name.into(), value, span);
                 }
@@ -87,7 +92,13 @@ impl<'a> Evaluator<'a> {
     pub fn import(&mut self, from: FileId, specifier: &str) -> Value<'a> {
         match self.language.resolve(&self.program.scan, from, specifier) {
             Some(file) => self.module_value(file),
-            None if specifier.starts_with('.') => if specifier.contains('/') || specifier.contains("_pb2") { self.unread_module(specifier.trim_start_matches('.')) } else { Value::Missing },
+            None if specifier.starts_with('.') => {
+                if specifier.contains('/') || specifier.contains("_pb2") {
+                    self.unread_module(specifier.trim_start_matches('.'))
+                } else {
+                    Value::Missing
+                }
+            }
             None => self.library_value(specifier.trim_start_matches("node:")),
         }
     }
@@ -118,7 +129,10 @@ impl<'a> Evaluator<'a> {
         let is_new = key.as_ref().is_some_and(|key| !self.packages.contains_key(key));
         let package = key.clone().map(|key| {
             let born = self.tick();
-            self.packages.entry(key).or_insert_with(|| Handle::new(Shape::Scope { parent: None }, span, born, true)).clone()
+            self.packages
+                .entry(key)
+                .or_insert_with(|| Handle::new(Shape::Scope { parent: None }, span, born, true))
+                .clone()
         });
         let scope = Handle::new(Shape::Module { file, parent: package }, span, self.tick(), true);
         self.loaded.insert(file, scope.clone());
@@ -129,7 +143,9 @@ impl<'a> Evaluator<'a> {
         self.add_route(Trigger::Startup, span, "", body);
         if is_new {
             let program = self.program;
-            for sibling in program.members.iter().filter(|other| program.language.shared_scope(files.path(**other)) == key) {
+            for sibling in
+                program.members.iter().filter(|other| program.language.shared_scope(files.path(**other)) == key)
+            {
                 self.load(*sibling);
             }
         }
@@ -138,13 +154,17 @@ impl<'a> Evaluator<'a> {
 
     /// A name that one of the file's wildcard imports brings in.
     pub(super) fn from_wildcards(&mut self, file: FileId, name: &str, depth: u32) -> Option<Value<'a>> {
-        self.module(file).filter(|_| depth < 4)?.wildcards.iter().find_map(|specifier| match self.import(file, specifier) {
-            Value::Named(package) => {
-                let qualified = format!("{package}.{name}");
-                self.catalog.knows(&qualified).then(|| self.library_value(&qualified))
+        self.module(file).filter(|_| depth < 4)?.wildcards.iter().find_map(|specifier| {
+            match self.import(file, specifier) {
+                Value::Named(package) => {
+                    let qualified = format!("{package}.{name}");
+                    self.catalog.knows(&qualified).then(|| self.library_value(&qualified))
+                }
+                Value::Object(module) => {
+                    self.field(&module, name).or_else(|| self.from_wildcards(module.file()?, name, depth + 1))
+                }
+                _ => None,
             }
-            Value::Object(module) => self.field(&module, name).or_else(|| self.from_wildcards(module.file()?, name, depth + 1)),
-            _ => None,
         })
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Arguments, Evaluator, Handle, Invocation, Str, Value, tree};
 use crate::code::library::{LayerWord, Slot};
 use crate::model::{
-    Address, Body, Call, Connection, HOLE, IdempotencyKey, Layer, Method, Outcomes, Protocol, Request, Setting, Span, grpc_path, only_reads,
+    Address, Body, Call, Connection, HOLE, IdempotencyKey, Layer, Method, Outcomes, Protocol, Request, Setting, Span,
+    grpc_path, only_reads,
 };
 
 pub(super) fn send<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
@@ -14,7 +15,9 @@ pub(super) fn send<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>)
     match evaluator.written(&call.subject, Slot::Callback) {
         Some((callback, _)) => {
             let error = evaluator.error_since(mark);
-            let takes_error = evaluator.innermost_function(&callback).is_none_or(|function| function.function.parameters.len() != 1 || evaluator.flag(&call.subject, Slot::Raises));
+            let takes_error = evaluator.innermost_function(&callback).is_none_or(|function| {
+                function.function.parameters.len() != 1 || evaluator.flag(&call.subject, Slot::Raises)
+            });
             let given = if takes_error { vec![error, answer] } else { vec![answer] };
             evaluator.call(&callback, Arguments::from_framework(given, call.span), call.span);
             call.subject.value()
@@ -47,7 +50,12 @@ pub(super) fn check_status<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<
 /// Sets the header `name` to `value` on the receiver.
 pub(super) fn header<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (name, value) = (call.get(evaluator, Slot::Name), call.get(evaluator, Slot::Value));
-    let mut names = name.object().into_iter().flat_map(Handle::entries).map(|(name, ..)| name.to_string()).chain([name.to_str().text]);
+    let mut names = name
+        .object()
+        .into_iter()
+        .flat_map(Handle::entries)
+        .map(|(name, ..)| name.to_string())
+        .chain([name.to_str().text]);
     evaluator.frame().signs.retry_after |= names.any(|name| name.eq_ignore_ascii_case("retry-after"));
     if let Some(request) = call.receiver.object().filter(|_| name.as_str().is_some_and(names_key)) {
         evaluator.set(request, Slot::IdempotencyKey, value, Some(call.span));
@@ -86,13 +94,16 @@ impl<'a> Evaluator<'a> {
         let (signals, raises) = (self.signals(client, &mut call), self.raised_by(client, family));
         let layers = self.client_layers(client, &url.text, span, family);
         let mut raised = raises;
-        for retry in layers.iter().filter_map(|(layer, raises_retried)| layer.retry.as_ref().filter(|_| *raises_retried)) {
+        for retry in
+            layers.iter().filter_map(|(layer, raises_retried)| layer.retry.as_ref().filter(|_| *raises_retried))
+        {
             raised |= retry.on.outcomes;
         }
-        let possible = match call.protocol {
-            Protocol::Http | Protocol::Grpc => Outcomes::FAILURES,
-            _ => Outcomes::NO_ANSWER,
-        } | if layers.iter().any(|(layer, _)| layer.breaker.is_some()) { Outcomes::OPEN } else { Outcomes::NONE };
+        let possible =
+            match call.protocol {
+                Protocol::Http | Protocol::Grpc => Outcomes::FAILURES,
+                _ => Outcomes::NO_ANSWER,
+            } | if layers.iter().any(|(layer, _)| layer.breaker.is_some()) { Outcomes::OPEN } else { Outcomes::NONE };
         let layers = signals.into_iter().chain(layers.into_iter().map(|(layer, _)| Arc::new(layer)));
         let body = layers.rev().fold(Body::Call(Arc::new(call)), Body::within);
         self.make_call(body, possible, raised | Outcomes::OPEN, family);
@@ -115,10 +126,20 @@ impl<'a> Evaluator<'a> {
     }
 
     fn raised_by(&mut self, client: &Handle<'a>, family: usize) -> Outcomes {
-        let raises = self.setting_value(client, Slot::Raises).as_str().and_then(|words| words.parse().ok()).unwrap_or(Outcomes::FAILURES);
+        let raises = self
+            .setting_value(client, Slot::Raises)
+            .as_str()
+            .and_then(|words| words.parse().ok())
+            .unwrap_or(Outcomes::FAILURES);
         let checks = self.setting_value(client, Slot::ChecksStatus);
         let statuses = match &checks {
-            Value::Bool(checks) => if *checks { Outcomes::ERROR_STATUSES } else { Outcomes::NONE },
+            Value::Bool(checks) => {
+                if *checks {
+                    Outcomes::ERROR_STATUSES
+                } else {
+                    Outcomes::NONE
+                }
+            }
             _ if self.is_callable(&checks) => self.ask(&checks, Value::Status, Outcomes::ERROR_STATUSES, family).no,
             _ => raises,
         };
@@ -128,11 +149,18 @@ impl<'a> Evaluator<'a> {
     /// The URL, and whether the call gives one itself rather than through an SDK.
     pub(super) fn url_of(&mut self, client: &Handle<'a>) -> (Str, bool) {
         let mut text_of = |slot| self.held(client, slot).map(|held| first_address(&held.value).to_str());
-        let (url, base, host, port) = (text_of(Slot::Url), text_of(Slot::BaseUrl), text_of(Slot::Host), text_of(Slot::Port));
-        let host = host.filter(|_| self.written(client, Slot::Host).is_some() || self.written(client, Slot::BaseUrl).is_none()).map(|mut host| {
-            port.iter().filter(|port| port.text.parse::<u16>().is_ok() && !host.text.contains(':')).collect::<Vec<_>>().into_iter().for_each(|port| host.text += &format!(":{}", port.text));
-            host
-        });
+        let (url, base, host, port) =
+            (text_of(Slot::Url), text_of(Slot::BaseUrl), text_of(Slot::Host), text_of(Slot::Port));
+        let host = host
+            .filter(|_| self.written(client, Slot::Host).is_some() || self.written(client, Slot::BaseUrl).is_none())
+            .map(|mut host| {
+                port.iter()
+                    .filter(|port| port.text.parse::<u16>().is_ok() && !host.text.contains(':'))
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|port| host.text += &format!(":{}", port.text));
+                host
+            });
         let is_plain = url.is_some();
         let url = match (host.or(base).filter(|base| !base.text.is_empty()), url) {
             (Some(base), Some(url)) if !url.text.contains("://") => joined_path(base, &url),
@@ -156,7 +184,11 @@ impl<'a> Evaluator<'a> {
         call.protocol = self.protocol_of(client).unwrap_or(Protocol::Http);
         call.client = client.read().library.as_ref().and_then(|library| library.made);
         call.address_span = url.from;
-        call.pool = self.written(client, Slot::PoolSize).filter(|(size, _)| size.as_number().exact().is_some()).map(|(_, span)| span).or(self.queues.pool);
+        call.pool = self
+            .written(client, Slot::PoolSize)
+            .filter(|(size, _)| size.as_number().exact().is_some())
+            .map(|(_, span)| span)
+            .or(self.queues.pool);
         let named = Method::ALL.into_iter().find(|method| name.to_ascii_uppercase().starts_with(method.name()));
         let method = match self.held(client, Slot::Method) {
             Some(held) if held.span.is_some() || named.is_none() => method_in(&held.value),
@@ -165,9 +197,13 @@ impl<'a> Evaluator<'a> {
         };
         call.request = Request::Own(method.filter(|_| call.protocol == Protocol::Http));
         if call.protocol == Protocol::Grpc {
-            call.address.path = self.setting_value(client, Slot::Service).as_str().map_or(HOLE.into(), |service| grpc_path(service, name));
+            call.address.path = self
+                .setting_value(client, Slot::Service)
+                .as_str()
+                .map_or(HOLE.into(), |service| grpc_path(service, name));
         }
-        call.only_reads = self.flag(client, Slot::OnlyReads) || only_reads(&call.address.path) || self.asks_graphql_query(client);
+        call.only_reads =
+            self.flag(client, Slot::OnlyReads) || only_reads(&call.address.path) || self.asks_graphql_query(client);
         call.key = self.key_of(client, span);
         call
     }
@@ -182,7 +218,12 @@ impl<'a> Evaluator<'a> {
         let fields = carriers.iter().filter_map(|held| held.value.object()).flat_map(Handle::entries);
         let in_fields = fields.filter(|(name, ..)| names_key(name)).map(|(_, value, _)| value).next_back();
         let unreadable = carriers.iter().any(|held| held.slot == Slot::Headers && held.value.likeliest().is_opaque());
-        match self.written(client, Slot::IdempotencyKey).map(|(value, _)| value).or(in_fields).map(|key| key.to_str().fresh) {
+        match self
+            .written(client, Slot::IdempotencyKey)
+            .map(|(value, _)| value)
+            .or(in_fields)
+            .map(|key| key.to_str().fresh)
+        {
             Some(Some((at, span))) => {
                 self.flow.effects += 1;
                 IdempotencyKey::Made { at, span }
@@ -224,12 +265,17 @@ impl<'a> Evaluator<'a> {
     /// The policies in one of an object's lists that apply to `url`. Of those with a prefix, the longest match holds.
     pub(super) fn stack(&mut self, object: &Handle<'a>, list: Slot, url: &str) -> Vec<Handle<'a>> {
         let listed = self.all_held(object, list).into_iter().flat_map(|held| held.value.flattened());
-        let policies: Vec<Handle> = listed.filter_map(|policy| policy.object().filter(|policy| policy.is_library() && *policy != object).cloned()).collect();
-        let (mounted, plain): (Vec<_>, Vec<_>) = policies.into_iter().partition(|policy| self.written(policy, Slot::Prefix).is_some());
+        let policies: Vec<Handle> = listed
+            .filter_map(|policy| policy.object().filter(|policy| policy.is_library() && *policy != object).cloned())
+            .collect();
+        let (mounted, plain): (Vec<_>, Vec<_>) =
+            policies.into_iter().partition(|policy| self.written(policy, Slot::Prefix).is_some());
         let matching = mounted.into_iter().filter_map(|policy| {
             let prefix = self.written(&policy, Slot::Prefix)?.0.to_str().text.to_ascii_lowercase();
             let known = url.split(HOLE).next().unwrap_or("");
-            let applies = prefix.contains(HOLE) || (prefix.contains("://") && (known.starts_with(&prefix) || (url.contains(HOLE) && prefix.starts_with(known))));
+            let applies = prefix.contains(HOLE)
+                || (prefix.contains("://")
+                    && (known.starts_with(&prefix) || (url.contains(HOLE) && prefix.starts_with(known))));
             self.note_mount(&policy, applies);
             applies.then_some((prefix.len(), policy))
         });
@@ -239,14 +285,19 @@ impl<'a> Evaluator<'a> {
 
     fn client_layer(&mut self, policy: &Handle<'a>, span: Span, family: usize) -> Layer {
         let mut layer = self.layer_of(policy, LayerWord::Client, span);
-        let failure = super::Thrown { on: Outcomes::FAILURES | Outcomes::OPEN, error: Value::Failure(family), kind: crate::model::ErrorType(0) };
+        let failure = super::Thrown {
+            on: Outcomes::FAILURES | Outcomes::OPEN,
+            error: Value::Failure(family),
+            kind: crate::model::ErrorType(0),
+        };
         self.add_conditions(&mut layer, policy, &[failure], true);
         layer
     }
 
     /// An address that is handed to an unmodelled library, from the environment, is taken as a connection.
     pub(super) fn note_address_given(&mut self, name: &str, arguments: &Arguments<'a>, span: Span) {
-        let is_client = ["client", "connect", "pool", "dial", "producer", "consumer", "provider", "exporter", "channel"];
+        let is_client =
+            ["client", "connect", "pool", "dial", "producer", "consumer", "provider", "exporter", "channel"];
         let lower = name.to_ascii_lowercase();
         if !is_client.iter().any(|word| crate::code::library::last_part(&lower).contains(word)) {
             return;

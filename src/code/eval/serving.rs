@@ -29,14 +29,19 @@ impl<'a> Evaluator<'a> {
     }
 
     fn read_route(&mut self, handler: &Handler<'a>, methods: Methods, index: usize) {
-        let placements = handler.router.as_ref().map_or(vec![(String::new(), Vec::new())], |router| self.placements(router, 0));
+        let placements =
+            handler.router.as_ref().map_or(vec![(String::new(), Vec::new())], |router| self.placements(router, 0));
         for (prefix, routers) in placements {
-            let path = format!("/{prefix}/{}", handler.path).split('/').filter(|part| !part.is_empty()).fold(String::new(), |path, part| path + "/" + part);
+            let path = format!("/{prefix}/{}", handler.path)
+                .split('/')
+                .filter(|part| !part.is_empty())
+                .fold(String::new(), |path, part| path + "/" + part);
             let covers = |(middleware, from): &&(Handler<'a>, usize)| {
                 let applies_to_router = middleware.router.as_ref().is_some_and(|router| routers.contains(router));
                 applies_to_router && *from <= index && path.contains(middleware.path.trim_end_matches(['*', '/']))
             };
-            let middleware: Vec<Handler> = self.server.middleware.iter().filter(covers).map(|(middleware, _)| middleware.clone()).collect();
+            let middleware: Vec<Handler> =
+                self.server.middleware.iter().filter(covers).map(|(middleware, _)| middleware.clone()).collect();
             let only = Some(methods.iter().collect::<Vec<_>>()).filter(|all| all.len() == 1).map(|all| all[0]);
             let is_literal = !path.contains(['*', ':', '{', '<', '[', HOLE]);
             let known_path = is_literal.then(|| if path.is_empty() { "/".into() } else { path.clone() });
@@ -44,13 +49,27 @@ impl<'a> Evaluator<'a> {
             let body = self.handler_body(handler, &middleware, (only, known_path.clone()));
             let requests = self.dispatched(methods, known_path.is_none() && path.ends_with('*'));
             if requests.is_empty() {
-                self.add_handler_route(Trigger::Request(Matcher::new(methods, PathPattern::Template(path))), handler, body);
+                self.add_handler_route(
+                    Trigger::Request(Matcher::new(methods, PathPattern::Template(path))),
+                    handler,
+                    body,
+                );
                 continue;
             }
             for (methods, tested) in requests {
-                let body = self.handler_body(handler, &middleware, (methods.iter().next(), tested.clone().or(known_path.clone())));
-                let path = tested.filter(|tested| tested != OTHER_PATH).map_or(path.clone(), |path| if path.len() > 1 && path.ends_with('/') { path + "*" } else { path });
-                self.add_handler_route(Trigger::Request(Matcher::new(methods, PathPattern::Template(path))), handler, body);
+                let body = self.handler_body(
+                    handler,
+                    &middleware,
+                    (methods.iter().next(), tested.clone().or(known_path.clone())),
+                );
+                let path = tested
+                    .filter(|tested| tested != OTHER_PATH)
+                    .map_or(path.clone(), |path| if path.len() > 1 && path.ends_with('/') { path + "*" } else { path });
+                self.add_handler_route(
+                    Trigger::Request(Matcher::new(methods, PathPattern::Template(path))),
+                    handler,
+                    body,
+                );
             }
         }
     }
@@ -65,20 +84,33 @@ impl<'a> Evaluator<'a> {
         paths.sort();
         paths.dedup();
         paths.push((!paths.is_empty()).then(|| OTHER_PATH.into()));
-        let groups: Vec<Methods> = tested.iter().map(Methods::from).chain([methods - tested]).filter(|group| *group != Methods::NONE).collect();
-        paths.iter().flat_map(|path| groups.iter().map(move |group| (*group, path.clone()))).take(MOST_DISPATCHED).collect()
+        let groups: Vec<Methods> = tested
+            .iter()
+            .map(Methods::from)
+            .chain([methods - tested])
+            .filter(|group| *group != Methods::NONE)
+            .collect();
+        paths
+            .iter()
+            .flat_map(|path| groups.iter().map(move |group| (*group, path.clone())))
+            .take(MOST_DISPATCHED)
+            .collect()
     }
 
     /// Each prefix at which a router is mounted, with the routers above it there.
     fn placements(&mut self, router: &Handle<'a>, depth: u32) -> Vec<(String, Vec<Handle<'a>>)> {
         let own = self.written(router, Slot::Prefix).map_or(String::new(), |(prefix, _)| prefix.to_str().text);
         let mounts = self.server.mounts.iter().filter(|mount| mount.child == *router && depth < 8);
-        let mounts: Vec<_> = mounts.map(|mount| (mount.parent.clone(), mount.prefix.clone())).take(MOST_PREFIXES).collect();
+        let mounts: Vec<_> =
+            mounts.map(|mount| (mount.parent.clone(), mount.prefix.clone())).take(MOST_PREFIXES).collect();
         let mut placements = Vec::new();
         for (parent, prefix) in mounts {
             let above = parent.map_or(vec![(String::new(), Vec::new())], |parent| self.placements(&parent, depth + 1));
-            let replaces_own = !prefix.is_empty() && self.setting_value(router, Slot::Mode).as_str() == Some("one prefix");
-            placements.extend(above.into_iter().map(|(outer, routers)| (format!("{outer}/{prefix}/{}", if replaces_own { "" } else { &own }), routers)));
+            let replaces_own =
+                !prefix.is_empty() && self.setting_value(router, Slot::Mode).as_str() == Some("one prefix");
+            placements.extend(above.into_iter().map(|(outer, routers)| {
+                (format!("{outer}/{prefix}/{}", if replaces_own { "" } else { &own }), routers)
+            }));
         }
         if placements.is_empty() {
             placements.push((own, Vec::new()));
@@ -90,8 +122,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn add_handler_route(&mut self, trigger: Trigger, handler: &Handler<'a>, mut body: Body) {
-        let closure = handler.functions.last().and_then(|function| self.innermost_function(function.flattened().last()?));
-        let (span, symbol) = closure.map_or((handler.span, "".into()), |closure| (closure.function.head, closure.symbol.clone()));
+        let closure =
+            handler.functions.last().and_then(|function| self.innermost_function(function.flattened().last()?));
+        let (span, symbol) =
+            closure.map_or((handler.span, "".into()), |closure| (closure.function.head, closure.symbol.clone()));
         if matches!(trigger, Trigger::Request(_)) && body.has_calls() {
             body = self.around_requests.iter().rev().fold(body, |body, layer| body.within(layer.clone()));
         }
@@ -99,12 +133,23 @@ impl<'a> Evaluator<'a> {
         self.add_route(trigger, span, symbol, body);
     }
 
-    fn handler_body(&mut self, handler: &Handler<'a>, middleware: &[Handler<'a>], request: (Option<Method>, Option<String>)) -> Body {
+    fn handler_body(
+        &mut self,
+        handler: &Handler<'a>,
+        middleware: &[Handler<'a>],
+        request: (Option<Method>, Option<String>),
+    ) -> Body {
         self.server.request = request;
-        let mode = Mode { serving: handler.methods.is_some(), has_context: handler.passes.contains("context"), ..Mode::default() };
+        let mode = Mode {
+            serving: handler.methods.is_some(),
+            has_context: handler.passes.contains("context"),
+            ..Mode::default()
+        };
         let scope = self.scope();
         let Some((last, own)) = handler.functions.split_last() else { return Body::EMPTY };
-        let before = middleware.iter().flat_map(|middleware| middleware.functions.iter().map(move |function| (middleware, function)));
+        let before = middleware
+            .iter()
+            .flat_map(|middleware| middleware.functions.iter().map(move |function| (middleware, function)));
         // Middleware mostly returns early for some requests, so only the calls that it is sure to make count here.
         let mut steps: Vec<Body> = before
             .chain(own.iter().map(|function| (handler, function)))
@@ -127,11 +172,15 @@ impl<'a> Evaluator<'a> {
     pub(super) fn call_handler(&mut self, handler: &Handler<'a>, function: &Value<'a>, error: Option<Value<'a>>) {
         let (function, span) = (self.on_instance(function), handler.span);
         let catalog = self.catalog;
-        let passed: Vec<Value> = handler.passes.split_whitespace().map(|id| match id {
-            "error" => error.clone().unwrap_or_default(),
-            "_" => Value::Unknown,
-            id => self.shared_instance(catalog.type_named(id)),
-        }).collect();
+        let passed: Vec<Value> = handler
+            .passes
+            .split_whitespace()
+            .map(|id| match id {
+                "error" => error.clone().unwrap_or_default(),
+                "_" => Value::Unknown,
+                id => self.shared_instance(catalog.type_named(id)),
+            })
+            .collect();
         let leads = error.filter(|_| !handler.passes.contains("error"));
         self.call(&function, Arguments::from_framework(leads.into_iter().chain(passed), span), span);
     }
@@ -142,8 +191,15 @@ impl<'a> Evaluator<'a> {
             [class, method] => (Some(class.clone()), method.clone()),
             _ if matches!(function, Value::Bound(_)) => (None, function.clone()),
             _ => {
-                let declared = self.innermost_function(function).filter(|closure| closure.this.is_opaque() && !closure.function.name.is_empty());
-                (declared.filter(|closure| closure.function.role != crate::code::ir::Role::Static).and_then(|closure| Some(closure.owner.as_ref()?.value())), function.clone())
+                let declared = self
+                    .innermost_function(function)
+                    .filter(|closure| closure.this.is_opaque() && !closure.function.name.is_empty());
+                (
+                    declared
+                        .filter(|closure| closure.function.role != crate::code::ir::Role::Static)
+                        .and_then(|closure| Some(closure.owner.as_ref()?.value())),
+                    function.clone(),
+                )
             }
         };
         match class.as_ref().and_then(Value::object) {
@@ -167,7 +223,9 @@ impl<'a> Evaluator<'a> {
             }
         }
         let mut handlers = self.server.error_handlers.clone();
-        handlers.sort_by_key(|(types, _)| !matches!(types, Some(Value::Object(_))) && !matches!(types, Some(Value::Named(name)) if name.contains('.')));
+        handlers.sort_by_key(|(types, _)| {
+            !matches!(types, Some(Value::Object(_))) && !matches!(types, Some(Value::Named(name)) if name.contains('.'))
+        });
         for (types, handler) in &handlers {
             handled.extend(self.handle(types.as_ref(), &mut escaping, |this, error| {
                 this.respond(&Value::number(500.0), true, handler.span);

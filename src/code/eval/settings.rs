@@ -54,7 +54,10 @@ impl<'a> Library<'a> {
 impl Held<'_> {
     pub fn origin(&self) -> Option<Origin> {
         let span = self.span?;
-        Some(Origin { span, via: self.value.as_number().from.filter(|from| !span.contains(*from)).into_iter().collect() })
+        Some(Origin {
+            span,
+            via: self.value.as_number().from.filter(|from| !span.contains(*from)).into_iter().collect(),
+        })
     }
 
     pub fn setting<T>(&self, value: Option<T>) -> Setting<T> {
@@ -81,7 +84,17 @@ impl<'a> Evaluator<'a> {
     pub fn library_object(&mut self, kind: &'a Type, name: &str, made: Option<Span>, span: Span) -> Handle<'a> {
         let object = self.make(Shape::Record, span);
         let (original, pending, deadline, held) = Default::default();
-        let library = Library { kind, name: name.into(), made, foreign: false, policy: (kind, None), original, pending, deadline, held };
+        let library = Library {
+            kind,
+            name: name.into(),
+            made,
+            foreign: false,
+            policy: (kind, None),
+            original,
+            pending,
+            deadline,
+            held,
+        };
         object.write().library = Some(Box::new(library));
         object
     }
@@ -113,7 +126,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn copy_of(&mut self, object: &Handle<'a>, span: Span) -> Handle<'a> {
         let copy = self.make(Shape::Record, span);
-        let library = object.read().library.clone().map(|library| Library { original: Some(object.clone()), deadline: None, ..*library });
+        let library = object.read().library.clone().map(|library| Library {
+            original: Some(object.clone()),
+            deadline: None,
+            ..*library
+        });
         copy.write().library = library.map(Box::new);
         copy
     }
@@ -151,18 +168,26 @@ impl<'a> Evaluator<'a> {
         if !written.is_empty() {
             return written;
         }
-        if foreign && matches!(slot, Slot::Timeout | Slot::Attempts | Slot::BaseUrl | Slot::Host | Slot::Headers | Slot::Wait) {
+        if foreign
+            && matches!(slot, Slot::Timeout | Slot::Attempts | Slot::BaseUrl | Slot::Host | Slot::Headers | Slot::Wait)
+        {
             return vec![Held { slot, value: Value::Unknown, span: Some(object.span()), scale: 1.0 }];
         }
         let from_environment = self.from_environment(object, kind, slot);
-        from_environment.or(implied.into_iter().next_back()).or_else(|| self.default_of(object, kind, slot)).into_iter().collect()
+        from_environment
+            .or(implied.into_iter().next_back())
+            .or_else(|| self.default_of(object, kind, slot))
+            .into_iter()
+            .collect()
     }
 
     fn from_environment(&mut self, object: &Handle<'a>, kind: &'a Type, slot: Slot) -> Option<Held<'a>> {
         let selector = self.catalog.lineage(kind).find_map(|kind| kind.env.get(&slot))?;
         selector.paths.iter().find_map(|path| {
             // A file that the repository lacks could set it, but that is too rare to doubt every default for.
-            let value = Some(self.variable(&path[0])).filter(|value| value.truth().yes == crate::model::Outcomes::ALL && !matches!(value, Value::Cases(_)))?;
+            let value = Some(self.variable(&path[0])).filter(|value| {
+                value.truth().yes == crate::model::Outcomes::ALL && !matches!(value, Value::Cases(_))
+            })?;
             Some(Held { slot, span: value.to_str().from.or(Some(object.span())), value, scale: selector.scale })
         })
     }
@@ -193,8 +218,15 @@ impl<'a> Evaluator<'a> {
         self.hold(object, Held { slot, value, span, scale: 1.0 });
     }
 
-    pub(super) fn set_selected(&mut self, object: &Handle<'a>, slot: Slot, selector: &Selector, (value, span): Given<'a>) {
-        let value = if selector.inverted && !matches!(value, Value::Missing) { value.truth().negated().value() } else { value };
+    pub(super) fn set_selected(
+        &mut self,
+        object: &Handle<'a>,
+        slot: Slot,
+        selector: &Selector,
+        (value, span): Given<'a>,
+    ) {
+        let value =
+            if selector.inverted && !matches!(value, Value::Missing) { value.truth().negated().value() } else { value };
         self.hold(object, Held { slot, value, span: Some(span), scale: selector.scale });
     }
 
@@ -205,20 +237,34 @@ impl<'a> Evaluator<'a> {
             (_, Value::Missing) => return,
             (Slot::Path | Slot::Url, _) if self.is_callable(&given) => return,
             (Slot::Path, Value::Object(router)) if router.is_library() => return,
-            (Slot::Function | Slot::Fallback | Slot::Callback, _) if !self.is_callable(&given) && !self.is_library_function(&given) => return,
-            (slot, Value::Object(other)) if other.is_library() && !slot.holds_objects() && !self.is_callable(&given) => return self.absorb(object, other),
+            (Slot::Function | Slot::Fallback | Slot::Callback, _)
+                if !self.is_callable(&given) && !self.is_library_function(&given) =>
+            {
+                return;
+            }
+            (slot, Value::Object(other))
+                if other.is_library() && !slot.holds_objects() && !self.is_callable(&given) =>
+            {
+                return self.absorb(object, other);
+            }
             (slot, _) if is_plain_record && !slot.holds_objects() && slot != Slot::Headers => return,
-            (Slot::Timeout | Slot::Deadline, Value::Object(pair)) => held.value = pair.items().and_then(|mut both| both.pop()).unwrap_or_default(),
+            (Slot::Timeout | Slot::Deadline, Value::Object(pair)) => {
+                held.value = pair.items().and_then(|mut both| both.pop()).unwrap_or_default()
+            }
             (Slot::Timeout | Slot::Deadline | Slot::Jitter | Slot::Methods | Slot::Value | Slot::Default, _) => {}
             (_, Value::Null) => return,
             (Slot::Retries, _) => {
-                let attempts = held.value.as_number().combine(Number::exactly(1.0), |retries, first| if retries < 0.0 { FOREVER } else { retries + first });
+                let attempts = held.value.as_number().combine(Number::exactly(1.0), |retries, first| {
+                    if retries < 0.0 { FOREVER } else { retries + first }
+                });
                 (held.slot, held.value) = (Slot::Attempts, Value::Number(attempts));
             }
             _ => {}
         }
         if let Some(library) = &mut object.write().library {
-            library.held.retain(|known| known.slot != held.slot || known.span.is_some() != held.span.is_some() || held.slot.accumulates());
+            library.held.retain(|known| {
+                known.slot != held.slot || known.span.is_some() != held.span.is_some() || held.slot.accumulates()
+            });
             if library.held.len() < 128 {
                 library.held.push(held);
             }
@@ -226,13 +272,17 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_library_function(&self, value: &Value<'a>) -> bool {
-        matches!(value, Value::Part(..)) || matches!(value, Value::Named(name) if self.catalog.rules(name).next().is_some())
+        matches!(value, Value::Part(..))
+            || matches!(value, Value::Named(name) if self.catalog.rules(name).next().is_some())
     }
 
     /// Takes in all of another object's settings, its defaults too.
     pub fn absorb(&mut self, object: &Handle<'a>, other: &Handle<'a>) {
         let Some(source) = other.read().library.clone().filter(|_| object != other) else { return };
-        let declared = self.catalog.lineage(source.kind).flat_map(|kind| kind.defaults.keys().chain(kind.when.iter().flat_map(|when| when.defaults.keys())));
+        let declared = self
+            .catalog
+            .lineage(source.kind)
+            .flat_map(|kind| kind.defaults.keys().chain(kind.when.iter().flat_map(|when| when.defaults.keys())));
         let mut slots: Vec<Slot> = declared.copied().chain(source.held.iter().map(|held| held.slot)).collect();
         slots.extend(source.foreign.then_some([Slot::Timeout, Slot::Attempts]).into_iter().flatten());
         slots.sort();

@@ -64,7 +64,9 @@ impl<'a> Evaluator<'a> {
             matches!(value, Some(Value::Function(closure)) if closure.function.is_async)
         };
         match &expr.kind {
-            Kind::Call(call) if self.traits.eager_async && starts_task(self, &call.callee) => self.spawn(|this| drop(this.eval(expr))),
+            Kind::Call(call) if self.traits.eager_async && starts_task(self, &call.callee) => {
+                self.spawn(|this| drop(this.eval(expr)))
+            }
             _ => drop(self.eval(expr)),
         }
     }

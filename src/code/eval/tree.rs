@@ -58,7 +58,11 @@ pub fn block(label: Label, steps: Vec<Body>) -> Body {
     if !body.any(&matters) {
         return Body::EMPTY;
     }
-    if body.any(&|step| matches!(step, Body::Leave(left) if *left == label)) { Body::Block(label, Box::new(body)) } else { body }
+    if body.any(&|step| matches!(step, Body::Leave(left) if *left == label)) {
+        Body::Block(label, Box::new(body))
+    } else {
+        body
+    }
 }
 
 fn drop_last_leave(body: &mut Body, label: Label) {

@@ -207,10 +207,17 @@ impl<'a> Value<'a> {
         let worth = |value: &Self| match value {
             Self::Missing | Self::Null => 0,
             Self::Unknown | Self::Made(_) => 1,
-            Self::Text(text) if text.text.is_empty() || text.text.starts_with(HOLE) || text.text.contains("localhost") => 2,
+            Self::Text(text)
+                if text.text.is_empty() || text.text.starts_with(HOLE) || text.text.contains("localhost") =>
+            {
+                2
+            }
             _ => 3,
         };
-        self.each_case().map(|(_, value)| value).reduce(|best, next| if worth(next) > worth(best) { next } else { best }).unwrap_or(self)
+        self.each_case()
+            .map(|(_, value)| value)
+            .reduce(|best, next| if worth(next) > worth(best) { next } else { best })
+            .unwrap_or(self)
     }
 
     pub fn is_nothing(&self) -> bool {
@@ -241,8 +248,14 @@ impl<'a> Value<'a> {
         match self {
             Self::Number(number) => *number,
             Self::Bool(flag) => Number::exactly(f64::from(*flag)),
-            Self::Text(text) => text.text.trim().parse().map_or(Number::UNKNOWN, |number| Number { from: text.from, ..Number::exactly(number) }),
-            Self::Cases(cases) => Number { random: cases.iter().any(|(_, value)| value.as_number().random), ..Number::UNKNOWN },
+            Self::Text(text) => text
+                .text
+                .trim()
+                .parse()
+                .map_or(Number::UNKNOWN, |number| Number { from: text.from, ..Number::exactly(number) }),
+            Self::Cases(cases) => {
+                Number { random: cases.iter().any(|(_, value)| value.as_number().random), ..Number::UNKNOWN }
+            }
             _ => Number::UNKNOWN,
         }
     }
@@ -252,7 +265,9 @@ impl<'a> Value<'a> {
         let plain = |text: String| Str { text, ..Str::default() };
         match self.likeliest() {
             Self::Text(text) => (**text).clone(),
-            Self::Number(number) if number.exact().is_some() => Str { from: number.from, ..plain(number.low.to_string()) },
+            Self::Number(number) if number.exact().is_some() => {
+                Str { from: number.from, ..plain(number.low.to_string()) }
+            }
             Self::Bool(flag) => plain(flag.to_string()),
             _ => plain(HOLE.into()),
         }
@@ -268,7 +283,13 @@ impl<'a> Value<'a> {
             Self::Missing | Self::Null => Truth::of(Some(false)),
             Self::Bool(flag) => Truth::of(Some(*flag)),
             Self::Number(number) => Truth::of(number.exact().map(|number| number != 0.0)),
-            Self::Text(text) => Truth::of(text.text.chars().any(|letter| letter != HOLE).then_some(true).or(text.text.is_empty().then_some(false))),
+            Self::Text(text) => Truth::of(
+                text.text
+                    .chars()
+                    .any(|letter| letter != HOLE)
+                    .then_some(true)
+                    .or(text.text.is_empty().then_some(false)),
+            ),
             // An empty collection may have been filled by code that wasn't followed.
             Self::Object(object) => Truth::of((!object.is_empty_collection()).then_some(true)),
             Self::Function(_) | Self::Bound(_) | Self::Answer(_) | Self::Failure(_) => Truth::of(Some(true)),
@@ -280,7 +301,9 @@ impl<'a> Value<'a> {
     pub fn nothingness(&self) -> Truth {
         self.test(|value| match value {
             Self::Status => Truth::on(Outcomes::NO_ANSWER),
-            Self::Text(text) if text.text.chars().eq([HOLE]) && text.from.is_none() && text.fresh.is_none() => Truth::UNKNOWN,
+            Self::Text(text) if text.text.chars().eq([HOLE]) && text.from.is_none() && text.fresh.is_none() => {
+                Truth::UNKNOWN
+            }
             value => Truth::of((!value.is_opaque()).then(|| value.is_nothing())),
         })
     }
@@ -298,7 +321,9 @@ impl<'a> Value<'a> {
     pub fn same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a), Self::Number(b)) => (a.low.to_bits(), a.high.to_bits(), a.random) == (b.low.to_bits(), b.high.to_bits(), b.random),
+            (Self::Number(a), Self::Number(b)) => {
+                (a.low.to_bits(), a.high.to_bits(), a.random) == (b.low.to_bits(), b.high.to_bits(), b.random)
+            }
             (Self::Text(a), Self::Text(b)) => a.text == b.text && a.fresh == b.fresh,
             (Self::Object(a), Self::Object(b)) => a == b,
             (Self::Function(a), Self::Function(b)) => Rc::ptr_eq(a, b),
@@ -318,7 +343,9 @@ impl<'a> Value<'a> {
         std::mem::discriminant(self).hash(state);
         match self {
             Self::Bool(flag) => flag.hash(state),
-            Self::Number(number) => (number.low.to_bits(), number.high.to_bits(), number.random, number.from).hash(state),
+            Self::Number(number) => {
+                (number.low.to_bits(), number.high.to_bits(), number.random, number.from).hash(state)
+            }
             Self::Text(text) => (&text.text, text.fresh).hash(state),
             Self::Object(object) | Self::Lazy(_, object) => object.revision().hash(state),
             Self::Function(closure) => (closure.function.span, closure.scope.born()).hash(state),

@@ -18,7 +18,8 @@ pub(super) fn wrap<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>)
     let value = evaluator.under_policy(&call.subject, mark, call.span, &mut |this| {
         let mut arguments = Arguments::default();
         this.prepend_given(&call.subject, &mut arguments, call.span);
-        (arguments.open, arguments.supplied) = (arguments.positional.is_empty().then_some(call.span), arguments.positional.is_empty());
+        (arguments.open, arguments.supplied) =
+            (arguments.positional.is_empty().then_some(call.span), arguments.positional.is_empty());
         let result = this.call(&function, arguments, call.span);
         if this.traits.errors_are_values { this.raise_returned(result, call.span) } else { result }
     });
@@ -53,11 +54,17 @@ pub(super) fn parallel<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 
     let steps = &mut evaluator.flow.steps;
     // Promises that were kept in variables are the latest things started.
     let mut started = steps.iter().enumerate().rev().filter(|(_, step)| step.has_calls()).map(|(index, _)| index);
-    let first = if steps.len() > call.mark.steps { call.mark.steps } else { started.nth(results.len().max(1) - 1).filter(|_| evaluator.flow.open_branches == 0).unwrap_or(steps.len()) };
+    let first = if steps.len() > call.mark.steps {
+        call.mark.steps
+    } else {
+        started.nth(results.len().max(1) - 1).filter(|_| evaluator.flow.open_branches == 0).unwrap_or(steps.len())
+    };
     let floor = evaluator.flow.frames.last().map_or(0, |frame| frame.first_step);
     let branches = steps.split_off(first.max(floor).min(steps.len()));
     evaluator.emit(if branches.len() > 1 { Body::Parallel(branches) } else { tree::sequence(branches) });
-    if call.get(evaluator, Slot::Raises).truth().yes.is_empty() && evaluator.written(&call.subject, Slot::Raises).is_some() {
+    if call.get(evaluator, Slot::Raises).truth().yes.is_empty()
+        && evaluator.written(&call.subject, Slot::Raises).is_some()
+    {
         return evaluator.catch_since(call.mark, None, Value::Unknown, |_, _| Value::Unknown);
     }
     evaluator.list(results, call.span)
@@ -119,15 +126,23 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs `work` under a policy. If nothing in it is a known call, a retry is taken to be about an unmodelled one.
-    pub fn under_policy(&mut self, policy: &Handle<'a>, mark: Mark, span: Span, work: &mut dyn FnMut(&mut Self) -> Value<'a>) -> Value<'a> {
+    pub fn under_policy(
+        &mut self,
+        policy: &Handle<'a>,
+        mark: Mark,
+        span: Span,
+        work: &mut dyn FnMut(&mut Self) -> Value<'a>,
+    ) -> Value<'a> {
         let policy = self.copy_of(policy, span);
         self.wrappers.push(policy.clone());
         let value = self.aside(|this| {
             let (mark, entered, sends) = (Mark { live: this.flow.live, ..mark }, this.tick(), this.flow.sends);
             let mut value = work(this);
-            let retries = this.count(&policy, Slot::Attempts).get().is_none_or(|attempts| attempts > 1) && this.held(&policy, Slot::Attempts).is_some();
+            let retries = this.count(&policy, Slot::Attempts).get().is_none_or(|attempts| attempts > 1)
+                && this.held(&policy, Slot::Attempts).is_some();
             let is_job = this.kind_of(&policy).layer == Some(LayerWord::Job);
-            if sends == this.flow.sends && retries && !is_job && !this.flow.mode.guessing_calls && !this.flow.mode.quiet {
+            if sends == this.flow.sends && retries && !is_job && !this.flow.mode.guessing_calls && !this.flow.mode.quiet
+            {
                 value = this.guessing(mark, work);
             }
             this.apply_policy(&policy, (mark, entered), value, span)
@@ -142,11 +157,18 @@ impl<'a> Evaluator<'a> {
         self.apply_policy(policy, (mark, entered), value, span)
     }
 
-    fn apply_policy(&mut self, policy: &Handle<'a>, (mark, entered): (Mark, u32), mut value: Value<'a>, span: Span) -> Value<'a> {
+    fn apply_policy(
+        &mut self,
+        policy: &Handle<'a>,
+        (mark, entered): (Mark, u32),
+        mut value: Value<'a>,
+        span: Span,
+    ) -> Value<'a> {
         if !self.flow.steps.iter().skip(mark.steps).any(Body::has_calls) {
             return value;
         }
-        let stack = [self.stack(policy, Slot::Around, ""), vec![policy.clone()], self.stack(policy, Slot::Within, "")].concat();
+        let stack =
+            [self.stack(policy, Slot::Around, ""), vec![policy.clone()], self.stack(policy, Slot::Within, "")].concat();
         for policy in stack.iter().rev() {
             self.add_layer(policy, (mark, entered), &value, span);
             value = self.fall_back(policy, mark, value, span);
@@ -177,7 +199,9 @@ impl<'a> Evaluator<'a> {
         if let (Some(on), Some(name)) = (retried, self.setting_value(policy, Slot::Exhausted).as_str()) {
             let error = Value::Made(name.into());
             let kind = self.error_type(&error);
-            thrown.iter_mut().for_each(|failure| failure.on = failure.on.iter().filter(|outcome| !on.takes(*outcome, Some(failure.kind))).collect());
+            thrown.iter_mut().for_each(|failure| {
+                failure.on = failure.on.iter().filter(|outcome| !on.takes(*outcome, Some(failure.kind))).collect()
+            });
             thrown.push(Thrown { on: on.outcomes, error, kind });
             body = Body::Try(Box::new(body), vec![(on, Body::Raise(kind))]);
         }
@@ -190,6 +214,8 @@ impl<'a> Evaluator<'a> {
     fn fall_back(&mut self, policy: &Handle<'a>, mark: Mark, value: Value<'a>, span: Span) -> Value<'a> {
         let Some((fallback, _)) = self.written(policy, Slot::Fallback) else { return value };
         let types = self.setting_value(policy, Slot::FallbackOn).as_str().map(|name| Value::Named(name.into()));
-        self.catch_since(mark, types.as_ref(), value, |this, error| this.call(&fallback, Arguments::from_framework([error], span), span))
+        self.catch_since(mark, types.as_ref(), value, |this, error| {
+            this.call(&fallback, Arguments::from_framework([error], span), span)
+        })
     }
 }

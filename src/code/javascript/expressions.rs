@@ -28,21 +28,41 @@ impl<'t> Lower<'t> {
     fn expression_at(&mut self, node: Node<'t>) -> Expr {
         let (span, text) = (self.base.span(node), self.base.text(node));
         let kind = match node.kind() {
-            "identifier" | "member_expression" if matches!(text, "exports" | "module.exports") => Kind::Name(EXPORTS.into()),
+            "identifier" | "member_expression" if matches!(text, "exports" | "module.exports") => {
+                Kind::Name(EXPORTS.into())
+            }
             "identifier" if text == "Infinity" => Kind::Number(f64::INFINITY),
-            "nested_type_identifier" => return self.field(node, "module").member(self.base.field_text(node, "name"), span),
-            kind if kind.ends_with("identifier") || kind.ends_with("identifier_pattern") => return self.base.name(node),
+            "nested_type_identifier" => {
+                return self.field(node, "module").member(self.base.field_text(node, "name"), span);
+            }
+            kind if kind.ends_with("identifier") || kind.ends_with("identifier_pattern") => {
+                return self.base.name(node);
+            }
             "number" => return self.base.number(node),
             "string" | "template_string" => return self.string(node),
-            "parenthesized_expression" | "as_expression" | "satisfies_expression" | "non_null_expression" | "expression_statement" => return self.first(node),
+            "parenthesized_expression"
+            | "as_expression"
+            | "satisfies_expression"
+            | "non_null_expression"
+            | "expression_statement" => return self.first(node),
             "call_expression" | "new_expression" => return self.call(node),
-            "member_expression" => return self.field(node, "object").member(self.base.field_text(node, "property"), span),
-            "assignment_expression" | "augmented_assignment_expression" | "update_expression" => return self.assignment(node),
-            "arrow_function" | "function_expression" | "function_declaration" | "generator_function" | "generator_function_declaration" => {
+            "member_expression" => {
+                return self.field(node, "object").member(self.base.field_text(node, "property"), span);
+            }
+            "assignment_expression" | "augmented_assignment_expression" | "update_expression" => {
+                return self.assignment(node);
+            }
+            "arrow_function"
+            | "function_expression"
+            | "function_declaration"
+            | "generator_function"
+            | "generator_function_declaration" => {
                 return self.function(node, Vec::new());
             }
             "unary_expression" => return self.unary(node),
-            "assignment_pattern" | "object_assignment_pattern" => return self.field(node, "left").binary(Operator::Coalesce, self.field(node, "right")),
+            "assignment_pattern" | "object_assignment_pattern" => {
+                return self.field(node, "left").binary(Operator::Coalesce, self.field(node, "right"));
+            }
             "class" | "class_declaration" | "abstract_class_declaration" => self.class(node),
             "true" | "false" => Kind::Bool(node.kind() == "true"),
             "null" => Kind::Null,
@@ -51,7 +71,9 @@ impl<'t> Lower<'t> {
             "super" => Kind::Super,
             "await_expression" => Kind::Await(Box::new(self.first(node))),
             "subscript_expression" => Kind::Index(Box::new([self.field(node, "object"), self.field(node, "index")])),
-            "ternary_expression" => Kind::Conditional(Box::new(["condition", "consequence", "alternative"].map(|part| self.field(node, part)))),
+            "ternary_expression" => Kind::Conditional(Box::new(
+                ["condition", "consequence", "alternative"].map(|part| self.field(node, part)),
+            )),
             "binary_expression" => {
                 let parts = [self.field(node, "left"), self.field(node, "right")];
                 match Operator::written(self.base.field_text(node, "operator")) {
@@ -60,7 +82,9 @@ impl<'t> Lower<'t> {
                 }
             }
             "array" | "array_pattern" => Kind::List(self.arguments(node)),
-            "object" | "object_pattern" | "enum_body" => Kind::Record(children(node).into_iter().map(|field| self.record_field(field)).collect()),
+            "object" | "object_pattern" | "enum_body" => {
+                Kind::Record(children(node).into_iter().map(|field| self.record_field(field)).collect())
+            }
             "jsx_element" | "jsx_self_closing_element" | "regex" | "type_arguments" => Kind::Unknown(Vec::new()),
             _ => Kind::Unknown(children(node).into_iter().map(|child| self.expression(child)).collect()),
         };
@@ -82,7 +106,9 @@ impl<'t> Lower<'t> {
             "!" => operand.negated(),
             "-" => self.base.at(node, Kind::Number(0.0)).binary(Operator::Subtract, operand),
             "+" => self.base.at(node, Kind::Name("Number".into())).call(vec![operand.passed(Passing::Position)], span),
-            "void" => self.base.at(node, Kind::Block(vec![Stmt::Spawn(operand)], Box::new(self.base.at(node, Kind::Missing)))),
+            "void" => {
+                self.base.at(node, Kind::Block(vec![Stmt::Spawn(operand)], Box::new(self.base.at(node, Kind::Missing))))
+            }
             _ => self.base.at(node, Kind::Unknown(vec![operand])),
         }
     }
@@ -90,8 +116,13 @@ impl<'t> Lower<'t> {
     fn call(&mut self, node: Node<'t>) -> Expr {
         let span = self.base.span(node);
         let field = if node.kind() == "new_expression" { "constructor" } else { "function" };
-        let arguments = node.child_by_field_name("arguments").filter(|list| list.kind() == "arguments").map_or(Vec::new(), |list| self.arguments(list));
-        if let ("require" | "import", [Argument { value: Expr { kind: Kind::Text(module), .. }, .. }]) = (self.base.field_text(node, field), &arguments[..]) {
+        let arguments = node
+            .child_by_field_name("arguments")
+            .filter(|list| list.kind() == "arguments")
+            .map_or(Vec::new(), |list| self.arguments(list));
+        if let ("require" | "import", [Argument { value: Expr { kind: Kind::Text(module), .. }, .. }]) =
+            (self.base.field_text(node, field), &arguments[..])
+        {
             return Expr { kind: Kind::Import(module.clone()), span };
         }
         match self.field(node, field) {

@@ -41,8 +41,16 @@ fn resolve<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
 
 /// Each operator of a pipe encloses all that comes before it.
 fn pipe<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let operators: Vec<_> = call.arguments.values().filter(|operator| evaluator.is_wrapper(operator)).filter_map(Value::object).cloned().collect();
-    operators.iter().fold(call.receiver.clone(), |value, operator| evaluator.enclose(operator, call.mark, value, call.span))
+    let operators: Vec<_> = call
+        .arguments
+        .values()
+        .filter(|operator| evaluator.is_wrapper(operator))
+        .filter_map(Value::object)
+        .cloned()
+        .collect();
+    operators
+        .iter()
+        .fold(call.receiver.clone(), |value, operator| evaluator.enclose(operator, call.mark, value, call.span))
 }
 
 /// `cluster.fork()` is nearly always called once for each processor.
@@ -62,7 +70,9 @@ fn provide_async<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
 /// Fastify's `register` takes a library's plugin as well as the repository's own.
 fn register<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     match call.arguments.at(0) {
-        plugin @ Value::Named(_) => evaluator.call(&plugin, Arguments::of([call.receiver.clone(), call.arguments.at(1)], call.span), call.span),
+        plugin @ Value::Named(_) => {
+            evaluator.call(&plugin, Arguments::of([call.receiver.clone(), call.arguments.at(1)], call.span), call.span)
+        }
         _ => shared_action("mount", evaluator, call),
     }
 }
@@ -87,26 +97,40 @@ fn queue_worker<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) ->
 fn job_of_queue<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Handle<'a> {
     let key = format!("queue {}", call.get(evaluator, Slot::Name).to_str().text);
     let known = evaluator.shelf.get(&key).and_then(Value::object).cloned();
-    let job = known.unwrap_or_else(|| evaluator.library_object(evaluator.catalog.type_named("bullmq/job"), call.name, Some(call.span), call.span));
+    let job = known.unwrap_or_else(|| {
+        evaluator.library_object(evaluator.catalog.type_named("bullmq/job"), call.name, Some(call.span), call.span)
+    });
     evaluator.shelf.insert(key, job.value());
     job
 }
 
 /// NestJS's configuration also holds values from files and factories.
 fn env_or_unknown<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    shared_action("env", evaluator, call).map_cases(|value| if value.is_nothing() { Value::Unknown } else { value.clone() })
+    shared_action("env", evaluator, call)
+        .map_cases(|value| if value.is_nothing() { Value::Unknown } else { value.clone() })
 }
 
 /// Next.js serves what its route files export.
 pub fn file_routes(evaluator: &mut Evaluator, program: &Program) {
     for file in &program.entries {
-        let Some((path, module)) = imports::next_route(&program.scan, *file).zip(evaluator.load(*file)) else { continue };
+        let Some((path, module)) = imports::next_route(&program.scan, *file).zip(evaluator.load(*file)) else {
+            continue;
+        };
         let verbs = Method::ALL.map(|method| (method.name(), Methods::from(method), "node/request"));
-        for (export, methods, passes) in verbs.into_iter().chain([("default", Methods::ALL, "node/request node/response")]) {
+        for (export, methods, passes) in
+            verbs.into_iter().chain([("default", Methods::ALL, "node/request node/response")])
+        {
             let function = evaluator.member(&module.value(), export, module.span());
             if evaluator.is_callable(&function) {
                 let (path, functions) = (path.clone(), vec![function]);
-                evaluator.add_handler(Handler { router: None, methods: Some(methods), path, functions, passes: passes.into(), span: module.span() });
+                evaluator.add_handler(Handler {
+                    router: None,
+                    methods: Some(methods),
+                    path,
+                    functions,
+                    passes: passes.into(),
+                    span: module.span(),
+                });
             }
         }
     }

@@ -13,7 +13,8 @@ use crate::files::path;
 use crate::model::FileId;
 
 const BROWSER_FOLDERS: &[&str] = &["static", "public", "assets", "components", "hooks", "views", "www", "browser"];
-const BROWSER_PACKAGES: &[&str] = &["react", "react-native", "vue", "svelte", "@angular/core", "solid-js", "preact", "vite", "electron"];
+const BROWSER_PACKAGES: &[&str] =
+    &["react", "react-native", "vue", "svelte", "@angular/core", "solid-js", "preact", "vite", "electron"];
 const SERVER_PACKAGES: &[&str] = &["express", "fastify", "koa", "hono", "@nestjs/core", "@hapi/hapi"];
 
 /// What the manifest and `tsconfig.json` say.
@@ -26,12 +27,19 @@ struct Package {
 impl Package {
     fn of<'s>(scan: &'s Scan) -> Option<&'s Self> {
         scan.memo(|| {
-            let read = |file: FileId| jsonc_parser::parse_to_serde_value::<Json>(scan.files.text(file), &Default::default()).unwrap_or_default();
+            let read = |file: FileId| {
+                jsonc_parser::parse_to_serde_value::<Json>(scan.files.text(file), &Default::default())
+                    .unwrap_or_default()
+            };
             let config = scan.find("tsconfig.json").or(scan.find("jsconfig.json")).map_or(Json::Null, read);
             let base = config["compilerOptions"]["baseUrl"].as_str();
             let paths = config["compilerOptions"]["paths"].as_object().into_iter().flatten();
-            let within = |target: &str| path::join(&scan.source.folder, &format!("{}/{}", base.unwrap_or("."), target.trim_end_matches('*')));
-            let mut aliases: Vec<_> = paths.filter_map(|(alias, to)| Some((alias.trim_end_matches('*').to_string(), within(to[0].as_str()?)?))).collect();
+            let within = |target: &str| {
+                path::join(&scan.source.folder, &format!("{}/{}", base.unwrap_or("."), target.trim_end_matches('*')))
+            };
+            let mut aliases: Vec<_> = paths
+                .filter_map(|(alias, to)| Some((alias.trim_end_matches('*').to_string(), within(to[0].as_str()?)?)))
+                .collect();
             aliases.sort_by_key(|(alias, _)| std::cmp::Reverse(alias.len()));
             aliases.extend(base.and_then(|_| Some((String::new(), within("")?))));
             aliases.extend(path::join(&scan.source.folder, "src").map(|folder| ("@/".to_string(), folder)));
@@ -50,8 +58,11 @@ fn uses(scan: &Scan, packages: &[&str]) -> bool {
 
 /// The source file that a path means, with or without an extension.
 fn source_at(scan: &Scan, base: &str) -> Option<FileId> {
-    let stem = [".js", ".mjs", ".cjs", ".jsx"].iter().find_map(|extension| base.strip_suffix(extension)).unwrap_or(base);
-    let with_extension = |stem: String| JavaScript.extensions().iter().find_map(move |extension| scan.files.find(&format!("{stem}.{extension}")));
+    let stem =
+        [".js", ".mjs", ".cjs", ".jsx"].iter().find_map(|extension| base.strip_suffix(extension)).unwrap_or(base);
+    let with_extension = |stem: String| {
+        JavaScript.extensions().iter().find_map(move |extension| scan.files.find(&format!("{stem}.{extension}")))
+    };
     let exact = scan.files.find(base).filter(|_| JavaScript.extensions().contains(&path::extension(base)));
     let file = exact.or_else(|| with_extension(stem.into())).or_else(|| with_extension(path::join(base, "index")?))?;
     let name = scan.files.path(file);
@@ -63,13 +74,19 @@ pub fn resolve(scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {
         return source_at(scan, &path::join(path::parent(scan.files.path(from)), specifier)?);
     }
     let package = Package::of(scan)?;
-    let aliased = |(alias, target): &(String, String)| source_at(scan, &path::join(target, specifier.strip_prefix(alias)?)?);
-    package.aliases.iter().filter(|_| package.range(specifier).is_none() && !specifier.starts_with('.')).find_map(aliased)
+    let aliased =
+        |(alias, target): &(String, String)| source_at(scan, &path::join(target, specifier.strip_prefix(alias)?)?);
+    package
+        .aliases
+        .iter()
+        .filter(|_| package.range(specifier).is_none() && !specifier.starts_with('.'))
+        .find_map(aliased)
 }
 
 pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {
-    static IMPORT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?-u)(?:from|import|require)\s*\(?\s*["']([\w@~#./\[\]()-]+)["']"#).expect("a valid pattern"));
+    static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)(?:from|import|require)\s*\(?\s*["']([\w@~#./\[\]()-]+)["']"#).expect("a valid pattern")
+    });
     let found = IMPORT.captures_iter(scan.files.text(file)).filter_map(|found| resolve(scan, file, &found[1]));
     let is_next = uses(scan, &["next"]);
     found.filter(|file| !(is_next && is_client_component(scan.files.text(*file)))).collect()
@@ -85,7 +102,8 @@ pub fn next_route(scan: &Scan, file: FileId) -> Option<String> {
     let relative = scan.relative(file).rsplit_once('.')?.0;
     let relative = relative.strip_prefix("src/").unwrap_or(relative);
     let in_app = relative.strip_prefix("app").and_then(|path| path.strip_suffix("/route"));
-    let route = in_app.or(relative.strip_prefix("pages").filter(|path| path.starts_with("/api/")))?.trim_end_matches("/index");
+    let route =
+        in_app.or(relative.strip_prefix("pages").filter(|path| path.starts_with("/api/")))?.trim_end_matches("/index");
     let segments = route.split('/').filter(|segment| !segment.starts_with('('));
     uses(scan, &["next"]).then(|| segments.map(|segment| segment.replace("[[", "[")).collect::<Vec<_>>().join("/"))
 }
@@ -95,11 +113,19 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
         return scan.sources.iter().copied().filter(|file| next_route(scan, *file).is_some()).collect();
     }
     let named = |word: &str| {
-        let mut tails = std::iter::successors(Some(word.trim_start_matches("./")), |rest| Some(rest.split_once('/')?.1));
+        let mut tails =
+            std::iter::successors(Some(word.trim_start_matches("./")), |rest| Some(rest.split_once('/')?.1));
         // A compiled file stands for its source.
-        tails.find_map(|tail| ["src", ""].iter().find_map(|folder| source_at(scan, &path::join(&path::join(&scan.source.folder, folder)?, tail)?)))
+        tails.find_map(|tail| {
+            ["src", ""]
+                .iter()
+                .find_map(|folder| source_at(scan, &path::join(&path::join(&scan.source.folder, folder)?, tail)?))
+        })
     };
-    let runs_node = scan.command.iter().any(|word| matches!(path::file_name(word), "node" | "tsx" | "ts-node" | "bun" | "nodemon" | "pm2-runtime"));
+    let runs_node = scan
+        .command
+        .iter()
+        .any(|word| matches!(path::file_name(word), "node" | "tsx" | "ts-node" | "bun" | "nodemon" | "pm2-runtime"));
     let words = scan.command.iter().skip(1).filter(|word| runs_node && !word.starts_with('-'));
     let main = Package::of(scan).and_then(|package| package.manifest["main"].as_str());
     words.filter_map(|word| named(if word == "." { main.unwrap_or("index") } else { word })).collect()

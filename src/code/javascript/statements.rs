@@ -38,13 +38,22 @@ impl<'t> Lower<'t> {
             "throw_statement" => Stmt::Throw(self.first(node)),
             "break_statement" => Stmt::Break,
             "continue_statement" => Stmt::Continue,
-            "lexical_declaration" | "variable_declaration" => return body.extend(children(node).into_iter().map(|one| self.declarator(one))),
-            "function_declaration" | "generator_function_declaration" | "class_declaration" | "abstract_class_declaration" => {
-                self.field(node, "name").declared_as(self.expression(node))
+            "lexical_declaration" | "variable_declaration" => {
+                return body.extend(children(node).into_iter().map(|one| self.declarator(one)));
             }
+            "function_declaration"
+            | "generator_function_declaration"
+            | "class_declaration"
+            | "abstract_class_declaration" => self.field(node, "name").declared_as(self.expression(node)),
             "enum_declaration" => self.field(node, "name").declared_as(self.field(node, "body")),
-            "if_statement" if self.base.field_text(node, "condition").contains("require.main") => Stmt::Main(self.field_block(node, "consequence")),
-            "if_statement" => Stmt::If(self.field(node, "condition"), self.field_block(node, "consequence"), self.field_block(node, "alternative")),
+            "if_statement" if self.base.field_text(node, "condition").contains("require.main") => {
+                Stmt::Main(self.field_block(node, "consequence"))
+            }
+            "if_statement" => Stmt::If(
+                self.field(node, "condition"),
+                self.field_block(node, "consequence"),
+                self.field_block(node, "alternative"),
+            ),
             "for_statement" | "for_in_statement" | "while_statement" | "do_statement" => {
                 body.extend(self.field_block(node, "initializer"));
                 self.looping(node)
@@ -62,7 +71,8 @@ impl<'t> Lower<'t> {
     }
 
     fn declarator(&mut self, node: Node<'t>) -> Stmt {
-        let value = node.child_by_field_name("value").map_or(self.base.at(node, Kind::Missing), |value| self.expression(value));
+        let value =
+            node.child_by_field_name("value").map_or(self.base.at(node, Kind::Missing), |value| self.expression(value));
         let target = self.field(node, "name");
         match (value.kind, target.name()) {
             (Kind::Function(mut function), Some(name)) => {
@@ -92,7 +102,8 @@ impl<'t> Lower<'t> {
             let target = handler.child_by_field_name("parameter").map(|target| self.expression(target));
             attempt.catches.push(Catch { types: None, target, body: self.field_block(handler, "body") });
         }
-        attempt.finally = node.child_by_field_name("finalizer").map_or(Vec::new(), |clause| self.field_block(clause, "body"));
+        attempt.finally =
+            node.child_by_field_name("finalizer").map_or(Vec::new(), |clause| self.field_block(clause, "body"));
         Stmt::Try(Box::new(attempt))
     }
 
@@ -131,9 +142,13 @@ impl<'t> Lower<'t> {
         let Some(module) = self.source(node).or_else(|| self.source(clause)) else { return };
         for part in children(clause) {
             match part.kind() {
-                "identifier" => body.push(self.base.name(part).declared_as(module.clone().member("default", module.span).lazy())),
+                "identifier" => {
+                    body.push(self.base.name(part).declared_as(module.clone().member("default", module.span).lazy()))
+                }
                 "namespace_import" => body.push(self.first(part).declared_as(module.clone().lazy())),
-                "named_imports" => body.extend(children(part).into_iter().filter_map(|item| self.renamed(item, Some(&module)))),
+                "named_imports" => {
+                    body.extend(children(part).into_iter().filter_map(|item| self.renamed(item, Some(&module))))
+                }
                 _ => {}
             }
         }
@@ -151,7 +166,9 @@ impl<'t> Lower<'t> {
             (_, _, Some(list)) if list.kind() == "export_clause" => {
                 body.extend(children(*list).into_iter().filter_map(|item| self.renamed(item, module.as_ref())));
             }
-            (_, _, Some(name)) if name.kind() == "namespace_export" => body.extend(module.map(|module| self.first(*name).declared_as(module.lazy()))),
+            (_, _, Some(name)) if name.kind() == "namespace_export" => {
+                body.extend(module.map(|module| self.first(*name).declared_as(module.lazy())))
+            }
             (_, _, first) => match module {
                 Some(Expr { kind: Kind::Import(specifier), .. }) => self.base.module.wildcards.push(specifier),
                 _ => body.extend(first.map(|value| default.declared_as(self.expression(*value)))),
@@ -196,14 +213,21 @@ impl<'t> Lower<'t> {
     fn parameter(&mut self, node: Node<'t>) -> Variable {
         let (pattern, default) = match node.kind() {
             "assignment_pattern" => (node.child_by_field_name("left"), node.child_by_field_name("right")),
-            _ => (node.child_by_field_name("pattern").or(node.child_by_field_name("name")).or(node.child_by_field_name("property")), node.child_by_field_name("value")),
+            _ => (
+                node.child_by_field_name("pattern")
+                    .or(node.child_by_field_name("name"))
+                    .or(node.child_by_field_name("property")),
+                node.child_by_field_name("value"),
+            ),
         };
         let pattern = pattern.unwrap_or(node);
         let gathers = (pattern.kind() == "rest_pattern").then_some(Passing::Spread);
         let target = if gathers.is_some() { self.first(pattern) } else { self.expression(pattern) };
         let default = default.map(|default| self.expression(default));
         let mut kind = node.child_by_field_name("type");
-        while let Some(outer) = kind.filter(|kind| matches!(kind.kind(), "type_annotation" | "union_type" | "generic_type")) {
+        while let Some(outer) =
+            kind.filter(|kind| matches!(kind.kind(), "type_annotation" | "union_type" | "generic_type"))
+        {
             kind = outer.named_child(0);
         }
         let declared = kind.filter(|kind| kind.kind().ends_with("type_identifier")).map(|kind| self.expression(kind));
@@ -211,30 +235,48 @@ impl<'t> Lower<'t> {
     }
 
     fn decorators(&mut self, node: Node<'t>) -> Vec<Expr> {
-        children(node).into_iter().filter(|child| child.kind() == "decorator").map(|decorator| self.first(decorator)).collect()
+        children(node)
+            .into_iter()
+            .filter(|child| child.kind() == "decorator")
+            .map(|decorator| self.first(decorator))
+            .collect()
     }
 
     pub(super) fn class(&mut self, node: Node<'t>) -> Kind {
         let exported = node.parent().filter(|parent| parent.kind() == "export_statement");
         let decorators = exported.into_iter().chain([node]).flat_map(|holder| self.decorators(holder)).collect();
         let heritage = children(node).into_iter().filter(|child| child.kind() == "class_heritage").flat_map(children);
-        let bases = heritage.filter(|base| base.kind() != "implements_clause").map(|base| self.expression(base.child_by_field_name("value").unwrap_or(base))).collect();
+        let bases = heritage
+            .filter(|base| base.kind() != "implements_clause")
+            .map(|base| self.expression(base.child_by_field_name("value").unwrap_or(base)))
+            .collect();
         let (mut body, mut fields, mut pending) = (Vec::new(), Vec::new(), Vec::new());
         for member in node.child_by_field_name("body").map_or(Vec::new(), children) {
             match member.kind() {
                 "decorator" => pending.push(self.first(member)),
                 "method_definition" | "abstract_method_signature" if !has_token(member, "set") => {
                     pending.extend(self.decorators(member));
-                    body.push(self.field(member, "name").declared_as(self.function(member, std::mem::take(&mut pending))));
+                    body.push(
+                        self.field(member, "name").declared_as(self.function(member, std::mem::take(&mut pending))),
+                    );
                 }
                 "field_definition" | "public_field_definition" => match self.parameter(member) {
-                    field if has_token(member, "static") => body.push(field.target.declared_as(field.default.map_or(self.base.at(member, Kind::Missing), Expr::lazy))),
+                    field if has_token(member, "static") => body.push(
+                        field.target.declared_as(field.default.map_or(self.base.at(member, Kind::Missing), Expr::lazy)),
+                    ),
                     field => fields.push(field),
                 },
                 _ => {}
             }
         }
         let head = node.child_by_field_name("name").map_or(self.base.first_line(node), |name| self.base.span(name));
-        Kind::Class(Box::new(Class { name: self.base.field_text(node, "name").into(), head, bases, decorators, body, fields }))
+        Kind::Class(Box::new(Class {
+            name: self.base.field_text(node, "name").into(),
+            head,
+            bases,
+            decorators,
+            body,
+            fields,
+        }))
     }
 }

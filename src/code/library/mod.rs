@@ -64,9 +64,17 @@ impl Catalog {
         catalog
     }
 
-    fn add(&mut self, name: &str, text: &str, language: &dyn Language, own: bool) -> Result<(), (std::ops::Range<usize>, String)> {
-        let mut model: Model = toml::from_str(text).map_err(|error| (error.span().unwrap_or(0..0), error.message().to_string()))?;
-        let located = |word: &str, message: String| Err((text.find(word).map_or(0..0, |at| at..at + word.len()), message));
+    fn add(
+        &mut self,
+        name: &str,
+        text: &str,
+        language: &dyn Language,
+        own: bool,
+    ) -> Result<(), (std::ops::Range<usize>, String)> {
+        let mut model: Model =
+            toml::from_str(text).map_err(|error| (error.span().unwrap_or(0..0), error.message().to_string()))?;
+        let located =
+            |word: &str, message: String| Err((text.find(word).map_or(0..0, |at| at..at + word.len()), message));
         if model.format.is_some_and(|format| format > FORMAT) {
             return located("format", format!("this release reads format {FORMAT}"));
         }
@@ -82,7 +90,9 @@ impl Catalog {
             return located(&format!("\"{action}\""), format!("there is no function `{action}`"));
         }
         let named = model.calls.iter().flat_map(|rule| [&rule.makes, &rule.becomes]).flatten();
-        if let Some(id) = named.into_iter().find(|id| !id.contains('/') && *id != "settings" && !model.types.contains_key(*id)) {
+        if let Some(id) =
+            named.into_iter().find(|id| !id.contains('/') && *id != "settings" && !model.types.contains_key(*id))
+        {
             return located(&format!("\"{id}\""), format!("there is no type `{id}`"));
         }
         self.index(name, &mut model);
@@ -91,7 +101,8 @@ impl Catalog {
     }
 
     fn index(&mut self, name: &str, model: &mut Model) {
-        let qualified = |id: &str| if id.contains('/') || id == "settings" { id.to_string() } else { format!("{name}/{id}") };
+        let qualified =
+            |id: &str| if id.contains('/') || id == "settings" { id.to_string() } else { format!("{name}/{id}") };
         let number = self.models.len();
         for mut rule in std::mem::take(&mut model.calls) {
             for pattern in expand(&rule.names) {
@@ -123,7 +134,9 @@ impl Catalog {
 
     fn unknown_type(&self) -> Option<&String> {
         let made = self.rules.iter().flat_map(|rule| [&rule.makes, &rule.becomes]);
-        made.chain(self.types.iter().map(|kind| &kind.like)).flatten().find(|id| *id != "settings" && !self.by_id.contains_key(*id))
+        made.chain(self.types.iter().map(|kind| &kind.like))
+            .flatten()
+            .find(|id| *id != "settings" && !self.by_id.contains_key(*id))
     }
 
     pub fn is_mentioned_in(&self, text: &str) -> bool {
@@ -184,7 +197,9 @@ impl Catalog {
     /// Libraries export one class under several paths, so only the first and last parts of a name count.
     pub fn caught_by(&self, family: usize, name: &str) -> Option<Outcomes> {
         let package = |name: &'_ str| name.split_once('.').map(|(package, _)| package.to_string());
-        let same = |known: &str| last_part(known) == last_part(name) && (!known.contains('.') || package(known) == package(name));
+        let same = |known: &str| {
+            last_part(known) == last_part(name) && (!known.contains('.') || package(known) == package(name))
+        };
         self.errors.get(family)?.iter().find(|(known, _)| same(known)).map(|(_, outcomes)| *outcomes)
     }
 

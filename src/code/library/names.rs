@@ -51,7 +51,8 @@ fn matches(pattern: &[u8], name: &[u8]) -> bool {
 /// The names in a list that is separated by spaces, with each `{a,b}` written out.
 pub fn expand(names: &str) -> Vec<String> {
     fn choices(name: &str) -> Vec<String> {
-        let Some((before, (inside, after))) = name.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?))) else {
+        let Some((before, (inside, after))) = name.split_once('{').and_then(|(a, b)| Some((a, b.split_once('}')?)))
+        else {
             return vec![name.to_string()];
         };
         inside.split(',').flat_map(|choice| choices(&format!("{before}{choice}{after}"))).collect()

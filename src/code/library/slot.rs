@@ -140,6 +140,20 @@ impl Slot {
     /// A library object given for it is kept whole, rather than taken apart into its settings.
     pub fn holds_objects(self) -> bool {
         use Slot::*;
-        matches!(self, Signal | Around | Within | Function | Fallback | Arguments | Store | Value | Default | Callback | Body | ServiceConfig)
+        matches!(
+            self,
+            Signal
+                | Around
+                | Within
+                | Function
+                | Fallback
+                | Arguments
+                | Store
+                | Value
+                | Default
+                | Callback
+                | Body
+                | ServiceConfig
+        )
     }
 }

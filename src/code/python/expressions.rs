@@ -42,7 +42,10 @@ impl<'t> Lower<'t> {
             "await" => Kind::Await(Box::new(self.first(node))),
             "yield" => Kind::Yield(Box::new(self.first(node))),
             "subscript" => Kind::Index(Box::new([self.field(node, "value"), self.field(node, "subscript")])),
-            "unary_operator" => Kind::Binary(Operator::Subtract, Box::new([self.base.at(node, Kind::Number(0.0)), self.field(node, "argument")])),
+            "unary_operator" => Kind::Binary(
+                Operator::Subtract,
+                Box::new([self.base.at(node, Kind::Number(0.0)), self.field(node, "argument")]),
+            ),
             "binary_operator" | "boolean_operator" => {
                 let parts = [self.field(node, "left"), self.field(node, "right")];
                 match Operator::written(self.base.field_text(node, "operator")) {
@@ -51,12 +54,18 @@ impl<'t> Lower<'t> {
                 }
             }
             "conditional_expression" => match children(node)[..] {
-                [then, condition, otherwise] => Kind::Conditional(Box::new([condition, then, otherwise].map(|part| self.expression(part)))),
+                [then, condition, otherwise] => {
+                    Kind::Conditional(Box::new([condition, then, otherwise].map(|part| self.expression(part))))
+                }
                 _ => Kind::Unknown(Vec::new()),
             },
-            "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => Kind::List(self.arguments(node)),
+            "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => {
+                Kind::List(self.arguments(node))
+            }
             "dictionary" => Kind::Record(self.arguments(node)),
-            "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => self.comprehension(node),
+            "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => {
+                self.comprehension(node)
+            }
             _ => Kind::Unknown(children(node).into_iter().map(|child| self.expression(child)).collect()),
         };
         Expr { kind, span }
@@ -77,12 +86,16 @@ impl<'t> Lower<'t> {
         let span = self.base.span(node);
         let arguments = match node.child_by_field_name("arguments") {
             Some(list) if list.kind() == "argument_list" => self.arguments(list),
-            generator => generator.map(|generator| self.expression(generator).passed(Passing::Position)).into_iter().collect(),
+            generator => {
+                generator.map(|generator| self.expression(generator).passed(Passing::Position)).into_iter().collect()
+            }
         };
         let callee = self.field(node, "function");
         match &callee.kind {
             Kind::Name(name) if &**name == "super" => Expr { kind: Kind::Super, span },
-            Kind::Member(object, name) if matches!(object.kind, Kind::Super) && &**name == "__init__" => (**object).clone().call(arguments, span),
+            Kind::Member(object, name) if matches!(object.kind, Kind::Super) && &**name == "__init__" => {
+                (**object).clone().call(arguments, span)
+            }
             _ => callee.call(arguments, span),
         }
     }
@@ -90,7 +103,9 @@ impl<'t> Lower<'t> {
     fn arguments(&mut self, list: Node<'t>) -> Vec<Argument> {
         let argument = |node: Node<'t>| {
             let (passing, value) = match node.kind() {
-                "keyword_argument" => (Passing::Named(self.base.field_text(node, "name").into()), self.field(node, "value")),
+                "keyword_argument" => {
+                    (Passing::Named(self.base.field_text(node, "name").into()), self.field(node, "value"))
+                }
                 "list_splat" | "list_splat_pattern" => (Passing::Spread, self.first(node)),
                 "dictionary_splat" => (Passing::SpreadNamed, self.first(node)),
                 "pair" => match self.field(node, "key").kind {
@@ -128,7 +143,8 @@ impl<'t> Lower<'t> {
 
     fn comparison(&mut self, node: Node<'t>) -> Expr {
         let operands: Vec<Expr> = children(node).into_iter().take(8).map(|operand| self.expression(operand)).collect();
-        let symbols: Vec<&str> = node.children_by_field_name("operators", &mut node.walk()).map(|symbol| symbol.kind()).collect();
+        let symbols: Vec<&str> =
+            node.children_by_field_name("operators", &mut node.walk()).map(|symbol| symbol.kind()).collect();
         let tests = operands.windows(2).zip(symbols).map(|(pair, symbol)| {
             let test = |operator| pair[0].clone().binary(operator, pair[1].clone());
             match symbol {
@@ -147,8 +163,12 @@ impl<'t> Lower<'t> {
             body = vec![match clause.kind() {
                 "for_in_clause" => {
                     // A comprehension is for each item even where it counts.
-                    let over = Expr { span: self.base.span(clause), kind: Kind::Unknown(vec![self.field(clause, "right")]) };
-                    Stmt::Loop(Box::new(Loop { each: Some([self.field(clause, "left"), over]), ..Loop::new(self.base.span(clause), body) }))
+                    let over =
+                        Expr { span: self.base.span(clause), kind: Kind::Unknown(vec![self.field(clause, "right")]) };
+                    Stmt::Loop(Box::new(Loop {
+                        each: Some([self.field(clause, "left"), over]),
+                        ..Loop::new(self.base.span(clause), body)
+                    }))
                 }
                 _ => Stmt::If(self.first(clause), body, Vec::new()),
             }];

@@ -16,7 +16,9 @@ pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "django_path" => django_path,
         "django_include" => django_include,
-        "import_module" => |evaluator, call| call.arguments.at(0).as_str().map_or(Value::Unknown, |name| evaluator.import(call.span.file, name)),
+        "import_module" => |evaluator, call| {
+            call.arguments.at(0).as_str().map_or(Value::Unknown, |name| evaluator.import(call.span.file, name))
+        },
         "load_config" => load_config,
         "celery_task" => celery_task,
         _ => return None,
@@ -43,17 +45,31 @@ fn gunicorn(evaluator: &mut Evaluator, program: &Program) {
         return;
     }
     let extra = evaluator.variable("GUNICORN_CMD_ARGS").to_str().text;
-    let words: Vec<&str> = scan.command.iter().map(String::as_str).chain(extra.split_whitespace()).flat_map(|word| word.splitn(2, '=')).collect();
+    let words: Vec<&str> = scan
+        .command
+        .iter()
+        .map(String::as_str)
+        .chain(extra.split_whitespace())
+        .flat_map(|word| word.splitn(2, '='))
+        .collect();
     let flag = |names: &[&str]| words.windows(2).find(|pair| names.contains(&pair[0])).map(|pair| pair[1]);
-    let config = program.entries.iter().find(|file| scan.relative(**file).contains("gunicorn")).and_then(|file| evaluator.load(*file));
+    let config = program
+        .entries
+        .iter()
+        .find(|file| scan.relative(**file).contains("gunicorn"))
+        .and_then(|file| evaluator.load(*file));
     let written = |name: &str| config.as_ref().and_then(|config| config.entry(name));
     if let Some((workers, span)) = written("workers") {
         evaluator.found.processes = Setting::read(workers.as_number().exact().map(|count| count as u32), span);
     }
-    let given = |names: &[&str], name: &str| flag(names).map(String::from).or(written(name).map(|(value, _)| value.to_str().text));
+    let given = |names: &[&str], name: &str| {
+        flag(names).map(String::from).or(written(name).map(|(value, _)| value.to_str().text))
+    };
     let is_sync = given(&["-k", "--worker-class"], "worker_class").is_none_or(|class| class == "sync")
         && given(&["--threads"], "threads").is_none_or(|threads| threads == "1");
-    let Some(place) = evaluator.command_span().or(config.as_ref().map(Handle::span)).filter(|_| is_sync) else { return };
+    let Some(place) = evaluator.command_span().or(config.as_ref().map(Handle::span)).filter(|_| is_sync) else {
+        return;
+    };
     let timeout = match (flag(&["-t", "--timeout"]), written("timeout")) {
         (Some(seconds), _) => Setting::read(seconds.parse().ok(), place),
         (None, Some((seconds, span))) => Setting::read(seconds.as_number().exact(), span),
@@ -61,7 +77,11 @@ fn gunicorn(evaluator: &mut Evaluator, program: &Program) {
     };
     if timeout.get() != Some(0.0) {
         let raises = Some(crate::model::ErrorType(0));
-        evaluator.around_requests.push(Arc::new(Layer { timeout, raises, ..Layer::new(LayerKind::Worker, "gunicorn", place, "gunicorn") }));
+        evaluator.around_requests.push(Arc::new(Layer {
+            timeout,
+            raises,
+            ..Layer::new(LayerKind::Worker, "gunicorn", place, "gunicorn")
+        }));
     }
 }
 
@@ -70,7 +90,13 @@ pub fn django_settings<'a>(evaluator: &mut Evaluator<'a>) -> Option<Value<'a>> {
     let named = evaluator.variable("DJANGO_SETTINGS_MODULE").to_str().text;
     let defaulted = || {
         let mut texts = evaluator.program.entries.iter().chain(&scan.sources).map(|file| scan.files.text(*file));
-        texts.find_map(|text| text.split_once("\"DJANGO_SETTINGS_MODULE\"").or(text.split_once("'DJANGO_SETTINGS_MODULE'"))?.1.split(['"', '\'']).nth(1))
+        texts.find_map(|text| {
+            text.split_once("\"DJANGO_SETTINGS_MODULE\"")
+                .or(text.split_once("'DJANGO_SETTINGS_MODULE'"))?
+                .1
+                .split(['"', '\''])
+                .nth(1)
+        })
     };
     let file = imports::resolve(scan, None, &named).or_else(|| imports::resolve(scan, None, defaulted()?));
     let file = file.or(scan.sources.iter().copied().find(|file| scan.relative(*file).ends_with("settings.py")))?;
@@ -80,25 +106,35 @@ pub fn django_settings<'a>(evaluator: &mut Evaluator<'a>) -> Option<Value<'a>> {
 /// Django REST framework's throttles and django-ratelimit count in the default cache, which is local unless set.
 fn django_throttles(evaluator: &mut Evaluator) {
     let program = evaluator.program;
-    let mentioning = |word: &str| program.relevant.iter().find_map(|file| {
-        let start = program.scan.files.text(*file).find(word)?;
-        Some(Span::new(*file, start..start + word.len()))
-    });
+    let mentioning = |word: &str| {
+        program.relevant.iter().find_map(|file| {
+            let start = program.scan.files.text(*file).find(word)?;
+            Some(Span::new(*file, start..start + word.len()))
+        })
+    };
     let Some(settings) = mentioning("django").and_then(|_| django_settings(evaluator)) else { return };
-    let mut at = |path: &[&str], span: Span| path.iter().fold(settings.clone(), |value, name| evaluator.member(&value, name, span));
+    let mut at = |path: &[&str], span: Span| {
+        path.iter().fold(settings.clone(), |value, name| evaluator.member(&value, name, span))
+    };
     let Some(module) = settings.object().filter(|module| module.file().is_some()) else { return };
-    let by_default = at(&["REST_FRAMEWORK"], module.span()).object().and_then(|options| options.entry("DEFAULT_THROTTLE_CLASSES"));
-    let by_default = by_default.filter(|(classes, _)| !classes.truth().no.meets(crate::model::Outcomes::OK)).map(|(_, span)| span);
+    let by_default =
+        at(&["REST_FRAMEWORK"], module.span()).object().and_then(|options| options.entry("DEFAULT_THROTTLE_CLASSES"));
+    let by_default =
+        by_default.filter(|(classes, _)| !classes.truth().no.meets(crate::model::Outcomes::OK)).map(|(_, span)| span);
     let Some(span) = by_default.or(mentioning("throttle_classes = [")).or(mentioning("@ratelimit(")) else { return };
     let has_caches = program.scan.sources.iter().any(|file| program.scan.files.text(*file).contains("CACHES"));
     let backend = at(&["CACHES", "default", "BACKEND"], span);
-    if !has_caches || backend.each_case().all(|(_, backend)| backend.as_str().is_some_and(|name| name.ends_with("LocMemCache"))) {
+    if !has_caches
+        || backend.each_case().all(|(_, backend)| backend.as_str().is_some_and(|name| name.ends_with("LocMemCache")))
+    {
         evaluator.found.limiters.push(Limiter {
             site: Site { span, symbol: "throttles".into() },
             name: "Django's local-memory cache".into(),
             per_process: true,
             uses: Vec::new(),
-            advice: "point `CACHES[\"default\"]` at a shared backend, such as `django.core.cache.backends.redis.RedisCache`".into(),
+            advice:
+                "point `CACHES[\"default\"]` at a shared backend, such as `django.core.cache.backends.redis.RedisCache`"
+                    .into(),
         });
     }
 }
@@ -107,13 +143,21 @@ fn django_throttles(evaluator: &mut Evaluator) {
 fn django_path<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let path = call.arguments.at(0).to_str().text.replace(['^', '$'], "");
     let (view, router) = (call.arguments.at(1), evaluator.load(call.span.file));
-    let handler = Handler { router, methods: Some(Methods::ALL), path, functions: vec![view.clone()], passes: String::new(), span: call.span };
+    let handler = Handler {
+        router,
+        methods: Some(Methods::ALL),
+        path,
+        functions: vec![view.clone()],
+        passes: String::new(),
+        span: call.span,
+    };
     match view.object() {
         _ if evaluator.is_callable(&view) => evaluator.add_handler(handler),
         Some(class) if class.definition().is_some() => evaluator.add_verb_methods(class, &handler, None),
         Some(urls) if urls.file().is_some() => evaluator.add_mount(urls, handler.router.as_ref(), &handler.path),
         Some(viewed) if viewed.is_library() => {
-            let (class, names) = (evaluator.setting_value(viewed, Slot::Value), evaluator.setting_value(viewed, Slot::Default));
+            let (class, names) =
+                (evaluator.setting_value(viewed, Slot::Value), evaluator.setting_value(viewed, Slot::Default));
             if let Some(class) = class.object() {
                 evaluator.add_verb_methods(class, &handler, names.object());
             }
@@ -132,32 +176,48 @@ fn django_include<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
 fn load_config<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let given = call.arguments.at(0);
     let given = given.as_str().map_or(given.clone(), |module| evaluator.import(call.span.file, module));
-    let holders = given.object().map_or(Vec::new(), |object| [evaluator.own_classes(object), vec![object.clone()]].concat());
+    let holders =
+        given.object().map_or(Vec::new(), |object| [evaluator.own_classes(object), vec![object.clone()]].concat());
     let named = call.arguments.named.iter().map(|(name, (value, span))| (name.to_string(), value.clone(), *span));
     let mut settings: Vec<_> = named.collect();
-    for (name, _, span) in holders.iter().flat_map(Handle::entries).filter(|(name, ..)| !name.contains(char::is_lowercase)) {
+    for (name, _, span) in
+        holders.iter().flat_map(Handle::entries).filter(|(name, ..)| !name.contains(char::is_lowercase))
+    {
         settings.push((name.to_string(), evaluator.member(&given, &name, span), span));
     }
     if holders.is_empty() && settings.is_empty() {
         settings.push(("RATELIMIT_STORAGE_URI".into(), Value::Unknown, call.span));
     }
-    settings.into_iter().for_each(|(name, value, span)| evaluator.set_member(&call.receiver, format!("config.{name}").into(), value, span));
+    settings.into_iter().for_each(|(name, value, span)| {
+        evaluator.set_member(&call.receiver, format!("config.{name}").into(), value, span)
+    });
     Value::Unknown
 }
 
 /// A task's options also come from its `base` class, and `max_retries=None` is no limit.
 fn celery_task<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let base = call.arguments.name("base").and_then(|(base, _)| base.object().cloned());
-    let inherited = base.iter().flat_map(|base| evaluator.own_classes(base)).rev().flat_map(|class| class.entries()).collect::<Vec<_>>();
+    let inherited = base
+        .iter()
+        .flat_map(|base| evaluator.own_classes(base))
+        .rev()
+        .flat_map(|class| class.entries())
+        .collect::<Vec<_>>();
     let own = call.arguments.named.iter().map(|(name, (value, span))| (name.clone(), value.clone(), *span));
     let mut options: Vec<_> = inherited.into_iter().chain(own).collect();
     options.sort_by_key(|(name, ..)| matches!(&**name, "retry_kwargs" | "retry_backoff"));
     let backs_off = options.iter().any(|(name, value, _)| name == "retry_backoff" && !value.truth().yes.is_empty());
     for (name, value, span) in options {
         match (&*name, &value) {
-            ("max_retries", Value::Null) => evaluator.set(&call.subject, Slot::Attempts, Value::number(f64::INFINITY), Some(span)),
+            ("max_retries", Value::Null) => {
+                evaluator.set(&call.subject, Slot::Attempts, Value::number(f64::INFINITY), Some(span))
+            }
             ("retry_jitter", Value::Bool(true)) if !backs_off => {
-                evaluator.report_ineffective(span, "`retry_jitter` does nothing without `retry_backoff`".into(), "add `retry_backoff=True`".into());
+                evaluator.report_ineffective(
+                    span,
+                    "`retry_jitter` does nothing without `retry_backoff`".into(),
+                    "add `retry_backoff=True`".into(),
+                );
             }
             ("retry_backoff", _) if !backs_off => {}
             _ => evaluator.assign_option(&call.subject, &name, &value, span),
@@ -165,21 +225,37 @@ fn celery_task<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> 
     }
     evaluator.set(&call.subject, Slot::Mode, Value::text(if backs_off { "backoff" } else { "fixed" }), None);
     if !backs_off {
-        evaluator.set(&call.subject, Slot::Jitter, Value::Bool(false), evaluator.written(&call.subject, Slot::Jitter).map(|(_, span)| span));
+        evaluator.set(
+            &call.subject,
+            Slot::Jitter,
+            Value::Bool(false),
+            evaluator.written(&call.subject, Slot::Jitter).map(|(_, span)| span),
+        );
     }
     crate::code::eval::shared_action("job", evaluator, call)
 }
 
 /// A field of a pydantic settings class reads the environment before its default.
-pub fn settings_field<'a>(evaluator: &mut Evaluator<'a>, field: &'a Variable, instance: &Handle<'a>) -> Option<Value<'a>> {
+pub fn settings_field<'a>(
+    evaluator: &mut Evaluator<'a>,
+    field: &'a Variable,
+    instance: &Handle<'a>,
+) -> Option<Value<'a>> {
     let (class, span) = (instance.class()?, field.target.span);
     let is_settings = |base: &Value| matches!(base, Value::Named(name) if name.ends_with("BaseSettings"));
     if !evaluator.ancestry(&class).iter().any(is_settings) {
         return None;
     }
-    let written = field.default.as_ref().and_then(|default| if let Kind::Call(call) = &default.kind { Some(&call.arguments) } else { None });
+    let written = field
+        .default
+        .as_ref()
+        .and_then(|default| if let Kind::Call(call) = &default.kind { Some(&call.arguments) } else { None });
     let alias = written.into_iter().flatten().find_map(|argument| match (&argument.passing, &argument.value.kind) {
-        (crate::code::ir::Passing::Named(name), Kind::Text(alias)) if matches!(&**name, "alias" | "validation_alias" | "env") => Some(alias.to_string()),
+        (crate::code::ir::Passing::Named(name), Kind::Text(alias))
+            if matches!(&**name, "alias" | "validation_alias" | "env") =>
+        {
+            Some(alias.to_string())
+        }
         _ => None,
     });
     let prefix = ["model_config", "Config"].iter().find_map(|holder| {
@@ -214,8 +290,13 @@ pub fn dependency<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) ->
 
 /// Flask takes `return body, status` as an answer.
 pub fn status_in_tuple<'a>(evaluator: &mut Evaluator<'a>, value: &Value<'a>, span: Span) {
-    let parts = value.object().filter(|tuple| matches!(tuple.read().shape, Shape::List(_)) && tuple.span() == span).and_then(Handle::items);
-    if let Some([_, status, headers @ ..]) = parts.as_deref().filter(|_| evaluator.shelf.contains_key("shared flask/app")) {
+    let parts = value
+        .object()
+        .filter(|tuple| matches!(tuple.read().shape, Shape::List(_)) && tuple.span() == span)
+        .and_then(Handle::items);
+    if let Some([_, status, headers @ ..]) =
+        parts.as_deref().filter(|_| evaluator.shelf.contains_key("shared flask/app"))
+    {
         evaluator.respond(status, headers.iter().any(Value::may_hold_retry_after), span);
     }
 }

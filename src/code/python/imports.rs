@@ -26,8 +26,16 @@ impl Modules {
             let is_package = |folder: &&str| scan.files.find(&format!("{folder}/__init__.py")).is_some();
             let outermost = path::ancestors(path::parent(full)).take_while(is_package).last();
             let is_shared = path::strip(full, &scan.source.folder).is_none();
-            let roots = [outermost.map(path::parent), is_shared.then(|| path::parent(full)), Some(path::parent(&scan.source.folder))];
-            roots.into_iter().flatten().filter_map(|root| path::strip(full, root)).for_each(|relative| add(relative, *file));
+            let roots = [
+                outermost.map(path::parent),
+                is_shared.then(|| path::parent(full)),
+                Some(path::parent(&scan.source.folder)),
+            ];
+            roots
+                .into_iter()
+                .flatten()
+                .filter_map(|root| path::strip(full, root))
+                .for_each(|relative| add(relative, *file));
             scan.relative(*file).strip_prefix("src/").into_iter().for_each(|relative| add(relative, *file));
         }
         Self(modules)
@@ -40,7 +48,11 @@ fn by_name(scan: &Scan, name: &str) -> Option<FileId> {
 
 fn at(scan: &Scan, folder: &str, dotted: &str) -> Option<FileId> {
     let base = path::join(folder, &dotted.replace('.', "/"))?;
-    let found = scan.files.find(&format!("{base}.py")).filter(|_| !dotted.is_empty()).or(scan.files.find(&path::join(&base, "__init__.py")?));
+    let found = scan
+        .files
+        .find(&format!("{base}.py"))
+        .filter(|_| !dotted.is_empty())
+        .or(scan.files.find(&path::join(&base, "__init__.py")?));
     found.filter(|file| scan.sources.binary_search(file).is_ok())
 }
 
@@ -59,16 +71,22 @@ pub fn resolve(scan: &Scan, from: Option<FileId>, specifier: &str) -> Option<Fil
 
 pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {
     static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m-u)^[ \t]*(?:from +([\w.]+) +import +(?:\(([\w\s,#]*)|([\w ,]*))|import +([\w., ]+))").expect("a valid pattern")
+        Regex::new(r"(?m-u)^[ \t]*(?:from +([\w.]+) +import +(?:\(([\w\s,#]*)|([\w ,]*))|import +([\w., ]+))")
+            .expect("a valid pattern")
     });
-    static DOTTED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"(?-u)["']([a-z_]\w*(?:\.\w+)+)[:"']"#).expect("a valid pattern"));
+    static DOTTED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?-u)["']([a-z_]\w*(?:\.\w+)+)[:"']"#).expect("a valid pattern"));
     let text = scan.files.text(file);
     let mut names: Vec<String> = Vec::new();
     for found in IMPORT.captures_iter(text) {
         let listed = found.get(2).or(found.get(3)).or(found.get(4)).map_or("", |listed| listed.as_str());
         let listed = listed.split(',').filter_map(|item| item.split_whitespace().next());
         match found.get(1).map(|from| from.as_str()) {
-            Some(from) => names.extend(listed.map(|name| format!("{from}{}{name}", if from.ends_with('.') { "" } else { "." })).chain([from.into()])),
+            Some(from) => names.extend(
+                listed
+                    .map(|name| format!("{from}{}{name}", if from.ends_with('.') { "" } else { "." }))
+                    .chain([from.into()]),
+            ),
             None => names.extend(listed.map(String::from)),
         }
     }
@@ -87,8 +105,15 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
     let named = |word: &String| {
         let word = word.rsplit('=').next().unwrap_or(word);
         if word.ends_with(".py") {
-            let ends_with = |file: &&FileId| word.ends_with(scan.relative(**file)) || scan.relative(**file).ends_with(word.trim_start_matches("./"));
-            return scan.find(word).or(scan.sources.iter().filter(ends_with).min_by_key(|file| scan.relative(**file).len().abs_diff(word.len())).copied());
+            let ends_with = |file: &&FileId| {
+                word.ends_with(scan.relative(**file)) || scan.relative(**file).ends_with(word.trim_start_matches("./"))
+            };
+            return scan.find(word).or(scan
+                .sources
+                .iter()
+                .filter(ends_with)
+                .min_by_key(|file| scan.relative(**file).len().abs_diff(word.len()))
+                .copied());
         }
         let module = word.split(':').next()?;
         let is_celery = scan.command.iter().any(|word| word.ends_with("celery"));
@@ -97,7 +122,13 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
         by_name(scan, &format!("{module}.{inner}")).or(by_name(scan, module)).or(object)
     };
     let runs = |program: &str| scan.command.iter().any(|word| path::file_name(word) == program);
-    let mut entries: Vec<FileId> = scan.command.iter().skip(1).filter(|word| !matches!(word.as_str(), "worker" | "run" | "beat")).filter_map(named).collect();
+    let mut entries: Vec<FileId> = scan
+        .command
+        .iter()
+        .skip(1)
+        .filter(|word| !matches!(word.as_str(), "worker" | "run" | "beat"))
+        .filter_map(named)
+        .collect();
     entries.extend(scan.command.first().filter(|word| word.ends_with(".py")).and_then(named));
     for (program, file) in [("gunicorn", "gunicorn.conf.py"), ("flask", "app.py"), ("locust", "locustfile.py")] {
         entries.extend(scan.find(file).filter(|_| runs(program)));

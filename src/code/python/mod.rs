@@ -88,7 +88,12 @@ impl Language for Python {
         Some(evaluator.module_value(file))
     }
 
-    fn supply<'a>(&self, evaluator: &mut Evaluator<'a>, variable: &'a Variable, owner: Option<&Handle<'a>>) -> Option<Value<'a>> {
+    fn supply<'a>(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        variable: &'a Variable,
+        owner: Option<&Handle<'a>>,
+    ) -> Option<Value<'a>> {
         match owner {
             Some(instance) => frameworks::settings_field(evaluator, variable, instance),
             None => frameworks::dependency(evaluator, variable),

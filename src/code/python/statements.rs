@@ -40,7 +40,9 @@ impl<'t> Lower<'t> {
             "global_statement" | "nonlocal_statement" => {
                 return self.outer_names.extend(children(node).into_iter().map(|name| self.base.text(name)));
             }
-            "function_definition" | "class_definition" | "decorated_definition" => return body.extend(self.definition(node)),
+            "function_definition" | "class_definition" | "decorated_definition" => {
+                return body.extend(self.definition(node));
+            }
             "ERROR" => return body.extend(self.block(node)),
             _ => return,
         };
@@ -51,7 +53,8 @@ impl<'t> Lower<'t> {
         if self.base.field_text(node, "condition").starts_with("__name__ ==") {
             return vec![Stmt::Main(self.field_block(node, "consequence"))];
         }
-        let clauses = std::iter::once(node).chain(node.children_by_field_name("alternative", &mut node.walk()).collect::<Vec<_>>());
+        let clauses = std::iter::once(node)
+            .chain(node.children_by_field_name("alternative", &mut node.walk()).collect::<Vec<_>>());
         let case = |clause: Node<'t>| match clause.child_by_field_name("condition") {
             Some(condition) => (Some(self.expression(condition)), self.field_block(clause, "consequence")),
             None => (None, self.field_block(clause, "body")),
@@ -64,8 +67,15 @@ impl<'t> Lower<'t> {
         let case = |clause: Node<'t>| {
             let pattern = clause.named_child(0).map_or("", |pattern| self.base.text(pattern));
             let numbers: Option<Vec<f64>> = pattern.split('|').map(|part| part.trim().parse().ok()).collect();
-            let listed = numbers.map(|numbers| numbers.into_iter().map(|number| self.base.at(clause, Kind::Number(number)).passed(Passing::Position)).collect());
-            let test = listed.map_or(self.base.unknown(clause), |listed| subject.clone().binary(Operator::In, self.base.at(clause, Kind::List(listed))));
+            let listed = numbers.map(|numbers| {
+                numbers
+                    .into_iter()
+                    .map(|number| self.base.at(clause, Kind::Number(number)).passed(Passing::Position))
+                    .collect()
+            });
+            let test = listed.map_or(self.base.unknown(clause), |listed| {
+                subject.clone().binary(Operator::In, self.base.at(clause, Kind::List(listed)))
+            });
             ((pattern != "_").then_some(test), self.field_block(clause, "consequence"))
         };
         if_chain(node.child_by_field_name("body").map_or(Vec::new(), children).into_iter().map(case).collect())
@@ -77,7 +87,8 @@ impl<'t> Lower<'t> {
             Some(condition) => looping.condition = Some(self.expression(condition)),
             None => looping.each = Some([self.field(node, "left"), self.field(node, "right")]),
         }
-        looping.otherwise = node.child_by_field_name("alternative").map_or(Vec::new(), |clause| self.field_block(clause, "body"));
+        looping.otherwise =
+            node.child_by_field_name("alternative").map_or(Vec::new(), |clause| self.field_block(clause, "body"));
         Stmt::Loop(Box::new(looping))
     }
 
@@ -102,19 +113,30 @@ impl<'t> Lower<'t> {
     /// `value as target`.
     fn aliased(&mut self, node: Node<'t>) -> (Expr, Option<Expr>) {
         match (node.kind(), &children(node)[..]) {
-            ("as_pattern", [value, target]) => (self.expression(*value), Some(self.expression(target.named_child(0).unwrap_or(*target)))),
+            ("as_pattern", [value, target]) => {
+                (self.expression(*value), Some(self.expression(target.named_child(0).unwrap_or(*target))))
+            }
             _ => (self.expression(node), None),
         }
     }
 
     fn with(&mut self, node: Node<'t>) -> Vec<Stmt> {
         let items = node.named_child(0).map_or(Vec::new(), children);
-        let items: Vec<_> = items.into_iter().take(16).filter_map(|item| item.named_child(0)).map(|item| (item, self.aliased(item))).collect();
+        let items: Vec<_> = items
+            .into_iter()
+            .take(16)
+            .filter_map(|item| item.named_child(0))
+            .map(|item| (item, self.aliased(item)))
+            .collect();
         let body = self.field_block(node, "body");
         items.into_iter().rfold(body, |body, (item, (resource, target))| match resource.kind {
             Kind::Call(call) if self.base.field_text(item, "function").ends_with("suppress") => {
                 let types = Some(Expr { kind: Kind::List(call.arguments), span: resource.span });
-                vec![Stmt::Try(Box::new(Try { body, catches: vec![Catch { types, target: None, body: Vec::new() }], ..Try::default() }))]
+                vec![Stmt::Try(Box::new(Try {
+                    body,
+                    catches: vec![Catch { types, target: None, body: Vec::new() }],
+                    ..Try::default()
+                }))]
             }
             _ => vec![Stmt::With(resource, target, body)],
         })
@@ -145,7 +167,10 @@ impl<'t> Lower<'t> {
 
     fn definition(&mut self, node: Node<'t>) -> Option<Stmt> {
         let defined = node.child_by_field_name("definition").unwrap_or(node);
-        let written = children(node).into_iter().filter(|child| child.kind() == "decorator").filter_map(|decorator| decorator.named_child(0));
+        let written = children(node)
+            .into_iter()
+            .filter(|child| child.kind() == "decorator")
+            .filter_map(|decorator| decorator.named_child(0));
         let (mut role, mut decorators) = (Role::Plain, Vec::new());
         for decorator in written {
             match self.base.text(decorator).rsplit('.').next() {
@@ -171,7 +196,8 @@ impl<'t> Lower<'t> {
     pub(super) fn function(&mut self, node: Node<'t>, mut function: Function) -> Expr {
         let parameters = node.child_by_field_name("parameters").map_or(Vec::new(), children);
         function.parameters = parameters.iter().filter_map(|parameter| self.parameter(*parameter)).collect();
-        let first = parameters.first().map(|first| self.base.text(*first)).filter(|first| matches!(*first, "self" | "cls"));
+        let first =
+            parameters.first().map(|first| self.base.text(*first)).filter(|first| matches!(*first, "self" | "cls"));
         let outer = (std::mem::take(&mut self.outer_names), self.receiver);
         self.receiver = first.or(self.receiver);
         self.base.open_function();
@@ -181,13 +207,17 @@ impl<'t> Lower<'t> {
         };
         (self.outer_names, self.receiver) = outer;
         let is_abstract = self.base.field_text(node, "body").ends_with("NotImplementedError") && body.len() == 1;
-        let is_placeholder = first.is_some() && matches!(&body[..], [] | [Stmt::Expr(Expr { kind: Kind::Unknown(_), .. })]);
+        let is_placeholder =
+            first.is_some() && matches!(&body[..], [] | [Stmt::Expr(Expr { kind: Kind::Unknown(_), .. })]);
         let has_body = function.role == Role::Constructor || !(is_abstract || is_placeholder);
         self.base.close_function(function, has_body.then_some(body))
     }
 
     fn parameter(&mut self, node: Node<'t>) -> Option<Variable> {
-        let named = node.child_by_field_name("name").or(node.named_child(0).filter(|_| node.kind() == "typed_parameter")).unwrap_or(node);
+        let named = node
+            .child_by_field_name("name")
+            .or(node.named_child(0).filter(|_| node.kind() == "typed_parameter"))
+            .unwrap_or(node);
         let (name, gathers) = match named.kind() {
             "identifier" => (named, None),
             "list_splat_pattern" => (named.named_child(0)?, Some(Passing::Spread)),
@@ -206,12 +236,20 @@ impl<'t> Lower<'t> {
             let parts = children(kind);
             match (kind.kind(), &parts[..]) {
                 ("type" | "binary_operator" | "union_type", [first, ..]) => annotation = Some(*first),
-                ("generic_type" | "subscript", [outer, rest @ ..]) if matches!(self.base.text(*outer), "Optional" | "Annotated") => {
-                    let inner = if kind.kind() == "subscript" { rest.to_vec() } else { rest.first().map_or(Vec::new(), |list| children(*list)) };
+                ("generic_type" | "subscript", [outer, rest @ ..])
+                    if matches!(self.base.text(*outer), "Optional" | "Annotated") =>
+                {
+                    let inner = if kind.kind() == "subscript" {
+                        rest.to_vec()
+                    } else {
+                        rest.first().map_or(Vec::new(), |list| children(*list))
+                    };
                     variable.decorators.extend(inner.iter().skip(1).map(|extra| self.expression(*extra)));
                     annotation = inner.first().copied();
                 }
-                ("identifier" | "attribute", _) if self.base.text(kind).contains(char::is_uppercase) => variable.declared = Some(self.expression(kind)),
+                ("identifier" | "attribute", _) if self.base.text(kind).contains(char::is_uppercase) => {
+                    variable.declared = Some(self.expression(kind))
+                }
                 _ => {}
             }
         }
@@ -220,11 +258,17 @@ impl<'t> Lower<'t> {
 
     fn class(&mut self, node: Node<'t>, name: Node<'t>, decorators: Vec<Expr>) -> Expr {
         let listed = node.child_by_field_name("superclasses").map_or(Vec::new(), children);
-        let bases = listed.into_iter().filter(|base| base.kind() != "keyword_argument").map(|base| self.expression(base)).collect();
+        let bases = listed
+            .into_iter()
+            .filter(|base| base.kind() != "keyword_argument")
+            .map(|base| self.expression(base))
+            .collect();
         let (mut body, mut fields) = (Vec::new(), Vec::new());
         for member in node.child_by_field_name("body").map_or(Vec::new(), children) {
-            let assignment = member.named_child(0).filter(|_| member.kind() == "expression_statement").unwrap_or(member);
-            let target = assignment.child_by_field_name("left").filter(|_| assignment.child_by_field_name("type").is_some());
+            let assignment =
+                member.named_child(0).filter(|_| member.kind() == "expression_statement").unwrap_or(member);
+            let target =
+                assignment.child_by_field_name("left").filter(|_| assignment.child_by_field_name("type").is_some());
             let Some(target) = target else {
                 self.statement(member, &mut body);
                 continue;
@@ -233,7 +277,8 @@ impl<'t> Lower<'t> {
             body.extend(default.clone().map(|default| self.base.name(target).declared_as(default.lazy())));
             fields.push(Variable { default, ..self.annotated(self.base.name(target), assignment) });
         }
-        let class = Class { name: self.base.text(name).into(), head: self.base.span(name), bases, decorators, body, fields };
+        let class =
+            Class { name: self.base.text(name).into(), head: self.base.span(name), bases, decorators, body, fields };
         self.base.at(name, Kind::Class(Box::new(class)))
     }
 }
