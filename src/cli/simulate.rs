@@ -73,7 +73,7 @@ fn seconds(text: &str) -> Result<Seconds, humantime::DurationError> {
 
 pub fn run(arguments: &Arguments) -> Result<String, Failure> {
     let (project, mut graphs) = arguments.system.read()?;
-    let simulation = arguments.storm.run(&mut graphs, project.config.lint_settings().prefer)?;
+    let simulation = arguments.storm.run(&mut graphs, project.config.prefer)?;
     let simulation = simulation.ok_or("name the services, with --from and --to")?;
     Ok(match arguments.format {
         TextOrJson::Text => simulation.text(),

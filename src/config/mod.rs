@@ -15,7 +15,7 @@ pub use values::RuleName;
 use crate::files::Files;
 use crate::lint::{self, Prefer};
 use crate::model::{FileId, Method, Outcomes, PathPattern, Severity, Span};
-use values::{At, Duration, Globs, Parsed, Scalar, Version};
+use values::{At, Duration, Globs, Parsed, Percent, Scalar, Version};
 
 pub const FILE_NAME: &str = "stormlint.toml";
 
@@ -34,7 +34,7 @@ pub struct Config {
     /// The baseline to use when `--baseline` is not given.
     pub baseline: Option<String>,
     /// The layer of a chain that advice keeps.
-    prefer: Prefer,
+    pub prefer: Prefer,
     /// Models of in-house clients, in the format of `rules/libraries`.
     models: Vec<At<String>>,
     /// Turns rules on or off, or sets their severity.
@@ -91,6 +91,8 @@ struct Thresholds {
     error_attempts: Option<NonZeroU32>,
     /// A library's default timeout above this counts as none. The default is 60s.
     longest_timeout: Option<Parsed<Duration>>,
+    /// The period over which an error budget is given. The default is 30d.
+    slo_window: Option<Parsed<Duration>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -122,6 +124,12 @@ struct Service {
     environment: BTreeMap<String, At<Scalar>>,
     /// Paths to which a POST or PATCH can safely be sent twice. `{id}` is one segment and `*` is the rest.
     safe_routes: Vec<String>,
+    /// The percentage of requests that it is meant to answer, with all that it depends on.
+    slo: Option<At<Percent>>,
+    /// The percentage of the time that it is up itself.
+    availability: Option<At<Percent>>,
+    /// The same for one copy. Copies add to it only if they are spread over nodes.
+    replica_availability: Option<At<Percent>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -188,13 +196,25 @@ impl Config {
         self.ignore.iter().any(|ignore| ignore.rules.as_ref().is_none_or(names_rule) && ignore.paths.cover(file))
     }
 
-    pub fn lint_settings(&self) -> lint::Settings {
+    pub fn lint_settings(&self, files: &Files) -> lint::Settings {
         let (defaults, thresholds) = (lint::Settings::default(), &self.thresholds);
         let count = |count: NonZeroU32| u64::from(count.get());
         let safe_routes = self.services.iter().flat_map(|(name, service)| {
             service.safe_routes.iter().map(|path| (name.clone(), PathPattern::Template(path.clone())))
         });
+        let share = |percent: &Option<At<Percent>>| {
+            let percent = percent.as_ref()?;
+            Some(lint::Share { up: percent.share(), span: self.placed(files)?.span(percent) })
+        };
+        let objectives = self.services.iter().filter_map(|(name, service)| {
+            let [slo, availability, replica_availability] =
+                [&service.slo, &service.availability, &service.replica_availability].map(share);
+            slo.or(availability).or(replica_availability)?;
+            Some((name.clone(), lint::Objectives { slo, availability, replica_availability }))
+        });
         lint::Settings {
+            objectives: objectives.collect(),
+            slo_window: thresholds.slo_window.as_ref().map_or(defaults.slo_window, |window| window.0.0),
             max_attempts: thresholds.max_attempts.map(count),
             error_attempts: thresholds.error_attempts.map_or(defaults.error_attempts, count),
             longest_timeout: thresholds.longest_timeout.as_ref().map_or(defaults.longest_timeout, |limit| limit.0.0),

@@ -81,6 +81,27 @@ impl TryFrom<u32> for Version {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(inline, extend("exclusiveMinimum" = 1, "maximum" = 100))]
+pub struct Percent(f64);
+
+impl Percent {
+    pub fn share(&self) -> f64 {
+        self.0 / 100.0
+    }
+}
+
+impl TryFrom<f64> for Percent {
+    type Error = String;
+
+    fn try_from(percent: f64) -> Result<Self, String> {
+        (percent > 1.0 && percent <= 100.0)
+            .then_some(Self(percent))
+            .ok_or_else(|| format!("{percent} is not a percentage such as 99.9"))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a string, a number or a boolean")]
 pub enum Scalar {
     Text(String),

@@ -67,7 +67,9 @@ impl<'a> Policy<'a> {
     }
 
     fn judge_graphs(&self, project: &Project, graphs: Vec<Graph>, gaps: Vec<Gap>) -> Verdict {
-        let (files, settings) = (&project.files, self.config.lint_settings());
+        let (files, settings) = (&project.files, self.config.lint_settings(&project.files));
+        // Targets are placed in their file, which an earlier revision has its own text of.
+        let settings = lint::Settings { objectives: project.config.lint_settings(files).objectives, ..settings };
         let mut findings = progress::during("checking", || lint::check(&graphs, &self.rules, &settings, files));
         let mut suppressed = suppression::apply(&mut findings, files, self);
         suppressed +=

@@ -25,9 +25,7 @@ fn flaw(breaker: &Breaker) -> Option<(String, &'static str)> {
     if breaker.failure_ratio.get().is_some_and(|ratio| ratio > 1.0 || (ratio == 1.0 && breaker.strictly_above)) {
         return Some(("needs more than every call to fail, so it never opens".into(), "lower the failure threshold"));
     }
-    if let Some(calls) =
-        breaker.min_calls.get().filter(|calls| *calls < FEWEST_CALLS && !breaker.min_calls.is_default())
-    {
+    if let Some(calls) = breaker.min_calls.get().filter(|calls| *calls < FEWEST_CALLS) {
         return Some((
             format!("can open on a sample of {}", calls.max(1)),
             "let it see at least 5 calls before it opens",

@@ -16,6 +16,7 @@ mod merge;
 mod missing_datastore_timeout;
 mod missing_resource_limits;
 mod missing_retry_after;
+mod missing_retry_budget;
 mod missing_timeout;
 mod non_idempotent_retry;
 mod pool_oversubscribed;
@@ -25,6 +26,7 @@ mod retry_through_open_breaker;
 mod retry_without_backoff;
 mod settings;
 mod shared_pool;
+mod slo_unreachable;
 mod timeout_inversion;
 mod unbounded_queue;
 mod unbounded_retry;
@@ -38,7 +40,7 @@ use crate::graph::Graph;
 use crate::model::Finding;
 use context::Context;
 pub use merge::{finish, stable_hash};
-pub use settings::{Prefer, Settings};
+pub use settings::{Objectives, Prefer, Settings, Share};
 
 pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
 
@@ -75,6 +77,8 @@ pub const RULES: &[Rule] = &[
     rule("breaker-misconfigured", breaker_misconfigured::check),
     rule("retry-through-open-breaker", retry_through_open_breaker::check),
     rule("pool-oversubscribed", pool_oversubscribed::check),
+    rule("slo-unreachable", slo_unreachable::check),
+    advice("missing-retry-budget", missing_retry_budget::check),
     advice("missing-datastore-timeout", missing_datastore_timeout::check),
     advice("healthcheck-without-action", healthcheck_without_action::check),
     advice("missing-retry-after", missing_retry_after::check),

@@ -9,7 +9,17 @@ use crate::trace::{Count, FAULTS, Failing, Hop, Load, Tracer};
 /// A retrying layer and what it calls.
 type Stretch = (Span, Option<ServiceId>);
 
+pub(super) struct Multiplied {
+    pub finding: Finding,
+    /// Some layer on the way has a breaker or a written budget.
+    pub is_guarded: bool,
+}
+
 pub fn check(context: &Context) -> Vec<Finding> {
+    chains(context).into_iter().map(|chain| chain.finding).collect()
+}
+
+pub(super) fn chains(context: &Context) -> Vec<Multiplied> {
     let mut upper_parts = FxHashSet::default();
     let mut findings = Vec::new();
     for at_site in context.retrying.chunk_by(|a, b| a.site == b.site) {
@@ -29,7 +39,7 @@ fn worst_chain(
     faults: Outcomes,
     own_layers: usize,
     upper_parts: &mut FxHashSet<Stretch>,
-) -> Option<(Stretch, Finding)> {
+) -> Option<(Stretch, Multiplied)> {
     let graph = context.graph;
     let relevant = graph.leading_to([site.endpoint]);
     if relevant.len() == 1 && own_layers == 1 && context.settings.max_attempts.is_none() {
@@ -52,7 +62,13 @@ fn worst_chain(
         upper_parts.extend(multiplying.map(|retried| (retried.layer.span, retried.link.and_then(|link| link.target))));
     }
     let (load, entry, fault) = worst?;
-    describe(context, site, &load, graph.endpoint(entry), fault)
+    let (stretch, finding) = describe(context, site, &load, graph.endpoint(entry), fault)?;
+    let guards = |layer: &Layer| {
+        let budget = layer.retry.as_ref().and_then(|retry| retry.budget.as_ref());
+        layer.breaker.is_some() || budget.is_some_and(|budget| budget.span.is_some())
+    };
+    let is_guarded = load.hops().any(|(hop, _)| matches!(hop, Hop::Layer { layer, .. } if guards(layer)));
+    Some((stretch, Multiplied { finding, is_guarded: is_guarded || load.retrying_layers() < 2 }))
 }
 
 fn is_over_budget(context: &Context, attempts: Count) -> bool {

@@ -1,9 +1,11 @@
 //! What a user can change about the rules.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::model::{PathPattern, Seconds};
+use crate::model::{PathPattern, Seconds, Span};
 use crate::trace::LONGEST_USEFUL_DEFAULT;
 
 pub struct Settings {
@@ -15,6 +17,25 @@ pub struct Settings {
     pub prefer: Prefer,
     /// A service, and paths of it to which a write can be repeated.
     pub safe_routes: Vec<(String, PathPattern)>,
+    /// By the name of a service or an outside host.
+    pub objectives: BTreeMap<String, Objectives>,
+    /// The period over which an error budget is given.
+    pub slo_window: Seconds,
+}
+
+pub struct Objectives {
+    /// What its callers are promised, with all that it depends on.
+    pub slo: Option<Share>,
+    /// How often the tier itself is up.
+    pub availability: Option<Share>,
+    pub replica_availability: Option<Share>,
+}
+
+/// A share of the time, from 0 to 1, and where it is written.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub up: f64,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -35,6 +56,8 @@ impl Default for Settings {
             longest_timeout: LONGEST_USEFUL_DEFAULT,
             prefer: Prefer::default(),
             safe_routes: Vec::new(),
+            objectives: BTreeMap::new(),
+            slo_window: 30.0 * 86_400.0,
         }
     }
 }

@@ -1,6 +1,6 @@
 use super::context::{Context, Retrying};
 use super::wording;
-use crate::model::{Finding, Layer, Seconds, Setting, Severity, UNLIMITED};
+use crate::model::{Finding, Layer, LayerKind, Seconds, Setting, Severity, UNLIMITED};
 
 pub fn check(context: &Context) -> Vec<Finding> {
     context.retrying_layers().filter_map(|uses| endless(context, uses)).collect()
@@ -16,7 +16,11 @@ fn endless(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
             context.sites[*site].layers.iter().take_while(|outer| !std::ptr::eq::<Layer>(&****outer, *layer));
         faults.iter().any(|fault| retry.most_tries(fault) == UNLIMITED)
             && !(retry.reconnects || limits(&retry.give_up_after) || limits(&layer.deadline))
-            && !outer.any(|outer| !outer.abandons && (limits(&outer.timeout) || limits(&outer.deadline)))
+            && !outer.any(|outer| {
+                !outer.abandons
+                    && outer.kind != LayerKind::Worker
+                    && (limits(&outer.timeout) || limits(&outer.deadline))
+            })
     });
     let layer = uses.first()?.layer;
     let mut finding = context.layer_finding(&uses, layer.retry_span(), "nothing limits the attempts".into());

@@ -48,6 +48,11 @@ impl Answer<'_> {
             vec![clean(&format!("one {request} at {from} becomes {total} {requests}{plural} to {to} when it {fails}"))];
         lines.extend(text::place_list(&places.collect::<Vec<_>>(), |at| &at.file));
         lines.extend((chain < total).then(|| format!("  paths: this one brings {chain}, and others the rest")));
+        let lasting = sustained(traced).filter(|factor| *factor < total.as_f64() && !total.is_huge());
+        lines.extend(
+            lasting
+                .map(|factor| format!("  sustained: {factor}× under a lasting failure, held down by a retry budget")),
+        );
         lines.push(clean(&format!("  ends: {from} {}", ending(traced))));
         lines.extend(
             traced.load.inexact.then(|| "  not exact: the count rests on an assumption, or is an upper bound".into()),
@@ -71,6 +76,7 @@ impl Answer<'_> {
             "version": 1,
             "attempts": self.attempts().bounded(),
             "exact": traced.is_none_or(|traced| !traced.load.inexact),
+            "sustained": traced.map_or(Some(0.0), sustained),
             "layers": layers.collect::<Value>(),
             "variant": clean(&self.graph.variant.name),
             "request": self.worst.as_ref().map(|(entry, _)| clean(&self.graph.endpoint(*entry).label())),
@@ -85,6 +91,10 @@ fn tries_of(layer: &Layer, tries: Count) -> String {
     let most = layer.retry.as_ref().and_then(|retry| retry.attempts.get());
     let is_cut_short = tries.bounded().zip(most).is_some_and(|(tries, most)| tries < most.into());
     wording::attempts(layer) + &if is_cut_short { format!(", of which {tries} are made") } else { String::new() }
+}
+
+fn sustained(traced: &Traced) -> Option<f64> {
+    Some((traced.load.sustained * 1e3).round() / 1e3).filter(|factor| factor.is_finite())
 }
 
 fn ending(traced: &Traced) -> String {

@@ -89,7 +89,7 @@ impl Reach {
                 Hop::Layer { .. } => {}
             }
         }
-        let advice = Advice::on(load, project.config.lint_settings().prefer);
+        let advice = Advice::on(load, project.config.prefer);
         let left = layers.iter().filter(|(_, layer, _)| !advice.stopped.contains(&layer.span));
         let then = left.fold(Count::ONE, |count, (_, layer, tries)| {
             // Time may have cut its tries short, which no longer holds once it retries alone.

@@ -22,13 +22,15 @@ struct Tries<'g> {
     count: Count,
     load: Load<'g>,
     along_chain: Count,
+    /// The sustained load of the first try alone.
+    first: f64,
 }
 
 impl<'g> Tracer<'g> {
     pub(super) fn layer(&mut self, layer: &'g Layer, body: &'g Body<Link>, cursor: &mut Cursor<'g>, limit: Seconds) {
         let deadline = cursor.now + layer.deadline.get().unwrap_or(FOREVER);
-        let (count, load, along_chain) = Default::default();
-        let mut tries = Tries { layer, started: cursor.now, deadline, limit, count, load, along_chain };
+        let (count, load, along_chain, first) = Default::default();
+        let mut tries = Tries { layer, started: cursor.now, deadline, limit, count, load, along_chain, first };
         let outer_load = std::mem::take(&mut cursor.load);
         self.try_until_done(&mut tries, body, cursor);
         if cursor.flow != Flow::Cut {
@@ -37,6 +39,9 @@ impl<'g> Tracer<'g> {
         let hop = Hop::Layer { service: cursor.service, layer, tries: tries.count };
         let unknown_time = self.fault == Outcome::Hang && (layer.timeout.is_unknown() || layer.deadline.is_unknown());
         tries.load.inexact |= tries.load.total > Count::default() && (unknown_time || !layer.assumptions.is_empty());
+        if let Some(ratio) = layer.retry.as_ref().and_then(|retry| retry.budget.as_ref()?.ratio.get()) {
+            tries.load.sustained = tries.load.sustained.min(tries.first * (1.0 + ratio));
+        }
         cursor.load = outer_load;
         cursor.load.add(tries.load.through(hop, tries.along_chain));
     }
@@ -121,10 +126,14 @@ impl<'g> Tracer<'g> {
 
 impl<'g> Tries<'g> {
     fn count_in(&mut self, load: &Load<'g>, times: Count) {
+        if self.count == Count::default() {
+            self.first = load.sustained;
+        }
         self.count = self.count.plus(times);
         self.along_chain = self.along_chain.plus(load.along_chain().times(times));
         let mut repeated = load.clone();
         repeated.total = load.total.times(times);
+        repeated.sustained = if repeated.total == Count::default() { 0.0 } else { load.sustained * times.as_f64() };
         self.load.add(repeated);
     }
 

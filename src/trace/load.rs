@@ -24,8 +24,12 @@ impl Count {
         (self != Self::UNBOUNDED).then_some(self.0)
     }
 
-    pub fn is_saturated(self) -> bool {
+    pub fn is_huge(self) -> bool {
         self.0 == Self::HUGE
+    }
+
+    pub fn as_f64(self) -> f64 {
+        self.bounded().map_or(f64::INFINITY, |count| count as f64)
     }
 
     pub fn plus(self, other: Self) -> Self {
@@ -73,6 +77,8 @@ struct Chain<'g> {
 pub struct Load<'g> {
     /// Along every path.
     pub total: Count,
+    /// What reaches it for each request once a lasting failure has used up the retry budgets.
+    pub sustained: f64,
     /// Something on the way is unknown or assumed, or the count is an upper bound.
     pub inexact: bool,
     chain: Option<Rc<Chain<'g>>>,
@@ -82,7 +88,7 @@ impl<'g> Load<'g> {
     /// One request that arrives at the target through this call.
     pub(super) fn arrival(hop: Hop<'g>) -> Self {
         let chain = Chain { hop, attempts: Count::ONE, retrying_layers: 0, below: None };
-        Self { total: Count::ONE, inexact: false, chain: Some(Rc::new(chain)) }
+        Self { total: Count::ONE, sustained: 1.0, inexact: false, chain: Some(Rc::new(chain)) }
     }
 
     /// What reaches the target along the worst single chain.
@@ -111,6 +117,7 @@ impl<'g> Load<'g> {
     /// Adds what another path brings.
     pub(super) fn add(&mut self, other: Self) {
         self.total = self.total.plus(other.total);
+        self.sustained += other.sustained;
         self.inexact |= other.inexact;
         if other.along_chain() > self.along_chain() {
             self.chain = other.chain;

@@ -50,13 +50,12 @@ impl<'g> Slowest<'g> {
 }
 
 pub struct Clock<'g> {
-    graph: &'g Graph,
     endpoints: FxHashMap<EndpointId, Slowest<'g>>,
 }
 
 impl<'g> Clock<'g> {
     pub fn new(graph: &'g Graph) -> Self {
-        let mut clock = Self { graph, endpoints: FxHashMap::default() };
+        let mut clock = Self { endpoints: FxHashMap::default() };
         for id in graph.callees_first() {
             let endpoint = graph.endpoint(id);
             clock.endpoints.insert(id, clock.body(endpoint.service, &endpoint.body));

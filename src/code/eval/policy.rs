@@ -186,6 +186,13 @@ impl<'a> Evaluator<'a> {
             Value::Object(range) if matches!(range.read().shape, super::Shape::Range { .. }) => {
                 this.contains(condition, &Value::Status)
             }
+            Value::Named(name) if this.catalog.caught_by(family, name).is_some() => {
+                this.is_instance(&failure.error, condition)
+            }
+            // A model names the class of an error that only the repository's own code raises.
+            Value::Text(name) if family != usize::MAX && name.from.is_none() && name.text.contains('.') => {
+                Truth::on(this.catalog.caught_by(family, &name.text).unwrap_or_default())
+            }
             _ => match this.outcomes_named(condition) {
                 Some(outcomes) => Truth::on(outcomes),
                 None if condition.as_str().is_some() => {
