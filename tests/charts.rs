@@ -64,7 +64,10 @@ fn expressions_give_what_helm_gives() {
         ("{{ $_ := set .Values.map \"c\" 3 }}{{ toJson .Values.map }}", r#"{"a":1,"b":2,"c":3}"#),
         ("{{ merge (dict \"a\" 0 \"b\" 5) .Values.map | toJson }}", r#"{"a":1,"b":5}"#),
         ("{{ mergeOverwrite (dict \"b\" 5 \"z\" 1) .Values.map | toJson }}", r#"{"a":1,"b":2,"z":1}"#),
-        ("{{ toYaml (dict \"l\" (list \"1\" \"a: b\") \"m\" \"x\\nz\") }}", "l:\n- \"1\"\n- 'a: b'\nm: |-\n  x\n  z"),
+        (
+            "{{ toYaml (dict \"l\" (list \"1\" \"a: b\") \"m\" \"x\\nz\") | replace \"\\n\" \"~\" }}",
+            "l:~- \"1\"~- 'a: b'~m: |-~  x~  z",
+        ),
         ("{{ and false .Values.absent.deeper }} {{ (.Values.absent).deeper | empty }}", "false true"),
         ("a {{- /* only the left is trimmed */}} b {{`{{/* text */}}`}}", "a b {{/* text */}}"),
         (

@@ -71,7 +71,8 @@ fn a_chain_that_gets_worse_is_new_and_one_that_gets_better_is_not() {
     repo.replace("compose.yaml", "replicas: 4", "replicas: 2");
     assert_no_news(&repo);
     repo.replace("compose.yaml", "replicas: 2", "replicas: 1");
-    let run = repo.run(&BOTH_WAYS[0]);
+    // With one server left, nginx's retries do nothing, which is a finding of its own.
+    let run = repo.run(&[&BOTH_WAYS[0][..], &["--ignore", "ineffective-setting"]].concat());
     assert!(run.status == 0 && run.stderr.contains("Fixed since the baseline: 1"), "{}", run.stderr);
 }
 

@@ -7,7 +7,15 @@ pub fn check(context: &Context) -> Vec<Finding> {
     context
         .breakers()
         .filter_map(|(site, layer, breaker)| {
-            let (flaw, help) = flaw(breaker)?;
+            let is_blind =
+                || context.breakers().all(|(_, _, other)| other.span != breaker.span || other.on.outcomes.is_empty());
+            let blind = (breaker.on.outcomes.is_empty() && is_blind()).then(|| {
+                (
+                    "counts no failure of the calls under it, so it never opens".into(),
+                    "have it count the errors that the client raises",
+                )
+            });
+            let (flaw, help) = flaw(breaker).or(blind)?;
             let mut finding = context.site_finding(context.caller(site), breaker.span, &layer.symbol, &flaw);
             finding.show_sources(breaker.min_calls.origin(), "the number of calls");
             finding.target = context.target(site);

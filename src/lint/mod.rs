@@ -37,13 +37,14 @@ use rayon::prelude::*;
 
 use crate::files::Files;
 use crate::graph::Graph;
-use crate::model::Finding;
+use crate::model::{Finding, Severity};
 use context::Context;
 pub use merge::{finish, stable_hash};
 pub use settings::{Objectives, Prefer, Settings, Share};
 
 pub const UNUSED_SUPPRESSION: &str = "unused-suppression";
 
+#[derive(Clone, Copy)]
 pub struct Rule {
     pub name: &'static str,
     /// Rules that only give advice are off unless they are selected.
@@ -97,9 +98,10 @@ pub fn check(graphs: &[Graph], rules: &[&Rule], settings: &Settings, files: &Fil
     let in_variant = |graph: &Graph| {
         let context = Context::new(graph, settings);
         let named = |rule: &&Rule| {
-            let (found, rule) = ((rule.check)(&context), rule.name);
+            let (found, Rule { name, on_by_default, .. }) = ((rule.check)(&context), **rule);
             found.into_iter().map(move |finding| Finding {
-                rule,
+                rule: name,
+                severity: if on_by_default { finding.severity } else { Severity::Note },
                 variants: vec![graph.variant.name.clone()],
                 ..finding
             })

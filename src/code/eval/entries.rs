@@ -21,6 +21,9 @@ struct Skipped<'a> {
     symbol: Rc<str>,
 }
 
+/// Why a setting would have no effect, and the advice.
+pub(super) type Miss = (&'static str, &'static str);
+
 #[derive(Default)]
 pub(super) struct Sweep<'a> {
     /// Functions as their decorators left them, in the order of their definitions.
@@ -33,8 +36,8 @@ pub(super) struct Sweep<'a> {
     queued: FxHashSet<usize>,
     /// The function that made each client.
     symbols: FxHashMap<Span, Arc<str>>,
-    /// Whether each mounted policy has applied to a call.
-    mounts: IndexMap<Span, bool>,
+    /// Whether each setting that can miss its calls has reached one, and what to say if none.
+    reaches: IndexMap<Span, (bool, Miss)>,
     /// Datastore clients that some route already calls.
     datastores: FxHashSet<Option<Span>>,
 }
@@ -190,9 +193,13 @@ impl<'a> Evaluator<'a> {
         if self.count(policy, Slot::Attempts).span().is_some() {
             // Mounting one policy for both schemes is right as soon as either is used.
             let setting = self.written(policy, Slot::Attempts).map_or(policy.span(), |(_, span)| span);
-            *self.sweep.mounts.entry(setting).or_default() |= applies;
-            self.sweep.symbols.entry(setting).or_insert("mount".into());
+            let reason = "these retries are mounted on a prefix that none of the session's calls has";
+            self.note_reach(setting, applies, (reason, "mount the adapter on both `http://` and `https://`"));
         }
+    }
+
+    pub(super) fn note_reach(&mut self, setting: Span, reaches: bool, miss: Miss) {
+        self.sweep.reaches.entry(setting).or_insert((false, miss)).0 |= reaches;
     }
 
     pub(super) fn add_route(&mut self, trigger: Trigger, span: Span, symbol: &str, body: Body) {
@@ -256,9 +263,10 @@ impl<'a> Evaluator<'a> {
                 });
             }
         }
-        for (span, _) in std::mem::take(&mut self.sweep.mounts).into_iter().filter(|(_, applied)| !applied) {
-            let reason = "these retries are mounted on a prefix that none of the session's calls has".into();
-            self.report_ineffective(span, reason, "mount the adapter on both `http://` and `https://`".into());
+        for (span, (_, (reason, advice))) in
+            std::mem::take(&mut self.sweep.reaches).into_iter().filter(|(_, (reaches, _))| !reaches)
+        {
+            self.report_ineffective(span, reason.into(), advice.into());
         }
     }
 }

@@ -36,6 +36,7 @@ impl<'a> Evaluator<'a> {
                 .split('/')
                 .filter(|part| !part.is_empty())
                 .fold(String::new(), |path, part| path + "/" + part);
+            let path = if path.is_empty() { "/".into() } else { path };
             let covers = |(middleware, from): &&(Handler<'a>, usize)| {
                 let applies_to_router = middleware.router.as_ref().is_some_and(|router| routers.contains(router));
                 applies_to_router && *from <= index && path.contains(middleware.path.trim_end_matches(['*', '/']))
@@ -44,7 +45,7 @@ impl<'a> Evaluator<'a> {
                 self.server.middleware.iter().filter(covers).map(|(middleware, _)| middleware.clone()).collect();
             let only = Some(methods.iter().collect::<Vec<_>>()).filter(|all| all.len() == 1).map(|all| all[0]);
             let is_literal = !path.contains(['*', ':', '{', '<', '[', HOLE]);
-            let known_path = is_literal.then(|| if path.is_empty() { "/".into() } else { path.clone() });
+            let known_path = is_literal.then(|| path.clone());
             (self.server.tested_paths, self.server.tested_methods) = Default::default();
             let body = self.handler_body(handler, &middleware, (only, known_path.clone()));
             let requests = self.dispatched(methods, known_path.is_none() && path.ends_with('*'));

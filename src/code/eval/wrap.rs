@@ -195,6 +195,11 @@ impl<'a> Evaluator<'a> {
             retry.on = retry.on.or(Filter::returned((asked.yes - asked.no - Outcomes::OK) & self.flow.live));
         }
         let retried = layer.retry.as_ref().map(|retry| retry.on).filter(|on| !on.outcomes.is_empty());
+        if let Some(filter) = layer.retry.as_ref().and_then(|retry| retry.on_span) {
+            let reaches = retried.is_some() || !self.names_only_client_errors(policy, &thrown);
+            let reason = "the client never raises these errors here, so nothing is retried";
+            self.note_reach(filter, reaches, (reason, "name the client's own errors, and have it raise for a status"));
+        }
         let mut body = body.within(layer);
         if let (Some(on), Some(name)) = (retried, self.setting_value(policy, Slot::Exhausted).as_str()) {
             let error = Value::Made(name.into());
@@ -208,6 +213,20 @@ impl<'a> Evaluator<'a> {
         self.flow.sleeps.truncate(mark.sleeps);
         self.flow.thrown.extend(thrown.into_iter().filter(|failure| !failure.on.is_empty()));
         self.emit(body);
+    }
+
+    /// Whether a retry's filter was plainly written for the failures of a call, so that nothing else would raise it.
+    fn names_only_client_errors(&mut self, policy: &Handle<'a>, thrown: &[Thrown<'a>]) -> bool {
+        let named: Vec<Value> =
+            self.all_held(policy, Slot::On).iter().flat_map(|held| held.value.flattened()).collect();
+        let is_for = |family: usize, kind: &Value| match kind {
+            Value::Named(name) => {
+                matches!(&**name, "ConnectionError" | "TimeoutError") || self.catalog.caught_by(family, name).is_some()
+            }
+            other => matches!(other, Value::Bool(false)),
+        };
+        let is_clients = |thrown: &Thrown| matches!(thrown.error, Value::Failure(family) if named.iter().all(|kind| is_for(family, kind)));
+        !thrown.is_empty() && thrown.iter().all(is_clients) && self.written(policy, Slot::OnResult).is_none()
     }
 
     /// Hands what was raised since `mark` to the object's fallback, if it has one.
