@@ -67,6 +67,23 @@ pub trait Language: Sync {
         None
     }
 
+    /// A name that is in scope in `from` with no import, such as a type in another file of the project.
+    fn find<'a>(&self, _evaluator: &mut Evaluator<'a>, _name: &str, _from: FileId) -> Option<Value<'a>> {
+        None
+    }
+
+    /// Runs a method that the receiver's class doesn't declare, such as an extension method.
+    fn call_method<'a>(
+        &self,
+        _evaluator: &mut Evaluator<'a>,
+        _receiver: &Value<'a>,
+        _name: &str,
+        _arguments: &super::eval::Arguments<'a>,
+        _span: crate::model::Span,
+    ) -> Option<Value<'a>> {
+        None
+    }
+
     /// What a framework passes for a parameter, or with `owner` puts in a field. It wins over a default.
     fn supply<'a>(
         &self,

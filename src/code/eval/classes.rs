@@ -101,7 +101,7 @@ impl<'a> Evaluator<'a> {
         ancestry.iter().filter_map(Value::object).filter(|class| class.definition().is_some()).cloned().collect()
     }
 
-    pub(super) fn has_member(&self, object: &Handle<'a>, name: &str) -> bool {
+    pub fn has_member(&self, object: &Handle<'a>, name: &str) -> bool {
         let declares = |class: &Handle| class.get(name).is_some() || declared_field(class, name).is_some();
         object.get(name).is_some() || self.own_classes(object).iter().any(declares)
     }

@@ -70,12 +70,17 @@ impl<'a> Evaluator<'a> {
     pub fn run_at_startup(&mut self, function: &Value<'a>) -> Value<'a> {
         let Some(closure) = self.innermost_function(function) else { return Value::Unknown };
         let (span, function) = (closure.function.head, self.on_instance(function));
-        let (value, body) =
-            self.apart(Mode { starting: true, ..Mode::default() }, closure.scope.clone(), "".into(), |this| {
-                this.flow.fuel *= 8;
-                this.call(&function, Arguments::from_framework([], span), span)
-            });
-        self.add_route(Trigger::Startup, span, &closure.symbol, body);
+        self.as_startup(span, &closure.symbol, |this| this.call(&function, Arguments::from_framework([], span), span))
+    }
+
+    /// Runs `work` as start-up code, whatever is running now.
+    pub fn as_startup(&mut self, span: Span, symbol: &str, work: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
+        let scope = self.scope();
+        let (value, body) = self.apart(Mode { starting: true, ..Mode::default() }, scope, "".into(), |this| {
+            this.flow.fuel *= 8;
+            work(this)
+        });
+        self.add_route(Trigger::Startup, span, symbol, body);
         value
     }
 

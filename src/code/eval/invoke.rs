@@ -86,6 +86,9 @@ impl<'a> Evaluator<'a> {
         span: Span,
         mark: Mark,
     ) -> Value<'a> {
+        if let Some(result) = self.language.call_method(self, receiver, name, &arguments, span) {
+            return result;
+        }
         let modelled = match receiver {
             Value::Cases(_) if !self.is_method_of_any(name) => {
                 let call =

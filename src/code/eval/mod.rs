@@ -63,6 +63,8 @@ pub struct Evaluated {
     pub behaviour: Arc<Behaviour>,
     read: BTreeMap<String, Option<String>>,
     incomplete: bool,
+    /// Every variable's name, if the program looked through them.
+    names: Option<Vec<String>>,
 }
 
 impl Evaluated {
@@ -71,7 +73,7 @@ impl Evaluated {
             Some(given) => value.as_ref() == Some(&given.value),
             None => value.is_none() && environment.incomplete == self.incomplete,
         };
-        self.read.iter().all(same)
+        self.read.iter().all(same) && self.names.as_ref().is_none_or(|names| names.iter().eq(environment.values.keys()))
     }
 }
 
@@ -84,6 +86,7 @@ pub fn evaluate(program: &Program, modules: &Modules, catalog: &Catalog, environ
         behaviour: Arc::new(evaluator.found),
         read: evaluator.variables_read,
         incomplete: environment.incomplete,
+        names: evaluator.names_listed.then(|| environment.values.keys().cloned().collect()),
     }
 }
 
@@ -196,6 +199,7 @@ pub struct Evaluator<'a> {
     modules: &'a Modules<'a>,
     environment: &'a Environment,
     variables_read: BTreeMap<String, Option<String>>,
+    names_listed: bool,
     flow: Flow<'a>,
     /// Counts objects, layers and labels, and so orders them in time.
     moment: u32,
@@ -259,6 +263,7 @@ impl<'a> Evaluator<'a> {
             modules,
             environment,
             variables_read: BTreeMap::new(),
+            names_listed: false,
             flow: Flow::new(Mode { starting: true, ..Mode::default() }),
             moment: 0,
             nesting: 0,
@@ -325,6 +330,15 @@ impl<'a> Evaluator<'a> {
         self.frame().scope.clone()
     }
 
+    /// The instance of the running method.
+    pub fn this(&mut self) -> Value<'a> {
+        self.frame().this.clone()
+    }
+
+    pub fn gaps(&self) -> &'a crate::model::Gaps {
+        self.modules.gaps
+    }
+
     /// The name of the running function.
     pub fn symbol(&mut self) -> Arc<str> {
         (*self.frame().symbol).into()
@@ -382,6 +396,12 @@ impl<'a> Evaluator<'a> {
             None if self.environment.incomplete => Value::Missing.either(Value::Unknown),
             None => self.shelf.get(&format!("env {name}")).cloned().unwrap_or(Value::Missing),
         }
+    }
+
+    /// The names that this variant sets, for frameworks that take several spellings of one.
+    pub fn variable_names(&mut self) -> Vec<&'a str> {
+        self.names_listed = true;
+        self.environment.values.keys().map(String::as_str).collect()
     }
 
     /// Where the service's command is written.

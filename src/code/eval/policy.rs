@@ -175,11 +175,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn condition_holds(&mut self, condition: &Value<'a>, failure: &Thrown<'a>) -> Truth {
+    pub fn condition_holds(&mut self, condition: &Value<'a>, failure: &Thrown<'a>) -> Truth {
         let family = if let Value::Failure(family) = failure.error { family } else { usize::MAX };
         let one = |this: &mut Self, condition: &Value<'a>| match condition {
             _ if this.is_callable(condition) => this.ask(condition, failure.error.clone(), failure.on, family),
             Value::Bool(flag) => Truth::of(Some(*flag)),
+            // A record holds where all its conditions do.
+            Value::Object(all) if all.is_collection() && all.items().is_none() => {
+                let misses = all.entries().into_iter().map(|(_, one, _)| this.condition_holds(&one, failure).negated());
+                misses.fold(Truth::of(Some(false)), Truth::or).negated()
+            }
             Value::Text(words) if words.text.parse::<Outcomes>().is_ok() => {
                 Truth::on(words.text.parse().unwrap_or_default())
             }

@@ -18,7 +18,7 @@ pub struct Handler<'a> {
     /// Middleware of its own, then the handler. A list of a class and a method is that method of the class's instance.
     pub functions: Vec<Value<'a>>,
     /// The types of the objects that the framework passes first, such as `node/request node/response`.
-    /// One with `context` in its name carries the caller's deadline.
+    /// One with `context` in its name carries the caller's deadline; `context` alone says so and passes nothing.
     pub passes: String,
     pub span: Span,
 }

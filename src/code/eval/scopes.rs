@@ -22,7 +22,8 @@ impl<'a> Evaluator<'a> {
         if let Some(value) = holder.and_then(|scope| self.field(&scope, name)) {
             return value;
         }
-        self.from_wildcards(span.file, name, 0).unwrap_or_else(|| self.library_value(name))
+        let found = self.language.find(self, name, span.file).or_else(|| self.from_wildcards(span.file, name, 0));
+        found.unwrap_or_else(|| self.library_value(name))
     }
 
     pub(super) fn scope_holding(&mut self, name: &str) -> Option<Handle<'a>> {
@@ -99,7 +100,10 @@ impl<'a> Evaluator<'a> {
                     Value::Missing
                 }
             }
-            None => self.library_value(specifier.trim_start_matches("node:")),
+            None => self
+                .language
+                .find(self, specifier, from)
+                .unwrap_or_else(|| self.library_value(specifier.trim_start_matches("node:"))),
         }
     }
 

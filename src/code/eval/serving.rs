@@ -176,6 +176,7 @@ impl<'a> Evaluator<'a> {
         let passed: Vec<Value> = handler
             .passes
             .split_whitespace()
+            .filter(|id| *id != "context")
             .map(|id| match id {
                 "error" => error.clone().unwrap_or_default(),
                 "_" => Value::Unknown,

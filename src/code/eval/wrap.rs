@@ -190,8 +190,12 @@ impl<'a> Evaluator<'a> {
         self.add_conditions(&mut layer, policy, &thrown, false);
         thrown.extend((!layer.deadline.is_unset()).then(|| own(Outcomes::HANG)));
         thrown.extend(layer.breaker.is_some().then(|| own(Outcomes::OPEN)));
-        if let (Some(retry), Some((test, _))) = (&mut layer.retry, self.written(policy, Slot::OnResult)) {
-            let asked = self.ask(&test, value.clone(), self.flow.live, usize::MAX);
+        for test in self.all_held(policy, Slot::OnResult) {
+            let Some(retry) = &mut layer.retry else { break };
+            let asked = match test.value.as_str().and_then(|words| words.parse().ok()) {
+                Some(statuses) if matches!(value.likeliest(), Value::Answer(_)) => super::Truth::on(statuses),
+                _ => self.ask(&test.value, value.clone(), self.flow.live, usize::MAX),
+            };
             retry.on = retry.on.or(Filter::returned((asked.yes - asked.no - Outcomes::OK) & self.flow.live));
         }
         let retried = layer.retry.as_ref().map(|retry| retry.on).filter(|on| !on.outcomes.is_empty());

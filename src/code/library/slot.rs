@@ -134,7 +134,10 @@ impl Slot {
 
     /// Setting it again adds to it.
     pub fn accumulates(self) -> bool {
-        matches!(self, Self::On | Self::AlsoOn | Self::Except | Self::Around | Self::Within | Self::Headers)
+        matches!(
+            self,
+            Self::On | Self::OnResult | Self::AlsoOn | Self::Except | Self::Around | Self::Within | Self::Headers
+        )
     }
 
     /// A library object given for it is kept whole, rather than taken apart into its settings.
