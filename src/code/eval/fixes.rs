@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
             .filter(|text| text.ends_with(')') && !text.contains("**") && !text.contains("..."))?;
         let spans =
             arguments.positional.iter().chain(arguments.named.iter().map(|(_, given)| given)).map(|(_, span)| *span);
-        if arguments.open.is_some() || spans.clone().any(|span| !call.contains(span)) {
+        if arguments.open.is_some() || spans.clone().any(|span| !call.contains(span) || span.end == call.end) {
             return None;
         }
         let last = spans.map(|span| span.end).max();
