@@ -98,4 +98,5 @@ pub trait Language: Sync {
     fn returned<'a>(&self, _evaluator: &mut Evaluator<'a>, _value: &Value<'a>, _span: crate::model::Span) {}
 }
 
-pub const LANGUAGES: &[&dyn Language] = &[&super::python::Python, &super::javascript::JavaScript];
+pub const LANGUAGES: &[&dyn Language] =
+    &[&super::python::Python, &super::javascript::JavaScript, &super::dotnet::DotNet];

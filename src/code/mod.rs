@@ -1,5 +1,6 @@
 //! Reads source code into routes, calls and layers: one thin front end a language, and one evaluator for all.
 
+mod dotnet;
 mod eval;
 mod ir;
 mod javascript;

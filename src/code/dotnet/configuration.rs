@@ -1,0 +1,303 @@
+//! `IConfiguration`: the environment over `appsettings.{Environment}.json` over `appsettings.json`.
+
+use jsonc_parser::ast::Value as Json;
+use jsonc_parser::common::Ranged;
+
+use super::names::{self, call_back, callbacks, is_kind, keep, kept, name_of, new_object, shared, type_name};
+use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Number, Shape, Str, Value};
+use crate::code::library::Slot;
+use crate::files::path;
+use crate::model::{FileId, HOLE, Span};
+use crate::syntax::duration;
+
+pub const SECTION: &str = "configuration/section";
+/// Every key of the files, in lower case. A section's own key is there too, as `Missing`.
+const SETTINGS: &str = "settings in files";
+/// A provider that the repository doesn't hold may set any key.
+const INCOMPLETE: &str = "settings elsewhere";
+const DEEPEST: usize = 6;
+
+pub fn action(name: &str) -> Option<Action> {
+    let action: Action = match name {
+        "section" => |evaluator, call| {
+            let key = key_of(evaluator, call);
+            section(evaluator, &key, call.span)
+        },
+        "setting" => setting,
+        "section_exists" => |evaluator, call| {
+            let key = key_of(evaluator, call);
+            if exists(evaluator, &key) { Value::Bool(true) } else { absent(evaluator).truth().value() }
+        },
+        "bind_section" => bind_section,
+        "add_settings_file" => |evaluator, call| {
+            add_file(evaluator, &call.arguments.at(0).to_str().text);
+            call.receiver.clone()
+        },
+        "add_settings_source" => |evaluator, call| {
+            evaluator.shelf.insert(INCOMPLETE.into(), Value::Unknown);
+            call.receiver.clone()
+        },
+        "configure_options" => configure_options,
+        "is_environment" => |evaluator, call| {
+            let wanted = call.arguments.at(0).as_str().unwrap_or(call.name.trim_start_matches("Is")).to_string();
+            environment_name(evaluator)
+                .as_str()
+                .map_or(Value::Unknown, |name| Value::Bool(name.eq_ignore_ascii_case(&wanted)))
+        },
+        _ => return None,
+    };
+    Some(action)
+}
+
+pub fn environment_name<'a>(evaluator: &mut Evaluator<'a>) -> Value<'a> {
+    let given = ["DOTNET_ENVIRONMENT", "ASPNETCORE_ENVIRONMENT"].map(|name| evaluator.variable(name));
+    given.into_iter().find(|name| matches!(name, Value::Text(_))).unwrap_or(Value::text("Production"))
+}
+
+pub fn load(evaluator: &mut Evaluator, span: Span) {
+    let settings = evaluator.make(Shape::Record, span);
+    evaluator.shelf.insert(SETTINGS.into(), settings.value());
+    let environment = environment_name(evaluator).to_str().text;
+    add_file(evaluator, "appsettings.json");
+    add_file(evaluator, &format!("appsettings.{environment}.json"));
+}
+
+fn add_file(evaluator: &mut Evaluator, name: &str) {
+    let files = evaluator.program.scan.files;
+    let file = names::projects(evaluator).and_then(|projects| files.find(&path::join(&projects.folder, name)?));
+    let (Some(file), Some(settings)) = (file, settings(evaluator)) else { return };
+    // Code often adds the usual files again, which must not put the general one on top.
+    if evaluator.shelf.insert(format!("settings file {name}"), Value::Null).is_some() {
+        return;
+    }
+    let text = files.text(file);
+    let json = text.trim_start_matches('\u{feff}');
+    match jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default()) {
+        Ok(parsed) => {
+            parsed.value.iter().for_each(|root| flatten(root, "", (file, text.len() - json.len()), &settings))
+        }
+        Err(error) => {
+            let at = text.len() - json.len() + error.range().start;
+            evaluator.gaps().unreadable(Span::new(file, at..at), format!("invalid JSON: {}", error.kind()));
+            evaluator.shelf.insert(INCOMPLETE.into(), Value::Unknown);
+        }
+    }
+}
+
+fn settings<'a>(evaluator: &Evaluator<'a>) -> Option<Handle<'a>> {
+    evaluator.shelf.get(SETTINGS)?.object().cloned()
+}
+
+fn flatten(json: &Json, key: &str, (file, offset): (FileId, usize), into: &Handle) {
+    let span = Span::new(file, offset + json.start()..offset + json.end());
+    let inner = |name: &str, value: &Json| {
+        if key.matches(':').count() < 2 * DEEPEST {
+            flatten(value, &joined(key, name), (file, offset), into);
+        }
+    };
+    let text = match json {
+        Json::StringLit(text) => Some(text.value.to_string()),
+        Json::NumberLit(number) => Some(number.value.to_string()),
+        Json::BooleanLit(flag) => Some(flag.value.to_string()),
+        Json::Object(object) => {
+            object.properties.iter().for_each(|field| inner(field.name.as_str(), &field.value));
+            None
+        }
+        Json::Array(array) => {
+            array.elements.iter().enumerate().for_each(|(index, item)| inner(&index.to_string(), item));
+            None
+        }
+        Json::NullKeyword(_) => None,
+    };
+    let value = text.map_or(Value::Missing, |text| Value::from_str(Str { text, from: Some(span), fresh: None }));
+    into.put(key.to_ascii_lowercase(), value, span);
+}
+
+fn joined(section: &str, name: &str) -> String {
+    [section, name].iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join(":")
+}
+
+pub fn path_of<'a>(evaluator: &mut Evaluator<'a>, section: &Value<'a>) -> String {
+    let path = section.object().map(|section| evaluator.setting_value(section, Slot::Path));
+    path.filter(|path| !path.is_nothing()).map_or(String::new(), |path| path.to_str().text)
+}
+
+/// The receiver's path, then the rule's `prefix` and `name`.
+fn key_of<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> String {
+    let parts = [Slot::Prefix, Slot::Name].map(|slot| call.get(evaluator, slot));
+    let written = parts.iter().filter(|part| !part.is_nothing());
+    written.fold(path_of(evaluator, &call.receiver), |key, part| joined(&key, &part.to_str().text))
+}
+
+pub fn section<'a>(evaluator: &mut Evaluator<'a>, key: &str, span: Span) -> Value<'a> {
+    let section = new_object(evaluator, SECTION, span);
+    evaluator.set(&section, Slot::Path, Value::text(key), Some(span));
+    section.value()
+}
+
+fn absent<'a>(evaluator: &Evaluator<'a>) -> Value<'a> {
+    if evaluator.shelf.contains_key(INCOMPLETE) { Value::Unknown } else { Value::Null }
+}
+
+fn as_key(variable: &str) -> String {
+    variable.trim_start_matches("ASPNETCORE_").trim_start_matches("DOTNET_").replace("__", ":").to_ascii_lowercase()
+}
+
+/// A key's value, or `Null`. Keys ignore case.
+pub fn value_of<'a>(evaluator: &mut Evaluator<'a>, key: &str) -> Value<'a> {
+    if key.contains(HOLE) {
+        return Value::Unknown;
+    }
+    let lower = key.to_ascii_lowercase();
+    let variable = evaluator.variable_names().into_iter().find(|name| as_key(name) == lower);
+    let in_files = settings(evaluator).and_then(|settings| settings.get(&lower)).filter(|value| !value.is_nothing());
+    let otherwise = in_files.unwrap_or(absent(evaluator));
+    evaluator
+        .variable(variable.unwrap_or(key))
+        .map_cases(|value| if value.is_nothing() { otherwise.clone() } else { value.clone() })
+}
+
+fn exists(evaluator: &mut Evaluator, key: &str) -> bool {
+    let lower = key.to_ascii_lowercase();
+    let is_under =
+        |name: &&str| as_key(name).strip_prefix(&lower).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'));
+    key.is_empty()
+        || settings(evaluator).is_some_and(|settings| settings.get(&lower).is_some())
+        || evaluator.variable_names().iter().any(is_under)
+}
+
+/// Text as a value of the type with this name.
+pub fn converted<'a>(value: &Value<'a>, kind: &str) -> Value<'a> {
+    value.map_cases(|value| match (value.as_str(), kind.trim_end_matches('?')) {
+        (Some(text), "bool") => Value::Bool(text.eq_ignore_ascii_case("true")),
+        // A bare number is days.
+        (Some(text), "TimeSpan") => duration::parse(text, 86_400.0).map_or(Value::Unknown, |seconds| {
+            Value::Number(Number { timed: true, from: value.to_str().from, ..Number::exactly(seconds) })
+        }),
+        (Some(_), "int" | "long" | "double" | "float" | "decimal" | "uint" | "short" | "ushort") => {
+            Value::Number(value.as_number())
+        }
+        _ => value.clone(),
+    })
+}
+
+fn setting<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let (key, kind) = (key_of(evaluator, call), call.arguments.types.first().map_or(String::new(), name_of));
+    let default = call.get(evaluator, Slot::Default);
+    let kind = match (&*kind, &default) {
+        ("", Value::Bool(_)) => "bool",
+        ("", Value::Number(number)) => {
+            if number.timed {
+                "TimeSpan"
+            } else {
+                "double"
+            }
+        }
+        (kind, _) => kind,
+    };
+    converted(&value_of(evaluator, &key), kind).map_cases(|value| match (value, &default, kind) {
+        (Value::Null, Value::Missing, "bool") => Value::Bool(false),
+        // It would be zero, which no working deployment has.
+        (Value::Null, Value::Missing, "int" | "long" | "double" | "TimeSpan") => Value::Unknown,
+        (Value::Null, default, _) if !default.is_nothing() => default.clone(),
+        _ => value.clone(),
+    })
+}
+
+/// `Get<T>()`, or `Bind(instance)`.
+fn bind_section<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let key = path_of(evaluator, &call.receiver);
+    let key = joined(&key, call.arguments.at(0).as_str().unwrap_or(""));
+    match (call.arguments.types.first(), call.arguments.values().last().and_then(Value::object)) {
+        (Some(kind), _) => bound(evaluator, kind, &key, call.span),
+        (None, Some(instance)) => {
+            bind(evaluator, instance, &key);
+            Value::Missing
+        }
+        _ => Value::Unknown,
+    }
+}
+
+fn bound<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, key: &str, span: Span) -> Value<'a> {
+    match (kind.object().filter(|class| class.definition().is_some()), &*name_of(kind)) {
+        _ if key.contains(HOLE) || key.matches(':').count() > DEEPEST => Value::Unknown,
+        _ if !exists(evaluator, key) => value_of(evaluator, key),
+        (Some(class), _) => {
+            let instance = evaluator.instantiate(class, Arguments::default(), span);
+            instance.object().into_iter().for_each(|instance| bind(evaluator, instance, key));
+            instance
+        }
+        (None, name) if name.ends_with("Dictionary") => section(evaluator, key, span),
+        (None, "Array" | "List" | "IList" | "IEnumerable" | "IReadOnlyList") => {
+            let items = (0..16).map(|index| value_of(evaluator, &format!("{key}:{index}")));
+            let items: Vec<_> = items.take_while(|item| item.as_str().is_some()).collect();
+            if items.is_empty() { Value::Unknown } else { evaluator.list(items, span) }
+        }
+        (None, name) => converted(&value_of(evaluator, key), name),
+    }
+}
+
+fn bind<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>, key: &str) {
+    for class in evaluator.own_classes(instance) {
+        let Some(definition) = class.definition() else { continue };
+        let constructors =
+            names::methods_of(evaluator, &class).into_iter().filter(|(function, _)| function.name.starts_with("new "));
+        let positional: Vec<_> = constructors.flat_map(|(function, _)| &function.parameters).collect();
+        for field in definition.fields.iter().chain(positional) {
+            let (Some(declared), span) = (&field.declared, field.target.span) else { continue };
+            let kind = names::declared_type(evaluator, type_name(declared), span.file)
+                .unwrap_or(Value::Named(type_name(declared).into()));
+            let value = bound(evaluator, &kind, &joined(key, field.name()), span);
+            if !value.is_nothing() {
+                let before = evaluator.member(&instance.value(), field.name(), span);
+                let value = value.map_cases(|case| if case.is_nothing() { before.clone() } else { case.clone() });
+                instance.put(field.name(), value, span);
+            }
+        }
+    }
+}
+
+/// Notes the sections and callbacks that make up the options of a type, and returns a builder for more.
+fn configure_options<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let earlier = call.receiver.object().and_then(|builder| builder.get("options type"));
+    let Some(kind) = earlier.or(call.arguments.types.first().cloned()) else {
+        return super::hosting::configure(evaluator, call);
+    };
+    let mut steps: Vec<_> =
+        call.arguments.values().filter(|value| is_kind(evaluator, value, SECTION)).cloned().collect();
+    steps.extend(callbacks(evaluator, call.arguments));
+    if call.name == "BindConfiguration" {
+        steps.push(section(evaluator, &call.arguments.at(0).to_str().text, call.span));
+    }
+    steps.into_iter().for_each(|step| keep(evaluator, &format!("options {}", name_of(&kind)), step, call.span));
+    if call.name.starts_with("Add") {
+        let builder = new_object(evaluator, "configuration/options", call.span);
+        builder.put("options type", kind, call.span);
+        return builder.value();
+    }
+    call.receiver.clone()
+}
+
+/// What `IOptions<T>` holds. Options that nothing is seen to set are unknown, rather than their defaults.
+pub fn options_of<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, span: Span) -> Value<'a> {
+    let steps = kept(evaluator, &format!("options {}", name_of(kind)));
+    let Some(class) = kind.object().filter(|class| class.definition().is_some() && !steps.is_empty()) else {
+        return Value::Unknown;
+    };
+    let options = evaluator.instantiate(class, Arguments::default(), span);
+    steps.iter().for_each(|step| apply(evaluator, step, &options));
+    options
+}
+
+fn apply<'a>(evaluator: &mut Evaluator<'a>, step: &Value<'a>, options: &Value<'a>) {
+    match options.object().filter(|_| is_kind(evaluator, step, SECTION)) {
+        Some(instance) => {
+            let key = path_of(evaluator, step);
+            bind(evaluator, instance, &key);
+        }
+        None => {
+            let root = shared(evaluator, SECTION);
+            call_back(evaluator, step, |position, _| if position == 0 { options.clone() } else { root.clone() });
+        }
+    }
+}
