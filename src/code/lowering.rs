@@ -1,6 +1,6 @@
-//! What every front end needs to turn a tree-sitter tree into the IR.
+//! What every front end needs to turn a syntax tree into the IR.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use tree_sitter::{Language, Node, ParseOptions, Parser, Tree};
 
@@ -23,6 +23,23 @@ pub fn parse(language: &Language, text: &str) -> Option<Tree> {
     parser.parse_with_options(&mut |offset, _| text.as_bytes().get(offset..).unwrap_or(&[]), None, Some(options))
 }
 
+/// A stretch of the source.
+pub trait Written {
+    fn bytes(&self) -> Range<usize>;
+}
+
+impl Written for Node<'_> {
+    fn bytes(&self) -> Range<usize> {
+        self.byte_range()
+    }
+}
+
+impl Written for Range<usize> {
+    fn bytes(&self) -> Range<usize> {
+        self.clone()
+    }
+}
+
 pub struct Lowering<'t> {
     file: FileId,
     source: &'t str,
@@ -37,47 +54,47 @@ impl<'t> Lowering<'t> {
         Self { file, source, depth: 0, assigns: Vec::new(), module: Module::default() }
     }
 
-    pub fn text(&self, node: Node) -> &'t str {
-        self.source.get(node.byte_range()).unwrap_or("")
+    pub fn text(&self, node: impl Written) -> &'t str {
+        self.source.get(node.bytes()).unwrap_or("")
     }
 
     pub fn field_text(&self, node: Node, field: &str) -> &'t str {
         node.child_by_field_name(field).map_or("", |child| self.text(child))
     }
 
-    pub fn span(&self, node: Node) -> Span {
-        Span::new(self.file, node.byte_range())
+    pub fn span(&self, node: impl Written) -> Span {
+        Span::new(self.file, node.bytes())
     }
 
-    pub fn first_line(&self, node: Node) -> Span {
-        let length = self.text(node).lines().next().map_or(0, |line| line.trim_end().len());
-        Span::new(self.file, node.start_byte()..node.start_byte() + length)
+    pub fn first_line(&self, node: impl Written) -> Span {
+        let length = self.text(node.bytes()).lines().next().map_or(0, |line| line.trim_end().len());
+        Span::new(self.file, node.bytes().start..node.bytes().start + length)
     }
 
-    pub fn at(&self, node: Node, kind: Kind) -> Expr {
+    pub fn at(&self, node: impl Written, kind: Kind) -> Expr {
         Expr { kind, span: self.span(node) }
     }
 
-    pub fn name(&self, node: Node) -> Expr {
-        self.at(node, Kind::Name(self.text(node).into()))
+    pub fn name(&self, node: impl Written) -> Expr {
+        self.at(node.bytes(), Kind::Name(self.text(node).into()))
     }
 
-    pub fn unknown(&self, node: Node) -> Expr {
+    pub fn unknown(&self, node: impl Written) -> Expr {
         self.at(node, Kind::Unknown(Vec::new()))
     }
 
     /// Reads `1_000`, `0x10`, `2.5f` and `5000L`.
-    pub fn number(&self, node: Node) -> Expr {
-        let digits = self.text(node).replace('_', "");
+    pub fn number(&self, node: impl Written) -> Expr {
+        let digits = self.text(node.bytes()).replace('_', "");
         let value = match digits.strip_prefix("0x") {
             Some(hex) => u64::from_str_radix(hex, 16).ok().map(|number| number as f64),
             None => digits.trim_end_matches(char::is_alphabetic).parse().ok(),
         };
-        value.map_or(self.unknown(node), |value| self.at(node, Kind::Number(value)))
+        value.map_or(self.unknown(node.bytes()), |value| self.at(node, Kind::Number(value)))
     }
 
     /// Joins the parts of a string with holes, or gives the one literal that it is.
-    pub fn template(&self, node: Node, mut parts: Vec<Expr>) -> Expr {
+    pub fn template(&self, node: impl Written, mut parts: Vec<Expr>) -> Expr {
         match &mut parts[..] {
             [] => self.at(node, Kind::Text("".into())),
             [Expr { kind: Kind::Text(text), .. }] => self.at(node, Kind::Text(std::mem::take(text))),
@@ -86,7 +103,7 @@ impl<'t> Lowering<'t> {
     }
 
     /// `target = value`, or with an operator `target op= value`.
-    pub fn assignment(&mut self, node: Node, target: Expr, operator: Option<Operator>, value: Expr) -> Expr {
+    pub fn assignment(&mut self, node: impl Written, target: Expr, operator: Option<Operator>, value: Expr) -> Expr {
         if let (Some(assigns), Kind::Name(name) | Kind::Member(_, name)) = (self.assigns.last_mut(), &target.kind) {
             assigns.push(name.clone());
         }

@@ -1,96 +1,110 @@
 //! Lowers Python expressions.
 
-use tree_sitter::Node;
+use ruff_python_ast as ast;
+use ruff_python_ast::{BoolOp, CmpOp, Expr as Py, InterpolatedStringElement as Piece, UnaryOp};
 
-use super::Lower;
+use super::{Lower, place};
 use crate::code::ir::{Argument, Expr, Function, Kind, Loop, Operator, Passing, Stmt};
-use crate::code::lowering::{children, unescaped};
+
+/// Longer chains of `and`, comparisons or `for` clauses are cut here.
+const LONGEST_CHAIN: usize = 32;
 
 impl<'t> Lower<'t> {
-    pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
-        if node.is_error() || !self.base.descend() {
-            return self.base.unknown(node);
+    pub(super) fn expression(&mut self, node: &'t Py) -> Expr {
+        if !self.descend() {
+            return self.base.unknown(place(node));
         }
         let expression = self.expression_at(node);
         self.base.ascend();
         expression
     }
 
-    pub(super) fn field(&mut self, node: Node<'t>, field: &str) -> Expr {
-        node.child_by_field_name(field).map_or(self.base.unknown(node), |child| self.expression(child))
+    fn boxed(&mut self, node: &'t Py) -> Box<Expr> {
+        Box::new(self.expression(node))
     }
 
-    fn first(&mut self, node: Node<'t>) -> Expr {
-        children(node).first().map_or(self.base.at(node, Kind::Missing), |child| self.expression(*child))
+    pub(super) fn optional(&mut self, node: Option<&'t Py>, holder: std::ops::Range<usize>) -> Expr {
+        node.map_or(self.base.at(holder, Kind::Missing), |node| self.expression(node))
     }
 
-    fn expression_at(&mut self, node: Node<'t>) -> Expr {
-        let span = self.base.span(node);
-        let kind = match node.kind() {
-            "identifier" => return self.base.name(node),
-            "integer" | "float" => return self.base.number(node),
-            "string" | "concatenated_string" => return self.string(node),
-            "parenthesized_expression" | "type" => return self.first(node),
-            "call" => return self.call(node),
-            "assignment" | "augmented_assignment" | "named_expression" => return self.assignment(node),
-            "lambda" => return self.function(node, Function::new("", span, self.base.first_line(node))),
-            "comparison_operator" => return self.comparison(node),
-            "attribute" => return self.field(node, "object").member(self.base.field_text(node, "attribute"), span),
-            "not_operator" => return self.field(node, "argument").negated(),
-            "true" | "false" => Kind::Bool(node.kind() == "true"),
-            "none" => Kind::Null,
-            "await" => Kind::Await(Box::new(self.first(node))),
-            "yield" => Kind::Yield(Box::new(self.first(node))),
-            "subscript" => Kind::Index(Box::new([self.field(node, "value"), self.field(node, "subscript")])),
-            "unary_operator" => Kind::Binary(
-                Operator::Subtract,
-                Box::new([self.base.at(node, Kind::Number(0.0)), self.field(node, "argument")]),
-            ),
-            "binary_operator" | "boolean_operator" => {
-                let parts = [self.field(node, "left"), self.field(node, "right")];
-                match Operator::written(self.base.field_text(node, "operator")) {
+    fn expression_at(&mut self, node: &'t Py) -> Expr {
+        let span = self.base.span(place(node));
+        let kind = match node {
+            Py::Name(name) => Kind::Name(name.id.as_str().into()),
+            Py::NumberLiteral(_) => return self.base.number(place(node)),
+            Py::StringLiteral(text) => Kind::Text(text.value.to_str().into()),
+            Py::FString(text) => return self.formatted(text),
+            Py::BooleanLiteral(flag) => Kind::Bool(flag.value),
+            Py::NoneLiteral(_) => Kind::Null,
+            Py::Call(call) => return self.call(call),
+            Py::Named(named) => return self.assignment(place(node), &named.target, None, &named.value),
+            Py::Lambda(lambda) => {
+                let function = Function::new("", span, self.base.first_line(place(node)));
+                return self.function(function, lambda.parameters.as_deref(), |this| {
+                    vec![Stmt::Return(this.expression(&lambda.body))]
+                });
+            }
+            Py::Compare(comparison) => return self.comparison(comparison),
+            Py::Attribute(attribute) => Kind::Member(self.boxed(&attribute.value), attribute.attr.as_str().into()),
+            Py::Subscript(item) => Kind::Index(Box::new([self.expression(&item.value), self.expression(&item.slice)])),
+            Py::Await(inner) => Kind::Await(self.boxed(&inner.value)),
+            Py::Yield(inner) => Kind::Yield(Box::new(self.optional(inner.value.as_deref(), place(node)))),
+            Py::YieldFrom(inner) => Kind::Unknown(vec![self.expression(&inner.value)]),
+            Py::UnaryOp(unary) => match unary.op {
+                UnaryOp::Not => Kind::Not(self.boxed(&unary.operand)),
+                UnaryOp::USub => Kind::Binary(
+                    Operator::Subtract,
+                    Box::new([Expr { kind: Kind::Number(0.0), span }, self.expression(&unary.operand)]),
+                ),
+                _ => Kind::Unknown(vec![self.expression(&unary.operand)]),
+            },
+            Py::BinOp(binary) => {
+                let parts = [self.expression(&binary.left), self.expression(&binary.right)];
+                match Operator::written(binary.op.as_str()) {
                     Some(operator) => Kind::Binary(operator, Box::new(parts)),
                     None => Kind::Unknown(parts.into()),
                 }
             }
-            "conditional_expression" => match children(node)[..] {
-                [then, condition, otherwise] => {
-                    Kind::Conditional(Box::new([condition, then, otherwise].map(|part| self.expression(part))))
-                }
-                _ => Kind::Unknown(Vec::new()),
-            },
-            "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => {
-                Kind::List(self.arguments(node))
+            Py::BoolOp(chain) => {
+                let operator = if chain.op == BoolOp::And { Operator::And } else { Operator::Or };
+                let parts = chain.values.iter().take(LONGEST_CHAIN).map(|part| self.expression(part));
+                parts.reduce(|left, right| left.binary(operator, right)).map_or(Kind::Missing, |whole| whole.kind)
             }
-            "dictionary" => Kind::Record(self.arguments(node)),
-            "list_comprehension" | "set_comprehension" | "dictionary_comprehension" | "generator_expression" => {
-                self.comprehension(node)
-            }
-            _ => Kind::Unknown(children(node).into_iter().map(|child| self.expression(child)).collect()),
+            Py::If(choice) => Kind::Conditional(Box::new(
+                [&choice.test, &choice.body, &choice.orelse].map(|part| self.expression(part)),
+            )),
+            Py::List(ast::ExprList { elts, .. })
+            | Py::Tuple(ast::ExprTuple { elts, .. })
+            | Py::Set(ast::ExprSet { elts, .. }) => Kind::List(elts.iter().map(|item| self.positional(item)).collect()),
+            Py::Dict(record) => Kind::Record(record.items.iter().map(|item| self.record_field(item)).collect()),
+            Py::ListComp(ast::ExprListComp { elt, generators, .. })
+            | Py::SetComp(ast::ExprSetComp { elt, generators, .. })
+            | Py::Generator(ast::ExprGenerator { elt, generators, .. })
+            | Py::DictComp(ast::ExprDictComp { value: elt, generators, .. }) => self.comprehension(elt, generators),
+            _ => Kind::Unknown(Vec::new()),
         };
         Expr { kind, span }
     }
 
-    fn string(&mut self, node: Node<'t>) -> Expr {
-        let strings = if node.kind() == "string" { vec![node] } else { children(node) };
-        let parts = strings.into_iter().flat_map(children).filter_map(|part| match part.kind() {
-            "string_content" => Some(self.base.at(part, Kind::Text(unescaped(self.base.text(part))))),
-            "interpolation" => Some(self.field(part, "expression")),
-            _ => None,
-        });
-        let parts = parts.collect();
-        self.base.template(node, parts)
+    fn formatted(&mut self, text: &'t ast::ExprFString) -> Expr {
+        let mut parts = Vec::new();
+        for part in &text.value {
+            match part {
+                ast::FStringPart::Literal(plain) => {
+                    parts.push(self.base.at(place(plain), Kind::Text(plain.value.clone())))
+                }
+                ast::FStringPart::FString(inner) => parts.extend(inner.elements.iter().map(|piece| match piece {
+                    Piece::Literal(plain) => self.base.at(place(plain), Kind::Text(plain.value.clone())),
+                    Piece::Interpolation(hole) => self.expression(&hole.expression),
+                })),
+            }
+        }
+        self.base.template(place(text), parts)
     }
 
-    fn call(&mut self, node: Node<'t>) -> Expr {
-        let span = self.base.span(node);
-        let arguments = match node.child_by_field_name("arguments") {
-            Some(list) if list.kind() == "argument_list" => self.arguments(list),
-            generator => {
-                generator.map(|generator| self.expression(generator).passed(Passing::Position)).into_iter().collect()
-            }
-        };
-        let callee = self.field(node, "function");
+    fn call(&mut self, call: &'t ast::ExprCall) -> Expr {
+        let (span, arguments, callee) =
+            (self.base.span(place(call)), self.arguments(&call.arguments), self.expression(&call.func));
         match &callee.kind {
             Kind::Name(name) if &**name == "super" => Expr { kind: Kind::Super, span },
             Kind::Member(object, name) if matches!(object.kind, Kind::Super) && &**name == "__init__" => {
@@ -100,79 +114,99 @@ impl<'t> Lower<'t> {
         }
     }
 
-    fn arguments(&mut self, list: Node<'t>) -> Vec<Argument> {
-        let argument = |node: Node<'t>| {
-            let (passing, value) = match node.kind() {
-                "keyword_argument" => {
-                    (Passing::Named(self.base.field_text(node, "name").into()), self.field(node, "value"))
-                }
-                "list_splat" | "list_splat_pattern" => (Passing::Spread, self.first(node)),
-                "dictionary_splat" => (Passing::SpreadNamed, self.first(node)),
-                "pair" => match self.field(node, "key").kind {
-                    Kind::Text(key) => (Passing::Named(key), self.field(node, "value")),
-                    _ => (Passing::Position, self.field(node, "value")),
-                },
-                _ => (Passing::Position, self.expression(node)),
-            };
-            Argument { passing, value, span: self.base.span(node) }
-        };
-        children(list).into_iter().map(argument).collect()
+    fn arguments(&mut self, written: &'t ast::Arguments) -> Vec<Argument> {
+        let mut arguments = Vec::with_capacity(written.len());
+        arguments.extend(written.args.iter().map(|argument| self.positional(argument)));
+        arguments.extend(written.keywords.iter().map(|keyword| Argument {
+            passing: keyword.arg.as_ref().map_or(Passing::SpreadNamed, |name| Passing::Named(name.as_str().into())),
+            value: self.expression(&keyword.value),
+            span: self.base.span(place(keyword)),
+        }));
+        arguments
     }
 
-    fn assignment(&mut self, node: Node<'t>) -> Expr {
-        let (left, right) = if node.kind() == "named_expression" { ("name", "value") } else { ("left", "right") };
-        if node.child_by_field_name(right).is_none() {
-            return self.base.unknown(node);
+    fn positional(&mut self, node: &'t Py) -> Argument {
+        match node {
+            Py::Starred(spread) => self.expression(&spread.value).passed(Passing::Spread),
+            _ => self.expression(node).passed(Passing::Position),
         }
-        let (target, value) = (self.field(node, left), self.field(node, right));
-        let operator = Operator::written(self.base.field_text(node, "operator"));
+    }
+
+    fn record_field(&mut self, item: &'t ast::DictItem) -> Argument {
+        let passing = match &item.key {
+            None => Passing::SpreadNamed,
+            Some(Py::StringLiteral(key)) => Passing::Named(key.value.to_str().into()),
+            Some(_) => Passing::Position,
+        };
+        Argument { passing, value: self.expression(&item.value), span: self.base.span(place(item)) }
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        whole: std::ops::Range<usize>,
+        target: &'t Py,
+        operator: Option<Operator>,
+        value: &'t Py,
+    ) -> Expr {
+        let value = self.expression(value);
+        self.assigned(whole, target, operator, value)
+    }
+
+    /// A name belongs to the running function unless it is declared `global` or `nonlocal`.
+    pub(super) fn assigned(
+        &mut self,
+        whole: std::ops::Range<usize>,
+        target: &'t Py,
+        operator: Option<Operator>,
+        value: Expr,
+    ) -> Expr {
+        let target = self.expression(target);
         let is_outer = match &target.kind {
             Kind::Name(name) => self.outer_names.contains(&&**name),
             Kind::Member(object, _) => object.name().is_some_and(|name| Some(name) == self.receiver),
             _ => false,
         };
         if is_outer {
-            return self.base.assignment(node, target, operator, value);
+            return self.base.assignment(whole, target, operator, value);
         }
         let value = match operator {
             Some(operator) => target.clone().binary(operator, value),
             None => value,
         };
-        self.base.at(node, Kind::Declare(Box::new([target, value])))
+        self.base.at(whole, Kind::Declare(Box::new([target, value])))
     }
 
-    fn comparison(&mut self, node: Node<'t>) -> Expr {
-        let operands: Vec<Expr> = children(node).into_iter().take(8).map(|operand| self.expression(operand)).collect();
-        let symbols: Vec<&str> =
-            node.children_by_field_name("operators", &mut node.walk()).map(|symbol| symbol.kind()).collect();
-        let tests = operands.windows(2).zip(symbols).map(|(pair, symbol)| {
-            let test = |operator| pair[0].clone().binary(operator, pair[1].clone());
-            match symbol {
-                "not in" => test(Operator::In).negated(),
-                "is" => test(Operator::Equal),
-                "is not" => test(Operator::NotEqual),
-                symbol => test(Operator::written(symbol).unwrap_or(Operator::NotEqual)),
-            }
-        });
-        tests.reduce(|all, test| all.binary(Operator::And, test)).unwrap_or(self.base.unknown(node))
-    }
-
-    fn comprehension(&mut self, node: Node<'t>) -> Kind {
-        let mut body = vec![Stmt::Expr(self.field(node, "body"))];
-        for clause in children(node).into_iter().skip(1).take(8).rev() {
-            body = vec![match clause.kind() {
-                "for_in_clause" => {
-                    // A comprehension is for each item even where it counts.
-                    let over =
-                        Expr { span: self.base.span(clause), kind: Kind::Unknown(vec![self.field(clause, "right")]) };
-                    Stmt::Loop(Box::new(Loop {
-                        each: Some([self.field(clause, "left"), over]),
-                        ..Loop::new(self.base.span(clause), body)
-                    }))
-                }
-                _ => Stmt::If(self.first(clause), body, Vec::new()),
-            }];
+    fn comparison(&mut self, comparison: &'t ast::ExprCompare) -> Expr {
+        let (mut left, mut tests) = (self.expression(&comparison.left), Vec::new());
+        for (symbol, right) in comparison.ops.iter().zip(&comparison.comparators).take(LONGEST_CHAIN) {
+            let right = self.expression(right);
+            let next = if comparison.ops.len() > 1 { right.clone() } else { self.base.unknown(place(comparison)) };
+            let left = std::mem::replace(&mut left, next);
+            tests.push(match symbol {
+                CmpOp::NotIn => left.binary(Operator::In, right).negated(),
+                CmpOp::Is => left.binary(Operator::Equal, right),
+                other => left.binary(Operator::written(other.as_str()).unwrap_or(Operator::NotEqual), right),
+            });
         }
-        Kind::Block(body, Box::new(self.base.unknown(node)))
+        tests.into_iter().reduce(|all, test| all.binary(Operator::And, test)).unwrap_or(left)
+    }
+
+    fn comprehension(&mut self, item: &'t Py, clauses: &'t [ast::Comprehension]) -> Kind {
+        let mut body = vec![Stmt::Expr(self.expression(item))];
+        for clause in clauses.iter().take(LONGEST_CHAIN).rev() {
+            let span = self.base.span(place(clause));
+            body = clause
+                .ifs
+                .iter()
+                .take(LONGEST_CHAIN)
+                .rfold(body, |body, test| vec![Stmt::If(self.expression(test), body, Vec::new())]);
+            // A comprehension is for each item even where it counts.
+            let over = Expr { span, kind: Kind::Unknown(vec![self.expression(&clause.iter)]) };
+            body = vec![Stmt::Loop(Box::new(Loop {
+                each: Some([self.expression(&clause.target), over]),
+                ..Loop::new(span, body)
+            }))];
+        }
+        Kind::Block(body, Box::new(self.base.unknown(place(item))))
     }
 }

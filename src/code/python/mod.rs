@@ -1,5 +1,6 @@
 //! Python.
 
+mod definitions;
 mod expressions;
 mod frameworks;
 mod imports;
@@ -10,7 +11,7 @@ use super::eval::{Action, Evaluator, Handle, Value};
 use super::ir::{Module, Variable};
 use super::language::{Language, Traits};
 use super::library::Version;
-use super::lowering::{self, Lowering};
+use super::lowering::Lowering;
 use super::program::{Program, Scan};
 use crate::model::{FileId, Span};
 
@@ -23,6 +24,30 @@ struct Lower<'t> {
     outer_names: Vec<&'t str>,
     /// The open method's first parameter.
     receiver: Option<&'t str>,
+    /// Some syntax is nested too deep to be lowered.
+    is_cut: bool,
+}
+
+impl Lower<'_> {
+    fn descend(&mut self) -> bool {
+        let has_room = self.base.descend();
+        self.is_cut |= !has_room;
+        has_room
+    }
+}
+
+fn place(node: &impl ruff_text_size::Ranged) -> std::ops::Range<usize> {
+    node.range().into()
+}
+
+/// The parser takes memory for each open bracket, and Python itself allows 200.
+fn is_nested_beyond_reason(text: &str) -> bool {
+    const DEEPEST: u32 = 10_000;
+    let mut depths = text.bytes().scan(0u32, |depth, byte| {
+        *depth = (*depth + u32::from(b"([{".contains(&byte))).saturating_sub(u32::from(b")]}".contains(&byte)));
+        Some(*depth)
+    });
+    text.len() > DEEPEST as usize && depths.any(|depth| depth > DEEPEST)
 }
 
 impl Language for Python {
@@ -43,10 +68,20 @@ impl Language for Python {
     }
 
     fn lower(&self, file: FileId, _: &str, text: &str) -> Option<Module> {
-        let tree = lowering::parse(&tree_sitter_python::LANGUAGE.into(), text)?;
-        let mut lower = Lower { base: Lowering::new(file, text), outer_names: Vec::new(), receiver: None };
-        let body = lower.block(tree.root_node());
-        Some(lower.base.finish(body))
+        if is_nested_beyond_reason(text) {
+            return None;
+        }
+        let parsed =
+            ruff_python_parser::parse_unchecked_source(text, ruff_python_ast::PySourceType::Python).into_syntax();
+        let mut lower =
+            Lower { base: Lowering::new(file, text), outer_names: Vec::new(), receiver: None, is_cut: false };
+        let body = lower.block(&parsed.body);
+        let (module, is_cut) = (lower.base.finish(body), lower.is_cut);
+        if is_cut {
+            // Freeing a tree goes as deep as the tree does, which could overflow the stack.
+            std::mem::forget(parsed);
+        }
+        Some(module)
     }
 
     fn entries(&self, scan: &Scan) -> Vec<FileId> {
