@@ -3,8 +3,9 @@
 use super::eval::{Action, Evaluator, Handle, Value};
 use super::ir::{Module, Variable};
 use super::library::Version;
-use super::program::{Program, Scan};
-use crate::model::FileId;
+use super::program::{Command, Program, Scan};
+use super::roles::Role;
+use crate::model::{Behaviour, FileId};
 
 /// How a language differs in ways that the evaluator has to know.
 #[derive(Clone, Copy, Default)]
@@ -19,6 +20,8 @@ pub struct Traits {
     pub errors_are_values: bool,
     /// Calling an async function starts it, whether or not it is awaited.
     pub eager_async: bool,
+    /// Files name the files that they use, and a command only picks the first.
+    pub imports_files: bool,
 }
 
 pub trait Language: Sync {
@@ -61,6 +64,13 @@ pub trait Language: Sync {
 
     /// Runs after the program's files are loaded, and before its routes and jobs are read.
     fn start(&self, _evaluator: &mut Evaluator, _program: &Program) {}
+
+    fn role(&self, _command: &[String]) -> Role {
+        Role::Any
+    }
+
+    /// Adds what the server that one command starts brings with it.
+    fn finish(&self, _evaluator: &mut Evaluator, _command: &Command, _behaviour: &mut Behaviour) {}
 
     /// The value of a name from outside the repository, where it isn't a plain library name.
     fn library_value<'a>(&self, _evaluator: &mut Evaluator<'a>, _name: &str) -> Option<Value<'a>> {

@@ -9,6 +9,8 @@ mod library;
 mod lowering;
 mod program;
 mod python;
+mod reuse;
+mod roles;
 
 use std::sync::{Arc, OnceLock};
 
@@ -16,10 +18,10 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::files::{Files, path};
-use crate::model::{Behaviour, Environment, FileId, GapKind, Gaps, Service, ServiceKind, Source, Variant};
+use crate::model::{Behaviour, FileId, GapKind, Gaps, Service, ServiceKind, Source, Variant};
 use language::{LANGUAGES, Language};
 use library::Catalog;
-use program::{Modules, Program, Scan};
+use program::{Dependencies, Modules, Program, Scan};
 
 /// Extensions of server languages that have no front end.
 const UNREAD_LANGUAGES: &[(&str, &str)] = &[
@@ -44,8 +46,10 @@ pub struct Options {
     pub unfiltered: bool,
 }
 
-/// The services that run one source, by command. Each is a variant's index and a service's.
-type Runs = IndexMap<Vec<String>, Vec<(usize, usize)>>;
+/// A variant's index, and that of a service in it.
+type At = (usize, usize);
+/// The services that run one source, by command.
+type Runs = IndexMap<Vec<String>, Vec<At>>;
 
 struct Reader<'a> {
     variants: &'a [Variant],
@@ -77,6 +81,11 @@ pub fn read(variants: &mut [Variant], files: &Files, options: &Options, gaps: &G
     }
 }
 
+/// Such a container only borrows the image, and runs none of its code.
+fn runs_inline_script(command: &[String]) -> bool {
+    matches!(command, [_, flag, script, ..] if matches!(flag.as_str(), "-c" | "-e") && script.contains('\n'))
+}
+
 /// A container that runs a proxy in front of its own code.
 fn behind_proxy(proxy: &Behaviour, code: &Behaviour) -> Behaviour {
     Behaviour {
@@ -88,41 +97,76 @@ fn behind_proxy(proxy: &Behaviour, code: &Behaviour) -> Behaviour {
 }
 
 impl Reader<'_> {
-    fn read_source(&self, source: &Source, runs: &Runs) -> Vec<((usize, usize), Arc<Behaviour>)> {
-        let mut programs = Vec::new();
+    fn read_source(&self, source: &Source, runs: &Runs) -> Vec<(At, Arc<Behaviour>)> {
+        // Where files name the files that they use, the answer is the same under every command.
+        let (mut programs, mut shared) = (Vec::new(), Dependencies::default());
         for (command, services) in runs {
             match Scan::choose(self.modules.files, source, command) {
-                Some((language, scan)) if self.is_main_language(language, &scan) => {
-                    let first = services
-                        .first()
-                        .and_then(|(variant, index)| self.variants[*variant].services[*index].command.first());
-                    programs.push((Program::new(language, scan, first.map(|word| word.origin.span)), services));
+                Some((language, scan)) if self.is_main_language(language, &scan) && !runs_inline_script(command) => {
+                    let span =
+                        services.first().and_then(|at| self.service(*at).command.first()).map(|word| word.origin.span);
+                    let mut own = Dependencies::default();
+                    let program = Program::new(
+                        language,
+                        scan,
+                        span,
+                        if language.traits().imports_files { &mut shared } else { &mut own },
+                    );
+                    programs.push((program, own, vec![services]));
                 }
-                _ => services
-                    .iter()
-                    .for_each(|(variant, index)| self.report_unread(&self.variants[*variant].services[*index])),
+                _ => services.iter().for_each(|at| self.report_unread(self.service(*at))),
             }
         }
-        let claimed = programs.iter().flat_map(|(program, _)| program.members.iter().copied()).collect();
-        let read_program = |(mut program, services): (Program, &Vec<(usize, usize)>)| {
-            let catalog = self.catalog(program.language);
-            program.adopt_strays(&claimed);
-            program.find_relevant(catalog, self.options.unfiltered);
-            program.relevant.par_iter().for_each(|file| {
-                self.modules.get(program.language, *file);
-            });
-            let mut known: Vec<eval::Evaluated> = Vec::new();
-            let mut behaviour_in = |environment: &Environment| {
-                let reused = known.iter().position(|evaluated| evaluated.holds_in(environment)).unwrap_or_else(|| {
-                    known.push(eval::evaluate(&program, &self.modules, catalog, environment));
-                    known.len() - 1
-                });
-                known[reused].behaviour.clone()
-            };
-            let services = services.iter().filter(|_| !program.members.is_empty());
-            services.map(|at| (*at, behaviour_in(&self.variants[at.0].services[at.1].environment))).collect::<Vec<_>>()
+        let claimed = programs.iter().flat_map(|(program, ..)| program.members.iter().copied()).collect();
+        let mut merged: Vec<(Program, Dependencies, Vec<&Vec<At>>)> = Vec::new();
+        for (mut program, mut own, services) in programs {
+            let is_shared = program.language.traits().imports_files;
+            program.adopt_strays(&claimed, if is_shared { &mut shared } else { &mut own });
+            let is_like = |other: &Program| other.is_large && other.language.name() == program.language.name();
+            match merged.iter_mut().find(|(other, ..)| is_shared && program.is_large && is_like(other)) {
+                Some((other, _, all)) => {
+                    other.merge(program);
+                    all.extend(services);
+                }
+                None => merged.push((program, own, services)),
+            }
+        }
+        let read = |(mut program, own, services): (Program, Dependencies, Vec<&Vec<At>>)| {
+            let known = if program.language.traits().imports_files { &shared } else { &own };
+            program.find_relevant(self.catalog(program.language), known, self.options.unfiltered);
+            self.read_program(&program, &services)
         };
-        programs.into_par_iter().flat_map(read_program).collect()
+        merged.into_par_iter().filter(|(program, ..)| !program.members.is_empty()).flat_map(read).collect()
+    }
+
+    /// `services` has those of each of the program's commands.
+    fn read_program(&self, program: &Program, services: &[&Vec<At>]) -> Vec<(At, Arc<Behaviour>)> {
+        program.relevant.par_iter().for_each(|file| {
+            self.modules.get(program.language, *file);
+        });
+        let mut runs: Vec<(usize, At)> =
+            services.iter().enumerate().flat_map(|(command, all)| all.iter().map(move |at| (command, *at))).collect();
+        // The fullest environment leaves the least for the others to add.
+        runs.sort_by_key(|(_, at)| std::cmp::Reverse(self.service(*at).environment.values.len()));
+        let mut known: Vec<eval::Evaluated> = Vec::new();
+        let behaviour_of = |(command, at): (usize, At)| {
+            let environment = &self.service(at).environment;
+            let is_deployed = |host: &str| self.variants[at.0].resolve(at.1, host).is_some();
+            let reused = known.iter().find_map(|eval::Evaluated { behaviours, read }| match program.is_large {
+                true => Some(reuse::moved(&behaviours[command], &read.roughly_holds_in(environment, is_deployed)?)),
+                false => read.holds_in(environment).then(|| behaviours[command].clone()),
+            });
+            let behaviour = reused.unwrap_or_else(|| {
+                known.push(eval::evaluate(program, &self.modules, self.catalog(program.language), environment));
+                known[known.len() - 1].behaviours[command].clone()
+            });
+            (at, behaviour)
+        };
+        runs.into_iter().map(behaviour_of).collect()
+    }
+
+    fn service(&self, (variant, index): At) -> &Service {
+        &self.variants[variant].services[index]
     }
 
     /// A few scripts or a page's JavaScript don't make a service in another language a read one.

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::ir::Module;
 use super::language::{LANGUAGES, Language};
 use super::library::Catalog;
+use super::roles::Role;
 use crate::files::{self, Files, path};
 use crate::model::{FileId, Gaps, Source, Span};
 
@@ -28,6 +29,8 @@ const HAND_RUN_FOLDERS: &[&str] = &[
     "target",
     "obj",
 ];
+/// A program with more source than this is large.
+const LARGE_BYTES: usize = 600_000;
 /// A line this long is a sign of minified code.
 const LONGEST_LINE: usize = 20_000;
 
@@ -130,32 +133,63 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// The code of one service.
+/// One way to start a source.
+#[derive(Clone)]
+pub struct Command<'a> {
+    pub words: &'a [String],
+    pub span: Option<Span>,
+    pub role: Role,
+    pub entries: Vec<FileId>,
+    pub members: Vec<FileId>,
+}
+
+/// The files that each file of one source uses.
+pub type Dependencies = FxHashMap<FileId, Vec<FileId>>;
+
+/// The code of one service, or of several that are read together.
 pub struct Program<'a> {
     pub language: &'static dyn Language,
     pub scan: Scan<'a>,
-    pub command_span: Option<Span>,
+    pub commands: Vec<Command<'a>>,
     pub entries: Vec<FileId>,
     /// Every file that it may load.
     pub members: Vec<FileId>,
     /// The members that use a modelled library, or lead to a file that does. Only these are run unasked.
     pub relevant: Vec<FileId>,
-    dependencies: FxHashMap<FileId, Vec<FileId>>,
+    /// It is too large to be evaluated for every variant and every set of arguments.
+    pub is_large: bool,
 }
 
 impl<'a> Program<'a> {
     /// A program of the files that the entries lead to.
-    pub fn new(language: &'static dyn Language, scan: Scan<'a>, command_span: Option<Span>) -> Self {
+    pub fn new(language: &'static dyn Language, scan: Scan<'a>, span: Option<Span>, known: &mut Dependencies) -> Self {
         let entries = language.entries(&scan);
-        let (members, relevant, dependencies) = Default::default();
+        let command = Command {
+            words: scan.command,
+            span,
+            role: language.role(scan.command),
+            entries: entries.clone(),
+            members: Vec::new(),
+        };
+        let (members, relevant, is_large) = Default::default();
         let mut program =
-            Self { language, scan, command_span, entries: entries.clone(), members, relevant, dependencies };
-        program.include(entries);
+            Self { language, scan, commands: vec![command], entries: entries.clone(), members, relevant, is_large };
+        program.include(entries, known);
         program
     }
 
+    /// Takes in another way to start the same source.
+    pub fn merge(&mut self, other: Self) {
+        self.commands.extend(other.commands);
+        for (own, added) in [(&mut self.entries, other.entries), (&mut self.members, other.members)] {
+            own.extend(added);
+            own.sort();
+            own.dedup();
+        }
+    }
+
     /// Adds the files that no program of this source leads to, but that this one may load by other means.
-    pub fn adopt_strays(&mut self, claimed: &FxHashSet<FileId>) {
+    pub fn adopt_strays(&mut self, claimed: &FxHashSet<FileId>, known: &mut Dependencies) {
         let scan = &self.scan;
         let is_manifest = |file: &str| self.language.is_manifest(path::file_name(file));
         let packages = scan.files.under(&scan.source.folder).filter(|(_, file)| is_manifest(file));
@@ -163,37 +197,39 @@ impl<'a> Program<'a> {
         let is_own = |file: FileId| {
             let mut folders = path::ancestors(path::parent(scan.files.path(file)));
             let package = folders.find(|folder| inner_packages.contains(folder));
-            package
-                .is_none_or(|package| package == scan.source.folder || !inner_packages.contains(&*scan.source.folder))
+            let is_inside = path::strip(scan.files.path(file), &scan.source.folder).is_some();
+            (is_inside || !self.language.traits().imports_files)
+                && package.is_none_or(|package| {
+                    package == scan.source.folder || !inner_packages.contains(&*scan.source.folder)
+                })
         };
         let hand_run =
             |file: FileId| path::parent(scan.relative(file)).split('/').any(|name| HAND_RUN_FOLDERS.contains(&name));
         let unclaimed = scan.sources.iter().copied().filter(|file| self.entries.is_empty() || !claimed.contains(file));
         let strays =
             unclaimed.filter(|file| is_own(*file) && !hand_run(*file) && self.language.may_be_loaded(scan, *file));
-        self.include(strays.collect());
+        self.include(strays.collect(), known);
+        self.commands[0].members.clone_from(&self.members);
+        self.is_large = self.members.iter().map(|file| self.scan.files.text(*file).len()).sum::<usize>() > LARGE_BYTES;
     }
 
-    fn include(&mut self, mut pending: Vec<FileId>) {
+    fn include(&mut self, mut pending: Vec<FileId>, known: &mut Dependencies) {
+        let mut members: FxHashSet<FileId> = self.members.drain(..).collect();
         while !pending.is_empty() {
-            pending.sort();
-            pending.dedup();
-            pending.retain(|file| !self.dependencies.contains_key(file));
-            let found: Vec<_> = pending.par_iter().map(|file| self.language.dependencies(&self.scan, *file)).collect();
-            self.members.extend(&pending);
-            let next = found.concat();
-            self.dependencies.extend(pending.into_iter().zip(found));
-            pending = next;
+            pending.retain(|file| members.insert(*file));
+            let new = pending.par_iter().filter(|file| !known.contains_key(file));
+            let found: Vec<_> = new.map(|file| (*file, self.language.dependencies(&self.scan, *file))).collect();
+            known.extend(found);
+            pending = pending.iter().flat_map(|file| &known[file]).copied().collect();
         }
+        self.members.extend(members);
         self.members.sort();
     }
 
     /// Searches the text for modelled libraries, then adds the files that use those files, until nothing new turns up.
-    pub fn find_relevant(&mut self, catalog: &Catalog, everything: bool) {
+    pub fn find_relevant(&mut self, catalog: &Catalog, known: &Dependencies, everything: bool) {
         let mut users: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
-        for (user, used) in
-            self.members.iter().flat_map(|file| self.dependencies[file].iter().map(move |used| (file, used)))
-        {
+        for (user, used) in self.members.iter().flat_map(|file| known[file].iter().map(move |used| (file, used))) {
             users.entry(*used).or_default().push(*user);
         }
         let matters = |file: &FileId| {

@@ -47,6 +47,12 @@ pub struct Route {
     pub stops_with_caller: bool,
 }
 
+impl Route {
+    pub fn with_body(&self, body: Body) -> Self {
+        Self { body, trigger: self.trigger.clone(), symbol: self.symbol.clone(), ..*self }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Connection {
     pub address: Address,

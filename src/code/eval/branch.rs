@@ -1,5 +1,8 @@
 //! Runs both sides of a condition, and joins what they did.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::object::Key;
 use super::{Evaluator, Handle, Shape, Thrown, Truth, Value, tree};
 use crate::model::{Body, Outcomes, Span};
@@ -19,7 +22,8 @@ pub(super) struct Arm<'a> {
     pub body: Body,
     thrown: Vec<Thrown<'a>>,
     calls: bool,
-    writes: Vec<(Handle<'a>, Key<'a>, Value<'a>, Span)>,
+    /// By the object's moment of birth and the field, latest first.
+    writes: IndexMap<(u32, Key<'a>), (Handle<'a>, Value<'a>, Span), FxBuildHasher>,
 }
 
 impl Arm<'_> {
@@ -33,7 +37,8 @@ impl<'a> Evaluator<'a> {
     /// Assigns a field so that an enclosing branch can take it back.
     pub fn store(&mut self, object: &Handle<'a>, key: Key<'a>, value: Value<'a>, span: Span) {
         let before = object.put(key.clone(), value, span);
-        if self.flow.open_branches > 0 {
+        // What was made inside the branch is not seen by the other side.
+        if self.flow.open_branches > 0 && object.born() <= self.flow.branched_at {
             self.flow.journal.push(Write { object: object.clone(), key, before });
         }
     }
@@ -92,18 +97,18 @@ impl<'a> Evaluator<'a> {
         let (mark, journal, sends) = (self.mark(), self.flow.journal.len(), self.flow.sends);
         self.flow.live = entered;
         self.flow.open_branches += 1;
+        let outer = std::mem::replace(&mut self.flow.branched_at, self.moment);
         let value = work(self);
         self.flow.open_branches -= 1;
-        let mut writes: Vec<(Handle, Key, Value, Span)> = Vec::new();
+        self.flow.branched_at = outer;
+        let mut writes = IndexMap::default();
         for Write { object, key, before } in self.flow.journal.split_off(journal).into_iter().rev() {
             let after = match before {
                 Some((value, span)) => object.put(key.clone(), value, span),
                 None => object.write().fields.swap_remove(&*key),
             };
-            if let Some((value, span)) =
-                after.filter(|_| !writes.iter().any(|(known, name, ..)| *known == object && *name == key))
-            {
-                writes.push((object, key, value, span));
+            if let Some((value, span)) = after {
+                writes.entry((object.born(), key)).or_insert((object, value, span));
             }
         }
         let (body, thrown) = (tree::sequence(self.steps_since(mark)), self.thrown_since(mark));
@@ -115,17 +120,16 @@ impl<'a> Evaluator<'a> {
         let going_on = arms.iter().fold(Outcomes::NONE, |live, arm| live | arm.live);
         // An arm that made a call has a new latest outcome, so its values hold under the outcomes that it ends with.
         let holds = |arm: &Arm| if arm.calls && !arm.live.is_empty() { arm.live | arm.entered } else { arm.entered };
-        let mut joined: Vec<(&Handle, &Key)> = Vec::new();
-        for (object, key, _, span) in arms.iter().flat_map(|arm| arm.writes.iter().rev()) {
-            if joined.contains(&(object, key)) {
+        let all_writes =
+            arms.iter().enumerate().flat_map(|(index, arm)| arm.writes.iter().rev().map(move |write| (index, write)));
+        for (index, (place @ (_, key), (object, _, span))) in all_writes {
+            if arms[..index].iter().any(|earlier| earlier.writes.contains_key(place)) {
                 continue;
             }
-            joined.push((object, key));
             let is_variable = matches!(object.read().shape, Shape::Scope { .. });
             let before = object.get(key).or((!is_variable && object.is_collection()).then_some(Value::Missing));
             let cases = arms.iter().filter_map(|arm| {
-                let written = arm.writes.iter().find(|(known, name, ..)| known == object && name == key);
-                let value = written.map(|(_, _, value, _)| value.clone()).or(before.clone())?;
+                let value = arm.writes.get(place).map(|(_, value, _)| value.clone()).or(before.clone())?;
                 Some((if arm.live.is_empty() && is_variable { holds(arm) - going_on } else { holds(arm) }, value))
             });
             let value = Value::cases(cases.collect::<Vec<_>>());

@@ -21,6 +21,8 @@ pub(super) struct Classes<'a> {
     /// The functions that assign each variable or field.
     assigners: FxHashMap<&'a str, Vec<Rc<Closure<'a>>>>,
     assigned: FxHashSet<(u32, Span)>,
+    /// The classes below each one, in the order of their definitions.
+    derived: FxHashMap<u32, Vec<Handle<'a>>>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -73,6 +75,9 @@ impl<'a> Evaluator<'a> {
         let bases = definition.bases.iter().map(|base| self.eval(base)).collect();
         let class = self.make(Shape::Class { definition, bases, scope }, definition.head);
         self.classes.all.push(class.clone());
+        for above in self.own_classes(&class).iter().skip(1) {
+            self.classes.derived.entry(above.born()).or_default().push(class.clone());
+        }
         self.push_frame(class.clone(), (*definition.name).into());
         self.frame().owner = Some(class.clone());
         self.run(&definition.body);
@@ -272,9 +277,8 @@ impl<'a> Evaluator<'a> {
             let methods = class.entries().into_iter().filter_map(|(_, member, _)| self.innermost_function(&member));
             methods.into_iter().any(|method| method.function.body.is_none())
         };
-        let implements =
-            |other: &&Handle<'a>| *other != class && self.own_classes(other).contains(class) && !is_abstract(other);
-        is_abstract(class).then(|| self.classes.all.iter().find(implements)).flatten().unwrap_or(class).clone()
+        let derived = self.classes.derived.get(&class.born()).filter(|_| is_abstract(class));
+        derived.and_then(|derived| derived.iter().find(|other| !is_abstract(other))).unwrap_or(class).clone()
     }
 
     pub fn by_declared_type(&mut self, variable: &'a Variable) -> Value<'a> {

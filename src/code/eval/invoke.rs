@@ -1,27 +1,16 @@
-//! Calls the repository's own functions. What a call came to is kept, and reused for the same arguments.
+//! Calls the repository's own functions.
 
-use std::hash::{Hash, Hasher};
 use std::rc::Rc;
-
-use rustc_hash::FxHasher;
 
 use super::repeat::{Bound, Round};
 use super::value::Closure;
-use super::{Arguments, Evaluator, Mark, Shape, Thrown, Value, tree};
+use super::{Arguments, Evaluator, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::library::Slot;
-use crate::model::{Body, Outcomes, Span};
+use crate::model::{Outcomes, Span};
 
 /// Calls nested deeper than this are unknown.
 const DEEPEST_CALL: usize = 24;
-
-pub(super) struct Summary<'a> {
-    value: Value<'a>,
-    body: Body,
-    thrown: Vec<Thrown<'a>>,
-    live: Outcomes,
-    sends: u32,
-}
 
 impl<'a> Evaluator<'a> {
     pub fn call(&mut self, callee: &Value<'a>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
@@ -203,64 +192,11 @@ impl<'a> Evaluator<'a> {
             .map(|(value, _)| value)
             .filter(|_| self.traits.explicit_receiver && !function.name.is_empty());
         let this = this.or(first.filter(|_| function.role != Role::Static)).unwrap_or(&closure.this).clone();
-        let key = self.summary_key(closure, &this, &arguments);
-        if let Some(summary) = self.summaries.get(&key).cloned() {
-            return self.reuse(&summary);
-        }
-        let (mark, began, effects, sends) = (self.mark(), self.moment, self.flow.effects, self.flow.sends);
-        let value = self.run_function(closure, (&this, span), body, arguments);
-        let body = tree::sequence(self.steps_since(mark));
-        let is_new = |(_, value): (Outcomes, &Value)| match value {
-            Value::Object(object) | Value::Part(object, _) => {
-                object.born() > began && (object.is_library() || self.holds_library(object))
-            }
-            Value::Text(text) => text.fresh.is_some(),
-            other => matches!(other, Value::Function(_)),
-        };
-        if effects == self.flow.effects
-            && self.flow.sleeps.len() <= mark.sleeps
-            && self.flow.fuel > 0
-            && function.role != Role::Constructor
-            && !value.each_case().any(is_new)
-        {
-            let thrown = self.flow.thrown.iter().skip(mark.thrown).cloned().collect();
-            let (live, sends) = (self.flow.live, self.flow.sends - sends);
-            self.summaries
-                .insert(key, Rc::new(Summary { value: value.clone(), body: body.clone(), thrown, live, sends }));
-        }
-        self.emit(body);
-        value
-    }
-
-    /// Whether the caller may go on to change the object in a way that matters.
-    fn holds_library(&self, object: &super::Handle) -> bool {
-        object.read().fields.values().any(|(value, _)| {
-            value.object().is_some_and(super::Handle::is_library)
-                || matches!(value, Value::Text(text) if text.fresh.is_some())
+        self.recall(closure, &this, &arguments).unwrap_or_else(|started| {
+            let value = self.run_function(closure, (&this, span), body, arguments);
+            self.remember(started, function.role, &value);
+            value
         })
-    }
-
-    fn summary_key(&self, closure: &Closure<'a>, this: &Value<'a>, arguments: &Arguments<'a>) -> u64 {
-        let mut state = FxHasher::default();
-        (closure.function.span, closure.scope.born(), self.flow.live, self.flow.mode, arguments.open.is_some())
-            .hash(&mut state);
-        // A nested function reads variables that may have changed since.
-        (closure.scope.file().is_none() && closure.scope.definition().is_none())
-            .then(|| closure.scope.read().changes)
-            .hash(&mut state);
-        arguments.named.iter().for_each(|(name, _)| name.hash(&mut state));
-        arguments.values().chain([this]).for_each(|value| value.fingerprint(&mut state));
-        state.finish()
-    }
-
-    fn reuse(&mut self, summary: &Summary<'a>) -> Value<'a> {
-        self.flow.fuel = self.flow.fuel.saturating_sub(tree::size(&summary.body));
-        self.emit(summary.body.clone());
-        self.flow.thrown.extend_from_slice(&summary.thrown);
-        self.frame().signs.remote |= summary.sends > 0;
-        self.flow.live = summary.live;
-        self.flow.sends += summary.sends;
-        summary.value.clone()
     }
 
     /// Runs a function. If a failure makes it call itself, that is a retry.

@@ -24,6 +24,14 @@ pub(super) struct Signs {
     counter: Option<(Span, u32)>,
 }
 
+impl Signs {
+    pub fn take_in(&mut self, called: Self) {
+        self.counter = self.counter.or(called.counter);
+        self.remote |= called.remote;
+        self.clock |= called.clock;
+    }
+}
+
 /// Notes a library's limiter. It is judged at the end, when its store is settled.
 pub(super) fn limit<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if !evaluator.flow.mode.switched_off {
@@ -89,11 +97,14 @@ impl<'a> Evaluator<'a> {
         }
         let passed_up =
             counter.filter(|(_, distance)| *distance < FARTHEST && !(signs.remote && counts_here.is_none()));
-        self.flow.effects += u32::from(passed_up.is_some() || signs.clock);
+        self.flow.returned_signs = Signs {
+            counter: passed_up.map(|(store, distance)| (store, distance + 1)),
+            remote: signs.remote,
+            clock: signs.clock && signs.store.is_none() && !signs.compares,
+            ..Signs::default()
+        };
         if let [.., caller, _] = &mut self.flow.frames[..] {
-            caller.signs.counter = caller.signs.counter.or(passed_up.map(|(store, distance)| (store, distance + 1)));
-            caller.signs.remote |= signs.remote;
-            caller.signs.clock |= signs.clock && signs.store.is_none() && !signs.compares;
+            caller.signs.take_in(self.flow.returned_signs);
         }
     }
 

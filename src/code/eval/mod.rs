@@ -30,6 +30,7 @@ mod send;
 mod serving;
 mod settings;
 mod statement;
+mod summaries;
 mod tree;
 mod value;
 mod waits;
@@ -53,41 +54,32 @@ use super::ir::Function;
 use super::language::{Language, Traits};
 use super::library::{Catalog, Version};
 use super::program::{Modules, Program};
+use super::reuse::Read;
 use crate::model::{Behaviour, Body, Environment, ErrorType, FileId, Label, Layer, Outcomes, Span};
 
 /// Expressions that one route, job or swept function may evaluate.
 const STEPS_FOR_AN_ENTRY: u32 = 60_000;
 
-/// What a program does, and the variables that decided it.
+/// What a program does under each of its commands, and the variables that decided it.
 pub struct Evaluated {
-    pub behaviour: Arc<Behaviour>,
-    read: BTreeMap<String, Option<String>>,
-    incomplete: bool,
-    /// Every variable's name, if the program looked through them.
-    names: Option<Vec<String>>,
-}
-
-impl Evaluated {
-    pub fn holds_in(&self, environment: &Environment) -> bool {
-        let same = |(name, value): (&String, &Option<String>)| match environment.values.get(name) {
-            Some(given) => value.as_ref() == Some(&given.value),
-            None => value.is_none() && environment.incomplete == self.incomplete,
-        };
-        self.read.iter().all(same) && self.names.as_ref().is_none_or(|names| names.iter().eq(environment.values.keys()))
-    }
+    pub behaviours: Vec<Arc<Behaviour>>,
+    pub read: Read,
 }
 
 pub fn evaluate(program: &Program, modules: &Modules, catalog: &Catalog, environment: &Environment) -> Evaluated {
     let mut evaluator = Evaluator::new(program, modules, catalog, environment);
     evaluator.run_program();
+    let whole = std::mem::take(&mut evaluator.found);
+    let behaviours = program.commands.iter().map(|command| {
+        let mut own = super::roles::share(&whole, command, &program.commands);
+        program.language.finish(&mut evaluator, command, &mut own);
+        Arc::new(own)
+    });
+    let behaviours = behaviours.collect();
     // Scopes and the closures in them point at each other, so they have to be taken apart to be freed.
     evaluator.loaded.values().chain(&evaluator.captured).for_each(|scope| scope.write().fields.clear());
-    Evaluated {
-        behaviour: Arc::new(evaluator.found),
-        read: evaluator.variables_read,
-        incomplete: environment.incomplete,
-        names: evaluator.names_listed.then(|| environment.values.keys().cloned().collect()),
-    }
+    let names = evaluator.names_listed.then(|| environment.values.keys().cloned().collect());
+    Evaluated { behaviours, read: Read { values: evaluator.variables_read, incomplete: environment.incomplete, names } }
 }
 
 /// An error on its way up.
@@ -131,10 +123,14 @@ struct Flow<'a> {
     /// Assignments that the open branches may have to take back.
     journal: Vec<branch::Write<'a>>,
     open_branches: u32,
+    /// When the innermost open branch began.
+    branched_at: u32,
     /// Deadlines that calls carry, and that may cover more than one of them.
     deadlines: Vec<Arc<Layer>>,
     /// The numbers that the running loop's tests have compared.
     compared: Vec<(f64, f64)>,
+    /// What the function that has just returned told its caller.
+    returned_signs: limiter::Signs,
     mode: Mode,
 }
 
@@ -192,8 +188,6 @@ pub struct Evaluator<'a> {
     pub found: Behaviour,
     /// Room for what a language's frameworks keep, such as beans.
     pub shelf: FxHashMap<String, Value<'a>>,
-    /// Layers of the server itself, around every request.
-    pub around_requests: Vec<Arc<Layer>>,
     language: &'static dyn Language,
     traits: Traits,
     modules: &'a Modules<'a>,
@@ -210,7 +204,7 @@ pub struct Evaluator<'a> {
     versions: FxHashMap<&'a str, Option<Version>>,
     library_values: FxHashMap<Rc<str>, Value<'a>>,
     error_types: FxHashMap<String, ErrorType>,
-    summaries: FxHashMap<u64, Rc<invoke::Summary<'a>>>,
+    summaries: FxHashMap<u64, Rc<summaries::Summary<'a>>>,
     classes: classes::Classes<'a>,
     server: routes::Server<'a>,
     sweep: entries::Sweep<'a>,
@@ -238,8 +232,10 @@ impl<'a> Flow<'a> {
             effects: 0,
             journal: Vec::new(),
             open_branches: 0,
+            branched_at: 0,
             deadlines: Vec::new(),
             compared: Vec::new(),
+            returned_signs: limiter::Signs::default(),
             mode,
         }
     }
@@ -257,7 +253,6 @@ impl<'a> Evaluator<'a> {
             catalog,
             found: Behaviour::default(),
             shelf: FxHashMap::default(),
-            around_requests: Vec::new(),
             language: program.language,
             traits: program.language.traits(),
             modules,
@@ -406,7 +401,7 @@ impl<'a> Evaluator<'a> {
 
     /// Where the service's command is written.
     pub fn command_span(&self) -> Option<Span> {
-        self.program.command_span
+        self.program.commands.first()?.span
     }
 
     /// The package's version, if the repository pins it.

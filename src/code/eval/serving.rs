@@ -122,14 +122,11 @@ impl<'a> Evaluator<'a> {
         placements
     }
 
-    fn add_handler_route(&mut self, trigger: Trigger, handler: &Handler<'a>, mut body: Body) {
+    fn add_handler_route(&mut self, trigger: Trigger, handler: &Handler<'a>, body: Body) {
         let closure =
             handler.functions.last().and_then(|function| self.innermost_function(function.flattened().last()?));
         let (span, symbol) =
             closure.map_or((handler.span, "".into()), |closure| (closure.function.head, closure.symbol.clone()));
-        if matches!(trigger, Trigger::Request(_)) && body.has_calls() {
-            body = self.around_requests.iter().rev().fold(body, |body, layer| body.within(layer.clone()));
-        }
         let symbol = if symbol.is_empty() { &handler.path } else { &*symbol };
         self.add_route(trigger, span, symbol, body);
     }

@@ -27,7 +27,7 @@ impl Language for JavaScript {
     }
 
     fn traits(&self) -> Traits {
-        Traits { eager_async: true, ..Traits::default() }
+        Traits { eager_async: true, imports_files: true, ..Traits::default() }
     }
 
     fn extensions(&self) -> &'static [&'static str] {

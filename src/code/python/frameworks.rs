@@ -1,16 +1,11 @@
-//! What Python's frameworks and servers do that no model can say.
-
-use std::sync::Arc;
+//! What Python's frameworks do that no model can say.
 
 use super::imports;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Shape, Value};
 use crate::code::ir::{Kind, Variable};
 use crate::code::library::Slot;
 use crate::code::program::Program;
-use crate::files::path;
-use crate::model::{Layer, LayerKind, Limiter, Methods, Setting, Site, Span};
-
-const GUNICORN_TIMEOUT: f64 = 30.0;
+use crate::model::{Limiter, Methods, Site, Span};
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
@@ -27,62 +22,16 @@ pub fn action(name: &str) -> Option<Action> {
 }
 
 pub fn start(evaluator: &mut Evaluator, program: &Program) {
-    for word in program.scan.command {
+    let words: std::collections::BTreeSet<&String> =
+        program.commands.iter().flat_map(|command| command.words).collect();
+    for word in words {
         let Some((module, object)) = word.split_once(':') else { continue };
         if let Some(scope) = imports::resolve(&program.scan, None, module).and_then(|file| evaluator.load(file)) {
             let factory = evaluator.member(&scope.value(), object.split('(').next().unwrap_or(object), scope.span());
             evaluator.run_at_startup(&factory);
         }
     }
-    gunicorn(evaluator, program);
     django_throttles(evaluator);
-}
-
-/// The worker count from gunicorn's config file, and the sync worker's limit on each request.
-fn gunicorn(evaluator: &mut Evaluator, program: &Program) {
-    let scan = &program.scan;
-    if !scan.command.iter().any(|word| path::file_name(word) == "gunicorn") {
-        return;
-    }
-    let extra = evaluator.variable("GUNICORN_CMD_ARGS").to_str().text;
-    let words: Vec<&str> = scan
-        .command
-        .iter()
-        .map(String::as_str)
-        .chain(extra.split_whitespace())
-        .flat_map(|word| word.splitn(2, '='))
-        .collect();
-    let flag = |names: &[&str]| words.windows(2).find(|pair| names.contains(&pair[0])).map(|pair| pair[1]);
-    let config = program
-        .entries
-        .iter()
-        .find(|file| scan.relative(**file).contains("gunicorn"))
-        .and_then(|file| evaluator.load(*file));
-    let written = |name: &str| config.as_ref().and_then(|config| config.entry(name));
-    if let Some((workers, span)) = written("workers") {
-        evaluator.found.processes = Setting::read(workers.as_number().exact().map(|count| count as u32), span);
-    }
-    let given = |names: &[&str], name: &str| {
-        flag(names).map(String::from).or(written(name).map(|(value, _)| value.to_str().text))
-    };
-    let is_sync = given(&["-k", "--worker-class"], "worker_class").is_none_or(|class| class == "sync")
-        && given(&["--threads"], "threads").is_none_or(|threads| threads == "1");
-    let Some(place) = evaluator.command_span().or(config.as_ref().map(Handle::span)).filter(|_| is_sync) else {
-        return;
-    };
-    let timeout = match (flag(&["-t", "--timeout"]), written("timeout")) {
-        (Some(seconds), _) => Setting::read(seconds.parse().ok(), place),
-        (None, Some((seconds, span))) => Setting::read(seconds.as_number().exact(), span),
-        (None, None) => Setting::Default(GUNICORN_TIMEOUT),
-    };
-    if timeout.get() != Some(0.0) {
-        let raises = Some(crate::model::ErrorType(0));
-        evaluator.around_requests.push(Arc::new(Layer {
-            timeout,
-            raises,
-            ..Layer::new(LayerKind::Worker, "gunicorn", place, "gunicorn")
-        }));
-    }
 }
 
 pub fn django_settings<'a>(evaluator: &mut Evaluator<'a>) -> Option<Value<'a>> {

@@ -4,6 +4,7 @@ mod definitions;
 mod expressions;
 mod frameworks;
 mod imports;
+mod servers;
 mod statements;
 mod versions;
 
@@ -12,8 +13,9 @@ use super::ir::{Module, Variable};
 use super::language::{Language, Traits};
 use super::library::Version;
 use super::lowering::Lowering;
-use super::program::{Program, Scan};
-use crate::model::{FileId, Span};
+use super::program::{Command, Program, Scan};
+use super::roles::Role;
+use crate::model::{Behaviour, FileId, Span};
 
 pub struct Python;
 
@@ -56,7 +58,7 @@ impl Language for Python {
     }
 
     fn traits(&self) -> Traits {
-        Traits { explicit_receiver: true, ..Traits::default() }
+        Traits { explicit_receiver: true, imports_files: true, ..Traits::default() }
     }
 
     fn extensions(&self) -> &'static [&'static str] {
@@ -93,9 +95,8 @@ impl Language for Python {
     }
 
     fn may_be_loaded(&self, scan: &Scan, file: FileId) -> bool {
-        let is_alone = scan.sources.len() == 1 || imports::entries(scan).is_empty();
-        let is_script = scan.files.text(file).contains("__name__ ==") || scan.relative(file) == "setup.py";
-        is_alone || !is_script
+        let is_script = scan.relative(file) == "setup.py" || scan.files.text(file).contains("__name__ ==");
+        !is_script || scan.sources.len() == 1 || imports::entries(scan).is_empty()
     }
 
     fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {
@@ -112,6 +113,14 @@ impl Language for Python {
 
     fn start(&self, evaluator: &mut Evaluator, program: &Program) {
         frameworks::start(evaluator, program);
+    }
+
+    fn role(&self, command: &[String]) -> Role {
+        servers::role(command)
+    }
+
+    fn finish(&self, evaluator: &mut Evaluator, command: &Command, behaviour: &mut Behaviour) {
+        servers::gunicorn(evaluator, command, behaviour);
     }
 
     fn library_value<'a>(&self, evaluator: &mut Evaluator<'a>, name: &str) -> Option<Value<'a>> {
