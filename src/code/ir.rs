@@ -8,6 +8,10 @@ pub type Name = Box<str>;
 pub struct Module {
     /// Run once, in order, when the module is first used.
     pub body: Vec<Stmt>,
+    /// Methods that are declared apart from their class, each with that class's name.
+    pub methods: Vec<(Name, Function)>,
+    /// Run once every file of its shared scope has declared its names and methods.
+    pub later: Vec<Stmt>,
     /// Modules or packages whose every name is in scope.
     pub wildcards: Vec<Name>,
     /// Variables and fields that some function other than a constructor assigns.

@@ -1,6 +1,6 @@
 //! What a language brings to the shared evaluator.
 
-use super::eval::{Action, Evaluator, Handle, Value};
+use super::eval::{Action, Arguments, Evaluator, Handle, Handler, Value};
 use super::ir::{Module, Variable};
 use super::library::Version;
 use super::program::{Command, Program, Scan};
@@ -104,9 +104,26 @@ pub trait Language: Sync {
         None
     }
 
+    /// The result of a call that no model explains, where the language's habits say what it is.
+    fn unmodelled<'a>(
+        &self,
+        _evaluator: &mut Evaluator<'a>,
+        _name: &str,
+        _arguments: &Arguments<'a>,
+        _span: crate::model::Span,
+    ) -> Option<Value<'a>> {
+        None
+    }
+
+    /// Runs before each route is read, with the middleware in front of it.
+    fn begin_request<'a>(&self, _evaluator: &mut Evaluator<'a>, _middleware: &[(&Handler<'a>, &Value<'a>)]) {}
+
+    /// Sees what a handler returned to its framework.
+    fn handled<'a>(&self, _evaluator: &mut Evaluator<'a>, _handler: &Handler<'a>, _result: &Value<'a>) {}
+
     /// Sees each value that a function returns.
     fn returned<'a>(&self, _evaluator: &mut Evaluator<'a>, _value: &Value<'a>, _span: crate::model::Span) {}
 }
 
 pub const LANGUAGES: &[&dyn Language] =
-    &[&super::python::Python, &super::javascript::JavaScript, &super::dotnet::DotNet];
+    &[&super::python::Python, &super::javascript::JavaScript, &super::dotnet::DotNet, &super::go::Go];

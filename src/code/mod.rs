@@ -2,6 +2,7 @@
 
 mod dotnet;
 mod eval;
+mod go;
 mod ir;
 mod javascript;
 mod language;

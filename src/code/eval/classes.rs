@@ -28,9 +28,11 @@ pub(super) struct Classes<'a> {
 impl<'a> Evaluator<'a> {
     pub(super) fn define_function(&mut self, function: &'a Function) -> Value<'a> {
         let scope = self.scope();
+        // A method that is declared apart from its class is defined at the top of its file, with that class as owner.
+        let apart = self.frame().owner.as_ref().filter(|_| scope.file().is_some()).and_then(Handle::definition);
         let in_class = scope.definition();
         let frame = self.frame();
-        let symbol = match (in_class, &*function.name, &*frame.symbol) {
+        let symbol = match (in_class.or(apart), &*function.name, &*frame.symbol) {
             (Some(class), name, _) => format!("{}.{name}", class.name).into(),
             (None, "", _) => frame.symbol.clone(),
             (None, name, _) => name.into(),
@@ -123,6 +125,9 @@ impl<'a> Evaluator<'a> {
             if let Some(value) = self.field(&class, name) {
                 return Some(self.bound_to(value, object, span));
             }
+        }
+        if let Some(promoted) = self.promoted_member(object, name, span) {
+            return Some(promoted);
         }
         Some(self.settled(object, name, Value::Missing))
             .filter(|value| !value.is_nothing() && !(object.is_library() && value.is_opaque()))

@@ -446,6 +446,9 @@ impl<'a> Evaluator<'a> {
             collection.write().open = true;
         }
         self.note_address_given(name, arguments, span);
+        if let Some(result) = self.language.unmodelled(self, name, arguments, span) {
+            return result;
+        }
         let is_local = |known: &String| name.split('.').next() == Some(known) || last_part(name) == known;
         let is_builtin = !name.is_empty() && !name.contains('.') && self.library_values.contains_key(name);
         if !self.flow.mode.guessing_calls || is_builtin || self.catalog.conventions.local_packages.iter().any(is_local)

@@ -5,7 +5,7 @@ use crate::code::ir::{Argument, Call, Expr, Kind, Operator, Passing};
 use crate::model::Span;
 
 /// How deep expressions, calls and imports may nest in all.
-const DEEPEST: u32 = 1200;
+pub(super) const DEEPEST: u32 = 1200;
 const MOST_ITEMS: usize = 256;
 
 impl<'a> Evaluator<'a> {
@@ -194,16 +194,10 @@ impl<'a> Evaluator<'a> {
                 self.bind(&parts[0], value, declares, span);
             }
             Kind::List(targets) => {
-                let is_error = value.each_case().any(|(_, case)| matches!(case, Value::Failure(_)));
                 for (position, target) in targets.iter().enumerate() {
                     let item = match target.passing {
-                        // An unmodelled function's error stands for its last result, however many it has.
-                        Passing::Position if is_error => {
-                            if position + 1 == targets.len() {
-                                value.clone()
-                            } else {
-                                Value::Unknown
-                            }
+                        Passing::Position if self.traits.errors_are_values => {
+                            super::results::result_at(&value, position, targets.len())
                         }
                         Passing::Position => self.index(&value, &Value::number(position as f64), span),
                         _ => Value::Unknown,

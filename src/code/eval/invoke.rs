@@ -241,7 +241,7 @@ impl<'a> Evaluator<'a> {
         body: &'a [Stmt],
         arguments: Arguments<'a>,
     ) -> (Value<'a>, Round, Arguments<'a>) {
-        let (function, mark) = (closure.function, self.mark());
+        let (function, mark, sends) = (closure.function, self.mark(), self.flow.sends);
         let scope = self.make(Shape::Scope { parent: Some(closure.scope.clone()) }, function.head);
         self.push_frame(scope, closure.symbol.clone());
         let frame = self.frame();
@@ -256,7 +256,14 @@ impl<'a> Evaluator<'a> {
         self.flow.live = frame.returns.iter().fold(Outcomes::NONE, |live, (on, _)| live | *on);
         let (again, arguments) = frame.again.unwrap_or_default();
         let round = Round { body: tree::block(frame.label, self.steps_since(mark)), again, last: false };
-        (frame.yielded.unwrap_or_else(|| Value::cases(frame.returns)), round, arguments)
+        let value = match frame.yielded {
+            Some(yielded) => yielded,
+            None if self.traits.errors_are_values => {
+                self.joined_results(function, frame.returns, self.flow.sends > sends)
+            }
+            None => Value::cases(frame.returns),
+        };
+        (value, round, arguments)
     }
 
     fn bind_parameters(&mut self, function: &'a Function, mut arguments: Arguments<'a>) {

@@ -78,7 +78,10 @@ impl<'a> Evaluator<'a> {
                 Course::Numbers(items)
             }
             (_, Some((Shape::List(mut items), _))) if !items.is_empty() => {
-                items.truncate(if self.flow.mode.starting { MOST_ITEMS_RUN } else { 1 });
+                // A list of functions is mostly a list of options, each of which counts.
+                let runs_all =
+                    self.flow.mode.starting || (self.traits.errors_are_values && self.is_callable(&items[0]));
+                items.truncate(if runs_all { MOST_ITEMS_RUN } else { 1 });
                 Course::Items(items)
             }
             _ => Course::Items(vec![Value::Unknown]),

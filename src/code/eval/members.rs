@@ -109,6 +109,7 @@ impl<'a> Evaluator<'a> {
                 position.and_then(|at| items.get(at as usize)).cloned().unwrap_or_default()
             }
             (Value::Named(name), ..) if !self.is_environment(name) => object.clone(),
+            (Value::Function(_), ..) => object.clone(),
             (Value::Object(class), Some((Shape::Class { .. }, _)), _) => class.value(),
             (Value::Object(record), ..) if record.is_collection() => self.record_value(record, key),
             (_, _, Some(name)) => self.member(object, name, span),

@@ -24,6 +24,7 @@ mod operators;
 mod policy;
 mod queues;
 mod repeat;
+mod results;
 mod routes;
 mod scopes;
 mod send;
@@ -341,6 +342,16 @@ impl<'a> Evaluator<'a> {
 
     pub fn live(&self) -> Outcomes {
         self.flow.live
+    }
+
+    /// How many calls the running entry has emitted.
+    pub fn sends(&self) -> u32 {
+        self.flow.sends
+    }
+
+    /// Keeps the running functions' results from being reused.
+    pub fn note_effect(&mut self) {
+        self.flow.effects += 1;
     }
 
     pub fn mark(&self) -> Mark {

@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The outcomes that a status or a named code, such as `ECONNRESET`, stands for.
-    pub(super) fn outcomes_named(&self, code: &Value) -> Option<Outcomes> {
+    pub fn outcomes_named(&self, code: &Value) -> Option<Outcomes> {
         let name = match code {
             Value::Named(name) => Some(last_part(name)),
             text => text.as_str(),

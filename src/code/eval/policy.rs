@@ -131,7 +131,9 @@ impl<'a> Evaluator<'a> {
                 .map_or(Setting::Unset, |held| held.setting(held.number().exact())),
             strictly_above: self.flag(policy, Slot::StrictlyAbove),
             open_for: self.limit(policy, Slot::OpenFor),
-            per_call: self.flow.mode.serving && !policy.first_of_copies().read().lasting,
+            per_call: self.flow.mode.serving
+                && !policy.first_of_copies().read().lasting
+                && policy.first_of_copies().born() > self.server.began,
         })
     }
 

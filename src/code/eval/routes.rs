@@ -40,6 +40,8 @@ pub(super) struct Server<'a> {
     pub limiters: Vec<(Handle<'a>, Site)>,
     /// The request that is being read, as far as it is known.
     pub request: (Option<Method>, Option<String>),
+    /// The moment at which it began.
+    pub began: u32,
     /// What the handler compared the unknown parts of the request with.
     pub tested_paths: Vec<String>,
     pub tested_methods: Vec<Method>,
@@ -256,6 +258,18 @@ impl<'a> Evaluator<'a> {
         if !self.flow.mode.replaying && !self.server.handlers.iter().rev().take(64).any(same) {
             self.server.handlers.push(handler);
         }
+    }
+
+    /// With `in_order`, it covers only the routes that are registered after it.
+    pub fn add_middleware(&mut self, middleware: Handler<'a>, in_order: bool) {
+        self.flow.effects += 1;
+        self.server.middleware.push((middleware, if in_order { self.server.handlers.len() } else { 0 }));
+    }
+
+    /// Narrows the latest route that the call at `span` registered.
+    pub fn limit_methods(&mut self, span: Span, methods: Methods) {
+        let route = self.server.handlers.iter_mut().rfind(|handler| handler.span == span);
+        route.into_iter().for_each(|route| route.methods = Some(methods));
     }
 
     pub fn add_mount(&mut self, child: &Handle<'a>, parent: Option<&Handle<'a>>, prefix: &str) {

@@ -147,13 +147,28 @@ impl<'a> Evaluator<'a> {
         self.add_route(Trigger::Startup, span, "", body);
         if is_new {
             let program = self.program;
-            for sibling in
-                program.members.iter().filter(|other| program.language.shared_scope(files.path(**other)) == key)
-            {
-                self.load(*sibling);
+            let siblings =
+                program.members.iter().filter(|other| program.language.shared_scope(files.path(**other)) == key);
+            let siblings: Vec<_> = siblings.filter_map(|file| Some((self.load(*file)?, self.module(*file)?))).collect();
+            siblings.iter().for_each(|(scope, module)| self.attach_methods(scope, module));
+            for (scope, module) in siblings.into_iter().filter(|(_, module)| !module.later.is_empty()) {
+                let (span, mode) = (scope.span(), Mode { starting: true, ..Mode::default() });
+                let ((), body) = self.apart(mode, scope, "".into(), |this| this.run(&module.later));
+                self.add_route(Trigger::Startup, span, "", body);
             }
         }
         Some(scope)
+    }
+
+    fn attach_methods(&mut self, scope: &Handle<'a>, module: &'a Module) {
+        self.push_frame(scope.clone(), "".into());
+        for (owner, function) in &module.methods {
+            let class = self.lookup(owner, function.head).object().cloned();
+            self.frame().owner = class.clone();
+            let method = self.define_function(function);
+            class.into_iter().for_each(|class| drop(class.put(&*function.name, method.clone(), function.head)));
+        }
+        self.flow.frames.pop();
     }
 
     /// A name that one of the file's wildcard imports brings in.

@@ -148,9 +148,12 @@ impl<'a> Evaluator<'a> {
         let before = middleware
             .iter()
             .flat_map(|middleware| middleware.functions.iter().map(move |function| (middleware, function)));
+        let before: Vec<_> = before.chain(own.iter().map(|function| (handler, function))).collect();
+        self.server.began = self.tick();
+        self.language.begin_request(self, &before);
         // Middleware mostly returns early for some requests, so only the calls that it is sure to make count here.
         let mut steps: Vec<Body> = before
-            .chain(own.iter().map(|function| (handler, function)))
+            .into_iter()
             .map(|(registered, function)| {
                 let mode = Mode { sure_calls_only: true, ..mode };
                 self.apart(mode, scope.clone(), "".into(), |this| this.call_handler(registered, function, None)).1
@@ -160,6 +163,10 @@ impl<'a> Evaluator<'a> {
         let ((), body) = self.apart(mode, scope, handler.path.as_str().into(), |this| {
             let mark = this.mark();
             this.call_handler(handler, last, None);
+            // What is left are the deadlines that middleware set.
+            let steps = tree::sequence(this.steps_since(mark));
+            let steps = this.hoist_deadlines(steps, 0);
+            this.emit(steps);
             this.answer_errors(mark);
         });
         steps.push(body);
@@ -167,7 +174,7 @@ impl<'a> Evaluator<'a> {
         tree::sequence(steps)
     }
 
-    pub(super) fn call_handler(&mut self, handler: &Handler<'a>, function: &Value<'a>, error: Option<Value<'a>>) {
+    pub fn call_handler(&mut self, handler: &Handler<'a>, function: &Value<'a>, error: Option<Value<'a>>) {
         let (function, span) = (self.on_instance(function), handler.span);
         let catalog = self.catalog;
         let passed: Vec<Value> = handler
@@ -181,7 +188,8 @@ impl<'a> Evaluator<'a> {
             })
             .collect();
         let leads = error.filter(|_| !handler.passes.contains("error"));
-        self.call(&function, Arguments::from_framework(leads.into_iter().chain(passed), span), span);
+        let result = self.call(&function, Arguments::from_framework(leads.into_iter().chain(passed), span), span);
+        self.language.handled(self, handler, &result);
     }
 
     /// A method that was registered by itself is called on the instance that stands for its class.

@@ -218,6 +218,13 @@ impl<'a> Evaluator<'a> {
         self.hold(object, Held { slot, value, span, scale: 1.0 });
     }
 
+    /// Puts `new` in the place of one of a setting's values.
+    pub fn replace(&mut self, object: &Handle<'a>, slot: Slot, old: &Value<'a>, new: Value<'a>) {
+        let mut object = object.write();
+        let held = object.library.iter_mut().flat_map(|library| &mut library.held);
+        held.filter(|held| held.slot == slot && held.value.same(old)).for_each(|held| held.value = new.clone());
+    }
+
     pub(super) fn set_selected(
         &mut self,
         object: &Handle<'a>,
@@ -227,6 +234,15 @@ impl<'a> Evaluator<'a> {
     ) {
         let value =
             if selector.inverted && !matches!(value, Value::Missing) { value.truth().negated().value() } else { value };
+        let value = match value
+            .as_number()
+            .exact()
+            .filter(|_| self.catalog.lineage(self.kind_of(object)).any(|kind| kind.zero_is_default))
+        {
+            Some(0.0) => return,
+            Some(..0.0) => Value::number(0.0),
+            _ => value,
+        };
         self.hold(object, Held { slot, value, span: Some(span), scale: selector.scale });
     }
 

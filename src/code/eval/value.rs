@@ -138,7 +138,9 @@ impl Number {
 
     /// In seconds, if a bare number counts units of `unit` seconds.
     pub fn in_units(self, unit: f64) -> Self {
-        if self.timed { self } else { self.combine(Self::exactly(unit), |number, unit| number * unit) }
+        // Dividing keeps 3e9 nanoseconds at exactly 3 seconds.
+        let scaled = |number: f64, unit: f64| if unit < 1.0 { number / unit.recip().round() } else { number * unit };
+        if self.timed { self } else { self.combine(Self::exactly(unit), scaled) }
     }
 }
 

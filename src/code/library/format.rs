@@ -60,6 +60,8 @@ pub struct Type {
     pub protocol: Option<ProtocolWord>,
     /// A method that no rule names returns the object itself.
     pub fluent: bool,
+    /// An option of zero keeps the default, and a negative one stands for zero.
+    pub zero_is_default: bool,
     /// Building one is enough to say that it is used, as for a model handed to an agent.
     pub used_unseen: bool,
     /// Positional arguments of `names`.

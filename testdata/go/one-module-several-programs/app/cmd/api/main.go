@@ -1,0 +1,11 @@
+package main
+
+import (
+	"os"
+
+	"example.com/app/internal/fetch"
+)
+
+func main() {
+	fetch.From(os.Getenv("STOCK_URL"))
+}

@@ -1,0 +1,9 @@
+package fetch
+
+import (
+	"net/http"
+)
+
+func From(address string) {
+	http.Get(address)
+}

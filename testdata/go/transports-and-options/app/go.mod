@@ -1,0 +1,8 @@
+module example.com/app
+
+go 1.24
+
+require (
+	github.com/caarlos0/env/v11 v11.3.1
+	github.com/hashicorp/go-retryablehttp v0.7.8
+)
