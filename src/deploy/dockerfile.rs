@@ -43,6 +43,8 @@ pub struct Image {
     pub placements: Vec<Placement>,
     /// Every path of the repository that went into it, through any stage.
     pub inputs: Vec<String>,
+    /// The packages that any stage gives to `go build`, as paths in the container.
+    pub compiled: Vec<String>,
 }
 
 /// Stages that copy from each other could otherwise double the list each time.
@@ -67,7 +69,24 @@ pub fn read(build: &Build, files: &Files, gaps: &Gaps) -> Option<Image> {
         reader.instruction(&instruction);
     }
     let target = build.target.as_ref().and_then(|target| reader.stage(target));
-    target.or(reader.stages.last().map(|stage| &stage.image)).cloned()
+    let image = target.or(reader.stages.last().map(|stage| &stage.image)).cloned()?;
+    let last = reader.stages.iter().rposition(|stage| Some(&stage.name) == build.target.as_ref());
+    let stages = reader.stages.iter().take(last.map_or(usize::MAX, |last| last + 1));
+    Some(Image { compiled: stages.flat_map(|stage| stage.image.compiled.clone()).collect(), ..image })
+}
+
+fn go_packages(script: &str, folder: &str) -> Vec<String> {
+    let builds = script.split("go build ").skip(1).chain(script.split("go install ").skip(1));
+    let package = |build: &str| {
+        let words: Vec<&str> = build.split(['&', ';', '|']).next().unwrap_or(build).split_whitespace().collect();
+        let is_package = |at: &usize| {
+            (words[*at].starts_with('.') || words[*at].contains("cmd/") || words[*at].ends_with(".go"))
+                && (*at == 0 || words[at - 1] != "-o")
+        };
+        let named = (0..words.len()).find(is_package).map_or(".", |at| words[at]);
+        container_path(folder, if named.ends_with(".go") { path::parent(named) } else { named })
+    };
+    builds.map(package).collect()
 }
 
 struct Stage {
@@ -130,6 +149,10 @@ impl Reader<'_> {
                     HealthcheckArguments::Cmd { arguments, .. } => self.words(arguments),
                     _ => Vec::new(),
                 };
+            }
+            Instruction::Run(run) => {
+                let words = self.words(&run.arguments).into_iter().map(|word| shell::expand(&word, &self.scope).value);
+                image.compiled.extend(go_packages(&words.collect::<Vec<_>>().join(" "), &image.working_folder));
             }
             Instruction::Copy(copy) => self.copy(image, &copy.options, &copy.src, &copy.dest),
             Instruction::Add(add) => self.copy(image, &add.options, &add.src, &add.dest),

@@ -103,6 +103,8 @@ pub struct Source {
     pub folder: String,
     /// Files and folders from outside `folder` that its image also holds.
     pub shared: Vec<String>,
+    /// The packages that its image compiles, as paths in the container. They tell one module's programs apart.
+    pub compiled: Vec<String>,
 }
 
 /// A file in the container that the repository holds: mounted, copied into the image, or from a ConfigMap.

@@ -189,8 +189,9 @@ impl<'a> Evaluator<'a> {
             (_, Some(Slot::Signal)) => object.value(),
             (_, Some(slot)) => self.held(object, *slot).map_or(Value::Unknown, |held| held.value),
             (None, None) => {
-                let whole =
-                    (!kind.instances.is_empty()).then(|| format!("{}.{path}", self.catalog.package(kind.model)));
+                let is_module =
+                    !kind.instances.is_empty() && object.read().library.as_ref().is_some_and(|own| own.made.is_none());
+                let whole = is_module.then(|| format!("{}.{path}", self.catalog.package(kind.model)));
                 let is_export = |name: &String| {
                     self.catalog.knows(name)
                         || self.catalog.instance(name).is_some_and(|other| other.id != kind.id)

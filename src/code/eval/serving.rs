@@ -137,7 +137,6 @@ impl<'a> Evaluator<'a> {
         middleware: &[Handler<'a>],
         request: (Option<Method>, Option<String>),
     ) -> Body {
-        self.server.request = request;
         let mode = Mode {
             serving: handler.methods.is_some(),
             has_context: handler.passes.contains("context"),
@@ -151,6 +150,7 @@ impl<'a> Evaluator<'a> {
         let before: Vec<_> = before.chain(own.iter().map(|function| (handler, function))).collect();
         self.server.began = self.tick();
         self.language.begin_request(self, &before);
+        self.server.request = request;
         // Middleware mostly returns early for some requests, so only the calls that it is sure to make count here.
         let mut steps: Vec<Body> = before
             .into_iter()

@@ -192,6 +192,13 @@ impl<'t> Lower<'t> {
         };
         let unlikely: Vec<bool> = clauses.iter().map(|clause| cancels(clause) || only_leaves(clause)).collect();
         let last = unlikely.iter().rposition(|unlikely| !unlikely).unwrap_or(0);
+        let mut body = Vec::new();
+        for (clause, _) in clauses.iter().zip(&unlikely).filter(|(_, unlikely)| **unlikely) {
+            body.push(Stmt::Expr(match clause.child_by_field_name("communication") {
+                Some(received) if self.base.text(received).ends_with(".Done()") => self.field(received, "right"),
+                _ => self.intrinsic(*clause, "may_end", Vec::new()),
+            }));
+        }
         let case = |(index, clause): (usize, Node<'t>)| {
             let test = if unlikely[index] { Kind::Bool(false) } else { Kind::Unknown(Vec::new()) };
             let statements = [clause.child_by_field_name("communication").as_slice(), &listed(clause)].concat();
@@ -200,6 +207,7 @@ impl<'t> Lower<'t> {
                 self.in_block(false, |this| this.sequence(&statements)),
             )
         };
-        if_chain(clauses.into_iter().enumerate().map(case).collect())
+        body.extend(if_chain(clauses.into_iter().enumerate().map(case).collect()));
+        body
     }
 }

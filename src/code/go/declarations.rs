@@ -118,7 +118,11 @@ impl<'t> Lower<'t> {
         let is_pointer = self.base.text(field).starts_with('*');
         let default = Some(if is_pointer { self.base.at(kind, Kind::Null) } else { self.zero(kind) });
         let decorators = field.child_by_field_name("tag").map(|tag| self.expression(tag)).into_iter().collect();
-        let declared = Some(self.type_of(kind));
+        // A struct with no name is lowered once, for its zero.
+        let declared = match default.as_ref().map(|zero| &zero.kind) {
+            Some(Kind::Call(call)) if kind.kind() == "struct_type" => Some(call.callee.clone()),
+            _ => Some(self.type_of(kind)),
+        };
         let variable = Variable { default, declared, decorators, ..Variable::new(self.base.unknown(field)) };
         let names = fields(field, "name");
         if names.is_empty() {
@@ -130,13 +134,14 @@ impl<'t> Lower<'t> {
 
     /// The named type that a value of this type is, or points to.
     pub(super) fn type_of(&mut self, mut kind: Node<'t>) -> Expr {
-        while matches!(kind.kind(), "pointer_type" | "parenthesized_type" | "generic_type")
+        while matches!(kind.kind(), "pointer_type" | "parenthesized_type" | "generic_type" | "type_elem")
             && let Some(inner) = kind.named_child(0)
         {
             kind = inner;
         }
         match (kind.kind(), kind.child_by_field_name("package")) {
             ("type_identifier" | "identifier", _) => self.variable(kind),
+            ("selector_expression", _) => self.expression(kind),
             ("qualified_type", Some(package)) => {
                 self.base.name(package).member(self.base.field_text(kind, "name"), self.base.span(kind))
             }
@@ -191,12 +196,24 @@ impl<'t> Lower<'t> {
             let lists = ["receiver", "parameters"].into_iter().filter_map(|field| node.child_by_field_name(field));
             function.parameters = lists.flat_map(children).flat_map(|one| this.parameters(one)).collect();
             let mut body = Vec::new();
+            let generic = node.child_by_field_name("type_parameters").map_or(Vec::new(), children);
+            for (position, name) in generic.into_iter().flat_map(|one| fields(one, "name")).enumerate() {
+                let given = this.base.at(name, Kind::Name(type_argument(position)));
+                function.parameters.push(Variable::new(given.clone()));
+                body.push(this.declare(name, None).declared_as(given));
+            }
             function.returns = node.child_by_field_name("result").map(|result| this.results(result, &mut body));
             body.extend(this.statements(node.child_by_field_name("body")?));
             Some(body)
         });
         (self.scopes.results, self.scopes.targets) = outer;
-        self.base.close_function(function, body)
+        // What these assign has been assigned by the time anything else reads it.
+        let is_first = matches!(&*function.name, "main" | "init") && node.kind() == "function_declaration";
+        let mut lowered = self.base.close_function(function, body);
+        if let (Kind::Function(function), true) = (&mut lowered.kind, is_first) {
+            function.assigns.clear();
+        }
+        lowered
     }
 
     fn parameters(&mut self, node: Node<'t>) -> Vec<Variable> {
@@ -242,4 +259,9 @@ fn specs(declaration: Node<'_>) -> Vec<Node<'_>> {
 fn bare_type_name(written: &str) -> &str {
     let name = written.split('[').next().unwrap_or(written);
     name.rsplit(['.', '*']).next().unwrap_or(name)
+}
+
+/// Type arguments that are written out are passed by these names, after the others.
+pub(super) fn type_argument(position: usize) -> crate::code::ir::Name {
+    format!("[{position}]").into()
 }

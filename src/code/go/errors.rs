@@ -2,6 +2,7 @@
 
 use super::values::is_of;
 use crate::code::eval::{Action, Evaluator, Handler, Invocation, Truth, Value};
+use crate::code::ir::Operator;
 use crate::code::library::Slot;
 use crate::model::{Outcome, Outcomes, Span};
 
@@ -23,7 +24,13 @@ pub fn action(name: &str) -> Option<Action> {
             let is_status = status.map_cases(|status| Truth::of((!status.is_opaque()).then_some(true)).value());
             if call.name == "Convert" { status } else { evaluator.list(vec![status, is_status], call.span) }
         },
-        "nil" => |_, _| Value::Null,
+        "context_error" => |evaluator, call| {
+            if super::policies::deadline_of(evaluator, &call.receiver).is_some() {
+                may_end(evaluator, call.span);
+            }
+            Value::Null
+        },
+        "may_end" => |evaluator, call| may_end(evaluator, call.span),
         "exit" => |evaluator, _| {
             evaluator.halt();
             Value::Unknown
@@ -117,4 +124,9 @@ pub fn answer_with<'a>(evaluator: &mut Evaluator<'a>, handler: &Handler<'a>, res
         _ => Value::Unknown,
     });
     evaluator.respond(&status, true, handler.span);
+}
+
+/// A test of the time, or of a channel. A loop that makes one ends some time, after an unknown number of attempts.
+pub fn may_end<'a>(evaluator: &mut Evaluator<'a>, span: Span) -> Value<'a> {
+    evaluator.binary(Operator::Less, &Value::Unknown, &Value::Unknown, span)
 }

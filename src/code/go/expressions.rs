@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::Lower;
+use super::declarations::type_argument;
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Stmt};
 use crate::code::lowering::{children, unescaped};
 
@@ -71,7 +72,10 @@ impl<'t> Lower<'t> {
     fn conversion(&mut self, node: Node<'t>) -> Expr {
         let operand = self.field(node, "operand");
         match node.child_by_field_name("type").filter(|kind| kind.kind() == "generic_type") {
-            Some(generic) => self.type_of(generic).call(vec![operand.passed(Passing::Position)], self.base.span(node)),
+            Some(generic) => {
+                let arguments = [vec![operand.passed(Passing::Position)], self.type_arguments(generic)].concat();
+                self.type_of(generic).call(arguments, self.base.span(node))
+            }
             None => operand,
         }
     }
@@ -96,8 +100,7 @@ impl<'t> Lower<'t> {
         let name = self.base.field_text(node, "function");
         match (name, &written[..]) {
             ("new", [kind]) => {
-                let kind =
-                    if kind.kind() == "selector_expression" { self.expression(*kind) } else { self.type_of(*kind) };
+                let kind = self.type_of(*kind);
                 return self.intrinsic(node, "zero", vec![kind]);
             }
             ("make", [kind, ..]) if kind.kind() == "slice_type" => return self.list(node, Vec::new()),
@@ -119,7 +122,17 @@ impl<'t> Lower<'t> {
             Some(spread) => self.expression(spread).passed(Passing::Spread),
             None => self.expression(one).passed(Passing::Position),
         };
-        callee.call(written.into_iter().map(argument).collect(), self.base.span(node))
+        let mut arguments: Vec<Argument> = written.into_iter().map(argument).collect();
+        arguments.extend(self.type_arguments(
+            node.child_by_field_name("function").filter(|one| one.kind() == "index_expression").unwrap_or(node),
+        ));
+        callee.call(arguments, self.base.span(node))
+    }
+
+    fn type_arguments(&mut self, node: Node<'t>) -> Vec<Argument> {
+        let index = node.child_by_field_name("index").into_iter().collect();
+        let written = node.child_by_field_name("type_arguments").map_or(index, children).into_iter().enumerate();
+        written.map(|(position, kind)| self.type_of(kind).passed(Passing::Named(type_argument(position)))).collect()
     }
 
     /// The type that `errors.As` looks for is the declared type of its target.

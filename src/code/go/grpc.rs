@@ -51,7 +51,11 @@ pub fn generated<'a>(
     let (service, connection) = (stub_service(last_part(name))?, arguments.at(0));
     let connection = connection.object().filter(|_| is_of(evaluator, &connection, "grpc/connection"))?;
     let stub = new_object(evaluator, "grpc/stub", span);
-    evaluator.absorb(&stub, connection);
+    if connection.read().library.as_ref().is_some_and(|library| library.foreign) {
+        evaluator.set(&stub, Slot::Timeout, Value::Unknown, Some(span));
+    } else {
+        evaluator.absorb(&stub, connection);
+    }
     evaluator.set(&stub, Slot::Service, Value::text(service), None);
     Some(stub.value())
 }

@@ -93,7 +93,7 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
     index(scan).map_or(Vec::new(), |index| index.entries.get_or_init(|| choose_mains(scan)).clone())
 }
 
-/// The `main` that the command names, else the one at the top, else all that aren't tools.
+/// Of the `main`s that the image compiles, the one that the command names, else the one at the top, else all that aren't tools.
 fn choose_mains(scan: &Scan) -> Vec<FileId> {
     if scan.command.first().is_some_and(|program| OTHER_RUNTIMES.contains(&path::file_name(program))) {
         return Vec::new();
@@ -103,6 +103,15 @@ fn choose_mains(scan: &Scan) -> Vec<FileId> {
     let (inside, outside): (Vec<_>, Vec<_>) = scan.sources.iter().copied().filter(is_main).partition(is_inside);
     let mains = if inside.is_empty() { outside } else { inside };
     let folder = |file: &FileId| path::parent(scan.relative(*file));
+    let is_compiled = |file: &&FileId| {
+        let ending = format!("/{}", folder(file));
+        scan.source.compiled.iter().any(|package| package.ends_with(&ending))
+    };
+    let compiled: Vec<FileId> = mains.iter().filter(is_compiled).copied().collect();
+    // An image may build a helper beside the program at the top, whose path says nothing.
+    let builds_nothing_else = !compiled.is_empty()
+        && scan.source.compiled.iter().all(|package| compiled.iter().any(|file| package.ends_with(folder(file))));
+    let mains = if builds_nothing_else { compiled } else { mains };
     let is_named = |file: &FileId, word: &str| {
         let word = path::file_name(word.trim_end_matches("/main.go").trim_end_matches('/'));
         let name = folder(file).rsplit('/').find(|name| *name != "cmd").unwrap_or("");

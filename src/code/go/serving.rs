@@ -3,11 +3,15 @@
 //! Every middleware is turned into a plain handler whose `next` only notes the request that it is given.
 //! The route's own handler then starts from that request, and so gets the deadlines that were put on it.
 
+use std::hash::Hasher;
+
+use rustc_hash::FxHasher;
+
 use super::values::{is_of, new_object};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Value, shared_action};
 use crate::code::ir::{Kind, Variable};
 use crate::code::library::Slot;
-use crate::model::{Method, Methods, Span};
+use crate::model::{HOLE, Method, Methods, Span};
 
 const PLAIN: &str = "net-http/writer net-http/context_request";
 
@@ -16,6 +20,8 @@ const REQUESTS: [&str; 4] = ["net-http/context_request", "grpc/context", "gin/co
 
 /// On the shelf while middleware runs for the request that it passes on.
 const PASSING: &str = "passing a request on";
+/// On the shelf: stands for the previous route's middleware, whose request is kept if the next route has the same.
+const CHAIN: &str = "middleware chain";
 /// On the shelf: the routers that a handler led to, and the prefix that it stripped on the way.
 const REACHED: &str = "routers reached";
 const STRIPPED: &str = "prefix stripped";
@@ -112,6 +118,16 @@ fn passes<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Strin
     call.get(evaluator, Slot::Arguments).as_str().unwrap_or(PLAIN).into()
 }
 
+/// A base path that isn't known is taken to be empty. As a wildcard, it would give a probe another route's handler.
+fn known_path(path: &Value) -> String {
+    let text = if path.is_nothing() { "/".into() } else { path.to_str().text };
+    match text.strip_prefix(HOLE) {
+        Some("") => "/(unknown)".into(),
+        Some(rest) => rest.into(),
+        None => text,
+    }
+}
+
 const REGISTERED: &str = "(registered)";
 
 /// Registers the handler in `value`, behind the middleware in `around`.
@@ -122,7 +138,7 @@ fn handle<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
         default.object().unwrap_or(&call.subject).clone()
     });
     let mode = call.get(evaluator, Slot::Mode).to_str().text;
-    let pattern = call.get(evaluator, Slot::Path).to_str().text;
+    let pattern = known_path(&call.get(evaluator, Slot::Path));
     let (verb, path) = pattern.split_once(' ').map_or(("", &*pattern), |(verb, path)| (verb, path.trim()));
     let is_subtree = matches!(&*mode, "mount" | "prefix") || (mode == "patterns" && path.ends_with('/'));
     call.subject.put(REGISTERED, Value::Bool(true), span);
@@ -212,8 +228,9 @@ fn add_middleware<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>, 
 fn group<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let Some(parent) = call.receiver.object().map(Handle::first_of_copies) else { return Value::Unknown };
     let child = evaluator.library_object(evaluator.kind_of(&parent), call.name, None, call.span);
-    let path = Some(call.get(evaluator, Slot::Path)).filter(|path| !path.is_nothing());
-    evaluator.add_mount(&child, Some(&parent), &path.map_or(String::new(), |path| path.to_str().text));
+    let path = call.get(evaluator, Slot::Path);
+    let prefix = if path.is_nothing() { String::new() } else { path.to_str().text };
+    evaluator.add_mount(&child, Some(&parent), prefix.trim_start_matches(HOLE));
     add_middleware(evaluator, call, Some(&child));
     if let Some((fill, _)) = evaluator.written(&call.subject, Slot::Callback) {
         evaluator.call(&fill, Arguments::of([child.value()], call.span), call.span);
@@ -223,7 +240,9 @@ fn group<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<
 
 /// A middleware hands the request on, to a router or to the next handler.
 fn next<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    evaluator.note_effect();
+    if evaluator.shelf.contains_key(REACHED) || evaluator.shelf.contains_key(PASSING) {
+        evaluator.note_effect();
+    }
     if let (Some(Value::Object(reached)), Some(router)) = (evaluator.shelf.get(REACHED), call.receiver.object())
         && !is_of(evaluator, &call.receiver, "net-http/next")
     {
@@ -276,6 +295,12 @@ fn serve_wrapped<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
 }
 
 pub fn begin_request<'a>(evaluator: &mut Evaluator<'a>, middleware: &[(&Handler<'a>, &Value<'a>)]) {
+    let mut state = FxHasher::default();
+    middleware.iter().for_each(|(_, function)| function.fingerprint(&mut state));
+    let chain = Value::text(state.finish().to_string());
+    if evaluator.shelf.insert(CHAIN.into(), chain.clone()).is_some_and(|before| before.same(&chain)) {
+        return;
+    }
     REQUESTS.iter().for_each(|id| drop(evaluator.shelf.remove(&format!("shared {id}"))));
     evaluator.shelf.insert(PASSING.into(), Value::Null);
     for (registered, function) in middleware {

@@ -55,53 +55,79 @@ fn flag<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
     value
 }
 
-/// Fills the struct in `value` from the environment, as its tags say. In the mode `names`, a field needs no tag.
-fn load_env<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let target = call.get(evaluator, Slot::Value);
-    forget(evaluator, &target, call.span, 0);
-    let by_name = call.get(evaluator, Slot::Mode).as_str() == Some("names");
-    if let (Some(instance), Some(prefix)) = (target.object(), call.get(evaluator, Slot::Prefix).as_str()) {
-        let prefix = if prefix.is_empty() { String::new() } else { format!("{}_", prefix.to_uppercase()) };
-        fill(evaluator, instance, &prefix, by_name, 0);
-    }
-    Value::Unknown
+/// How a library finds the variable for a field.
+#[derive(Clone, Copy)]
+struct Naming {
+    /// A field needs no tag, and a nested struct adds its name to the prefix.
+    by_field: bool,
+    splits_words: bool,
+    /// A name in a tag is also tried with no prefix.
+    prefix_is_optional: bool,
 }
 
-fn fill<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>, prefix: &str, by_name: bool, depth: u32) {
+/// Fills the struct in `value`, or a new one of the type argument, from the environment as its tags say.
+fn load_env<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let made = call.arguments.name("[0]").map(|(class, _)| evaluator.call(class, Arguments::default(), call.span));
+    let target = made.clone().unwrap_or_else(|| call.get(evaluator, Slot::Value));
+    forget(evaluator, &target, call.span, 0);
+    let mode = call.get(evaluator, Slot::Mode).to_str().text;
+    let [by_field, splits_words, prefix_is_optional] = ["fields", "words", "optional"].map(|word| mode.contains(word));
+    if let (Some(instance), Some(prefix)) = (target.object(), call.get(evaluator, Slot::Prefix).as_str()) {
+        let prefix = if by_field && !prefix.is_empty() { prefix.to_uppercase() + "_" } else { prefix.into() };
+        fill(evaluator, instance, &prefix, Naming { by_field, splits_words, prefix_is_optional }, 0);
+    }
+    made.unwrap_or_default()
+}
+
+fn fill<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>, prefix: &str, naming: Naming, depth: u32) {
     let Some(class) = instance.class().filter(|_| depth < 4) else { return };
     for field in class.definition().into_iter().flat_map(|class| &class.fields) {
         let span = field.target.span;
-        let options = tag(field, &["env", "envconfig"]).unwrap_or("");
-        let option = |name: &str| options.split(',').find_map(|part| part.trim().strip_prefix(name));
-        let written = options.split(',').next().filter(|name| !name.is_empty());
-        let name = written.map(String::from).or(by_name.then(|| variable_name(field)));
         let declared = field.declared.as_ref().map(|kind| evaluator.quietly(class.clone(), |this| this.eval(kind)));
-        if let Some(inner) = declared.as_ref().and_then(Value::object).filter(|inner| inner.definition().is_some()) {
-            let own = tag(field, &["envPrefix", "env-prefix"]).or(option("prefix=")).map(String::from);
-            let own = own.or(name.filter(|_| by_name && field.gathers.is_none()).map(|name| name + "_"));
-            let nested = instance.get(field.name()).filter(|nested| nested.object().is_some());
-            let nested = nested.unwrap_or_else(|| evaluator.instantiate(inner, Arguments::default(), span));
-            forget(evaluator, &nested, span, 0);
-            nested.object().into_iter().for_each(|nested| {
-                fill(evaluator, nested, &format!("{prefix}{}", own.as_deref().unwrap_or("")), by_name, depth + 1)
-            });
-            instance.put(field.name(), nested, span);
+        let Some(inner) = declared.as_ref().and_then(Value::object).filter(|inner| inner.definition().is_some()) else {
+            if let Some(value) = field_value(evaluator, field, prefix, naming) {
+                instance.put(field.name(), value, span);
+            }
             continue;
+        };
+        let own = tag(field, &["envPrefix", "env-prefix"]).or(tag_option(field, "prefix=")).map(String::from);
+        let own = own.or(variable_name(field, naming)
+            .filter(|_| naming.by_field && field.gathers.is_none())
+            .map(|name| name + "_"));
+        let nested = instance.get(field.name()).filter(|nested| nested.object().is_some());
+        let nested = nested.unwrap_or_else(|| evaluator.instantiate(inner, Arguments::default(), span));
+        forget(evaluator, &nested, span, 0);
+        if let Some(nested) = nested.object() {
+            fill(evaluator, nested, &format!("{prefix}{}", own.unwrap_or_default()), naming, depth + 1);
         }
-        let Some(name) = name else { continue };
-        let mut text = evaluator.variable(&format!("{prefix}{name}"));
-        if text.is_nothing() && by_name && written.is_some() {
-            text = evaluator.variable(&name);
-        }
-        if text.is_nothing() {
-            let Some(default) = tag(field, &["envDefault", "env-default", "default"]).or(option("default=")) else {
-                continue;
-            };
-            text = Value::from_str(Str { text: default.into(), from: Some(span), fresh: None });
-        }
-        let kind = Some(super::serving::declared_name(field)).filter(|kind| !kind.is_empty()).unwrap_or("string");
-        instance.put(field.name(), parsed(&text, kind).unwrap_or_default(), span);
+        instance.put(field.name(), nested, span);
     }
+}
+
+fn field_value<'a>(evaluator: &mut Evaluator<'a>, field: &Variable, prefix: &str, naming: Naming) -> Option<Value<'a>> {
+    let name = variable_name(field, naming)?;
+    let mut text = evaluator.variable(&format!("{prefix}{name}"));
+    if text.is_nothing() && naming.prefix_is_optional && tag(field, NAME_TAGS).is_some() {
+        text = evaluator.variable(&name);
+    }
+    let default = tag(field, &["envDefault", "env-default", "default"]);
+    let default = default.or(tag_option(field, "default=")).or(tag_option(field, "default:"));
+    let default =
+        default.map(|text| Value::from_str(Str { text: text.into(), from: Some(field.target.span), fresh: None }));
+    if text.is_nothing() && default.is_none() {
+        return None;
+    }
+    let kind = Some(super::serving::declared_name(field)).filter(|kind| !kind.is_empty()).unwrap_or("string");
+    Some(text.map_cases(|text| match (if text.is_nothing() { default.as_ref() } else { Some(text) }, kind) {
+        (Some(text @ Value::Text(_)), "string") => text.clone(),
+        (text, _) => text.and_then(|text| parsed(text, kind)).unwrap_or_default(),
+    }))
+}
+
+const NAME_TAGS: &[&str] = &["env", "envconfig"];
+
+fn tag_option<'v>(field: &'v Variable, name: &str) -> Option<&'v str> {
+    tag(field, &["env", "conf"])?.split(',').find_map(|part| part.trim().strip_prefix(name))
 }
 
 fn tag<'v>(field: &'v Variable, keys: &[&str]) -> Option<&'v str> {
@@ -111,9 +137,13 @@ fn tag<'v>(field: &'v Variable, keys: &[&str]) -> Option<&'v str> {
         .find_map(|(key, value)| keys.contains(&key.trim().trim_end_matches(':')).then_some(value))
 }
 
-/// `MaxTries` is `MAXTRIES`, or with `split_words` `MAX_TRIES`.
-fn variable_name(field: &Variable) -> String {
-    let splits = tag(field, &["split_words"]) == Some("true");
+/// The name in its tag. Without one `MaxTries` is `MAXTRIES`, or split into words `MAX_TRIES`.
+fn variable_name(field: &Variable, naming: Naming) -> Option<String> {
+    let written = tag(field, NAME_TAGS).and_then(|options| options.split(',').next()).filter(|name| !name.is_empty());
+    if written.is_some() || !naming.by_field {
+        return written.map(String::from);
+    }
+    let splits = naming.splits_words || tag(field, &["split_words"]) == Some("true");
     let letters: Vec<char> = field.name().chars().collect();
     let starts_word = |at: usize| {
         let is_lower = |at: usize| letters.get(at).is_some_and(|letter| letter.is_lowercase());
@@ -123,7 +153,7 @@ fn variable_name(field: &Variable) -> String {
         .iter()
         .enumerate()
         .flat_map(|(at, letter)| starts_word(at).then_some('_').into_iter().chain(letter.to_uppercase()));
-    spelt.collect()
+    Some(spelt.collect())
 }
 
 /// Runs the subcommand, among those in `within`, that the command line names, after the set-up in `callback`.

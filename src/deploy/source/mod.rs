@@ -94,7 +94,7 @@ impl<'a> Sources<'a> {
             let bound =
                 container.binds.iter().map(|bind| &bind.from).filter(|from| packages::holds_code(self.files, from));
             let inputs = image.inputs.iter().chain(bound).filter(|_| !is_ready_made);
-            Source { shared: self.shared(&folder, inputs), folder }
+            Source { shared: self.shared(&folder, inputs), folder, compiled: image.compiled.clone() }
         });
         image
     }

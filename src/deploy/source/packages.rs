@@ -115,7 +115,11 @@ impl<'a> Packages<'a> {
                 name: choices.into_iter().find(|name| taken.insert(name.clone())).unwrap_or(name),
                 span: Some(Span::start_of(file)),
                 replicas: Setting::Default(1),
-                source: Some(Source { folder: folder.into(), shared: self.needed_by(folder).into_iter().collect() }),
+                source: Some(Source {
+                    folder: folder.into(),
+                    shared: self.needed_by(folder).into_iter().collect(),
+                    compiled: Vec::new(),
+                }),
                 ..Service::default()
             });
         }

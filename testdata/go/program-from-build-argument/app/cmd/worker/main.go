@@ -1,0 +1,10 @@
+package main
+
+import (
+	"net/http"
+	"os"
+)
+
+func main() {
+	http.Get(os.Getenv("MAIL_URL"))
+}
