@@ -197,6 +197,8 @@ pub struct Function {
     pub role: Role,
     pub is_async: bool,
     pub parameters: Vec<Variable>,
+    /// Variables that hold a call's type arguments.
+    pub type_parameters: Vec<Expr>,
     pub returns: Option<Expr>,
     /// Decorators, annotations or attributes, outermost first.
     pub decorators: Vec<Expr>,
@@ -287,6 +289,7 @@ impl Function {
             role: Role::Plain,
             is_async: false,
             parameters: Vec::new(),
+            type_parameters: Vec::new(),
             returns: None,
             decorators: Vec::new(),
             body: None,

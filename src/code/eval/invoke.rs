@@ -267,6 +267,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn bind_parameters(&mut self, function: &'a Function, mut arguments: Arguments<'a>) {
+        for (position, name) in function.type_parameters.iter().enumerate() {
+            self.bind(name, arguments.types.get(position).cloned().unwrap_or_default(), true, name.span);
+        }
         let mut positional = std::mem::take(&mut arguments.positional).into_iter();
         for parameter in &function.parameters {
             let span = parameter.target.span;

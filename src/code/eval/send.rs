@@ -68,7 +68,7 @@ fn names_key(name: &str) -> bool {
 }
 
 pub(super) fn joined_path(mut base: Str, path: &Str) -> Str {
-    if !path.text.is_empty() {
+    if !path.text.is_empty() && !base.text.ends_with("://") {
         base.text.truncate(base.text.trim_end_matches('/').len());
         base.text.push_str(if path.text.starts_with('/') { "" } else { "/" });
     }
