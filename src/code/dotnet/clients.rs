@@ -87,6 +87,7 @@ fn add_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> V
     };
     if let (Some(kind), Some(class)) = (types.first(), types.last()) {
         let is_generated = matches!(call.name, "AddRefitClient" | "AddGrpcClient");
+        container::note_short_lived(evaluator, class);
         builder.put(call.name.to_string(), kind.clone(), call.span);
         evaluator.shelf.insert(format!("typed client {}", name_of(class)), builder.value());
         container::register(
@@ -112,7 +113,6 @@ fn add_step<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>, step: 
 
 fn add_policy_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let given = call.arguments.values().next().cloned().unwrap_or_default();
-    let host = shared(evaluator, hosting::HOST);
     let policy = match given.as_str() {
         Some(name) => evaluator.shelf.get(&format!("policy {name}")).cloned().unwrap_or_default(),
         None if call.name == "AddTransientHttpErrorPolicy" => {
@@ -120,13 +120,7 @@ fn add_policy_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, '
             let condition = evaluator.call(&transient, Default::default(), call.span);
             call_back(evaluator, &given, |_, _| condition.clone())
         }
-        None if evaluator.is_callable(&given) => {
-            call_back(
-                evaluator,
-                &given,
-                |position, count| if position == 0 && count > 1 { host.clone() } else { Value::Unknown },
-            )
-        }
+        None if evaluator.is_callable(&given) => selected_policy(evaluator, &given, call.span),
         None => given,
     };
     // Which of several policies a request gets is decided by code that may well spare its writes.
@@ -138,11 +132,32 @@ fn add_policy_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, '
     add_step(evaluator, call, policy)
 }
 
+/// A selector runs for each request, so a policy that it builds keeps no state between them.
+fn selected_policy<'a>(evaluator: &mut Evaluator<'a>, selector: &Value<'a>, span: Span) -> Value<'a> {
+    let (host, before) = (shared(evaluator, hosting::HOST), new_object(evaluator, "settings", span).born());
+    let policy = call_back(
+        evaluator,
+        selector,
+        |position, count| if position == 0 && count > 1 { host.clone() } else { Value::Unknown },
+    );
+    let written = evaluator.innermost_function(selector).map(|closure| closure.function);
+    // With a third parameter, the key, the framework keeps the policy.
+    if let Some(function) = written.filter(|function| function.parameters.len() < 3) {
+        let strategies = policies::strategies(evaluator, &policy, span);
+        let own =
+            strategies.iter().filter(|strategy| strategy.born() > before && function.span.contains(strategy.span()));
+        own.for_each(|strategy| strategy.write().lasting = false);
+    }
+    policy
+}
+
 fn add_standard_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let options = new_object(evaluator, STANDARD, call.span);
     let left_out = if call.name.contains("Hedging") { "Retry" } else { "Hedging" };
     for (name, id) in PARTS.into_iter().filter(|(name, _)| *name != left_out) {
-        options.put(name, new_object(evaluator, id, call.span).value(), call.span);
+        let part = new_object(evaluator, id, call.span);
+        evaluator.note_policy(&part);
+        options.put(name, part.value(), call.span);
     }
     options.put("removable", Value::Null, call.span);
     configure_standard(evaluator, &options, call);

@@ -7,7 +7,7 @@ use super::names::{self, call_back, callbacks, is_kind, keep, kept, name_of, new
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Number, Shape, Str, Value};
 use crate::code::library::Slot;
 use crate::files::path;
-use crate::model::{FileId, HOLE, Span};
+use crate::model::{Address, Connection, FileId, HOLE, Protocol, Span};
 use crate::syntax::duration;
 
 pub const SECTION: &str = "configuration/section";
@@ -38,6 +38,7 @@ pub fn action(name: &str) -> Option<Action> {
             call.receiver.clone()
         },
         "configure_options" => configure_options,
+        "proxy_destinations" => proxy_destinations,
         "is_environment" => |evaluator, call| {
             let wanted = call.arguments.at(0).as_str().unwrap_or(call.name.trim_start_matches("Is")).to_string();
             environment_name(evaluator)
@@ -140,6 +141,9 @@ fn absent<'a>(evaluator: &Evaluator<'a>) -> Value<'a> {
 }
 
 fn as_key(variable: &str) -> String {
+    if let Some((_, name)) = variable.split_once("CONNSTR_") {
+        return format!("connectionstrings:{}", name.to_ascii_lowercase());
+    }
     variable.trim_start_matches("ASPNETCORE_").trim_start_matches("DOTNET_").replace("__", ":").to_ascii_lowercase()
 }
 
@@ -300,4 +304,24 @@ fn apply<'a>(evaluator: &mut Evaluator<'a>, step: &Value<'a>, options: &Value<'a
             call_back(evaluator, step, |position, _| if position == 0 { options.clone() } else { root.clone() });
         }
     }
+}
+
+/// A gateway calls each address that the configuration lists under a key with the rule's `name` in it.
+fn proxy_destinations<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let list = call.get(evaluator, Slot::Name).to_str().text;
+    let mut keys: Vec<String> =
+        settings(evaluator).iter().flat_map(Handle::entries).map(|(key, ..)| key.to_string()).collect();
+    keys.extend(evaluator.variable_names().into_iter().map(as_key));
+    for key in keys.iter().filter(|key| key.contains(&list) && (key.ends_with(":address") || key.ends_with(":host"))) {
+        let text = value_of(evaluator, key).to_str();
+        let address = Address::parse(&text.text);
+        if address.host.is_some() {
+            evaluator.add_connection(Connection {
+                address,
+                protocol: Protocol::Http,
+                span: text.from.unwrap_or(call.span),
+            });
+        }
+    }
+    call.receiver.clone()
 }

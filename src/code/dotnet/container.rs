@@ -1,7 +1,7 @@
 //! Dependency injection: what is registered, and what a parameter or a field is given.
 
 use super::names::{self, attributes, call_back, has_methods, keep, kept, name_of, shared, type_argument, type_name};
-use super::{clients, configuration, hosting, runtime, stores};
+use super::{clients, configuration, hosting, policies, runtime, stores};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Value};
 use crate::code::ir::Variable;
 use crate::model::Span;
@@ -17,6 +17,9 @@ pub fn action(name: &str) -> Option<Action> {
         "register_service" => register_service,
         "get_service" => |evaluator, call| {
             let kind = call.arguments.types.first().cloned().unwrap_or(call.arguments.at(0));
+            if let [_, options] = &call.arguments.types[..] {
+                return configuration::options_of(evaluator, options, call.span);
+            }
             let key = call.arguments.at(0).as_str().map(String::from);
             resolve(evaluator, &kind, key.as_deref(), call.span)
         },
@@ -63,6 +66,9 @@ fn register_service<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
         call.arguments.types.iter().chain(call.arguments.values().skip(usize::from(is_keyed))).collect();
     let (Some(kind), Some(made_by)) = (given.first(), given.last()) else { return call.receiver.clone() };
     let key = key_of(evaluator, kind, named.as_deref());
+    if !call.name.ends_with("Singleton") && call.name != "AddHostedService" {
+        note_short_lived(evaluator, made_by);
+    }
     if call.name == "AddHostedService" || name_of(kind) == "IHostedService" {
         keep(evaluator, HOSTED, (*made_by).clone(), call.span);
     } else if evaluator.is_callable(kind) {
@@ -138,8 +144,36 @@ pub fn build<'a>(evaluator: &mut Evaluator<'a>, made_by: &Value<'a>, span: Span)
         Some(class) => this.instantiate(class, Arguments::from_framework([], place), place),
         None => call_back(this, made_by, |_, _| host.clone()),
     });
+    if let Some(instance) =
+        made.object().filter(|_| class.is_some() && evaluator.shelf.contains_key(&short_lived(made_by)))
+    {
+        end_with_request(evaluator, instance);
+    }
     evaluator.shelf.insert(key, made.clone());
     made
+}
+
+fn short_lived(class: &Value) -> String {
+    format!("short-lived {}", name_of(class))
+}
+
+/// Each request gets its own instance of the class.
+pub fn note_short_lived<'a>(evaluator: &mut Evaluator<'a>, class: &Value<'a>) {
+    evaluator.shelf.insert(short_lived(class), Value::Null);
+}
+
+/// The policies that such an instance builds for itself keep no state from one request to the next.
+fn end_with_request<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>) {
+    instance.write().lasting = false;
+    let methods: Vec<_> =
+        evaluator.own_classes(instance).iter().flat_map(|class| names::methods_of(evaluator, class)).collect();
+    for (_, value, span) in instance.entries() {
+        for strategy in policies::strategies(evaluator, &value, span) {
+            if methods.iter().any(|(method, _)| method.span.contains(strategy.span())) && evaluator.is_wrapper(&value) {
+                strategy.write().lasting = false;
+            }
+        }
+    }
 }
 
 pub fn parameter<'a>(evaluator: &mut Evaluator<'a>, variable: &'a Variable) -> Value<'a> {
@@ -168,6 +202,7 @@ pub fn parameter<'a>(evaluator: &mut Evaluator<'a>, variable: &'a Variable) -> V
             resolve(evaluator, &kind, None, span)
         }
         "HttpClient" if let Some(client) = clients::typed_client(evaluator) => client,
+        "" => Value::Unknown,
         name => {
             let keyed = attributes(&variable.decorators).find(|(name, _)| *name == "FromKeyedServices");
             let named = keyed

@@ -198,6 +198,10 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn function(&mut self, node: Node<'t>, mut function: Function) -> Expr {
+        let generics = child_of(node, "type_parameter_list").map_or(Vec::new(), children);
+        let outer_generics = self.generics.len();
+        self.generics.extend(generics.iter().map(|name| self.base.text(*name)));
+        function.type_parameters = generics.into_iter().map(|name| self.base.name(name)).collect();
         function.parameters = node.child_by_field_name("parameters").map_or(Vec::new(), |list| self.parameters(list));
         function.is_async = self.has_modifier(node, &["async"]);
         function.decorators = self.attributes(node);
@@ -212,6 +216,7 @@ impl<'t> Lower<'t> {
             _ => vec![Stmt::Return(self.expression_for(body, returns))],
         });
         self.returns = outer;
+        self.generics.truncate(outer_generics);
         self.base.close_function(function, body.map(|body| first.into_iter().chain(body).collect()))
     }
 
@@ -262,7 +267,10 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn plain_type(&self, node: Node<'t>) -> Expr {
-        self.base.at(node, Kind::Import(self.type_name(node).into()))
+        match self.generics.contains(&self.base.text(node)) {
+            true => self.base.name(node),
+            false => self.base.at(node, Kind::Import(self.type_name(node).into())),
+        }
     }
 
     /// A type's name without its namespace. A generated gRPC type keeps its service's name in front.

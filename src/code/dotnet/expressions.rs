@@ -197,7 +197,10 @@ impl<'t> Lower<'t> {
             _ => self.expression(access),
         };
         let types = child_of(name, "type_argument_list").map_or(Vec::new(), children);
-        let types = types.into_iter().map(|kind| self.plain_type(kind)).collect();
+        // Which options are asked for matters, so `IOptions<T>` is followed by `T`.
+        let options = types.first().filter(|kind| self.base.text(**kind).starts_with("IOptions"));
+        let inner = options.and_then(|kind| child_of(*kind, "type_argument_list")?.named_child(0));
+        let types = types.into_iter().chain(inner).map(|kind| self.plain_type(kind)).collect();
         let arguments = list.map_or(Vec::new(), |list| self.arguments(list));
         Expr { kind: Kind::Call(Box::new(Call { callee, arguments, types })), span }
     }

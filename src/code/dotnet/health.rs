@@ -2,7 +2,7 @@
 
 use super::names::{call_back, callbacks, is_kind, keep, kept, new_object, shared};
 use super::{container, hosting, stores};
-use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Shape, Value};
+use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Shape, Value, shared_action};
 use crate::code::library::Slot;
 use crate::model::Outcomes;
 
@@ -56,20 +56,27 @@ fn map_checks<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> V
     call.receiver.clone()
 }
 
-/// A check runs only if the predicate is sure to pick it. One that fails makes the answer 503.
+/// The checks that the predicate is sure to pick run side by side. One that fails makes the answer 503.
 fn run_checks<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (predicate, mark) = (call.arguments.at(0), evaluator.mark());
     for check in kept(evaluator, CHECKS) {
         let is_picked = predicate.is_nothing()
             || !call_back(evaluator, &predicate, |_, _| check.clone()).truth().no.meets(Outcomes::OK);
         if let Some(check) = check.object().filter(|_| is_picked) {
+            let start = evaluator.mark();
             run_check(evaluator, check);
+            evaluator.catch_since(start, None, Value::Unknown, |this, _| {
+                this.respond(&Value::number(503.0), false, call.span);
+                Value::Unknown
+            });
         }
     }
-    evaluator.catch_since(mark, None, Value::Unknown, |this, _| {
-        this.respond(&Value::number(503.0), false, call.span);
-        Value::Unknown
-    })
+    let (subject, arguments) = (call.subject.clone(), Arguments::default());
+    shared_action(
+        "parallel",
+        evaluator,
+        &Invocation { receiver: Value::Missing, subject, arguments: &arguments, mark, ..*call },
+    )
 }
 
 fn run_check<'a>(evaluator: &mut Evaluator<'a>, check: &Handle<'a>) {

@@ -156,6 +156,7 @@ fn add_controller<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) {
     let mut inherited = classes.iter().filter_map(Handle::definition).flat_map(|class| attributes(&class.decorators));
     let prefix =
         inherited.find(|(name, _)| *name == "Route").and_then(|(_, route)| attribute_text(evaluator, class, route));
+    container::note_short_lived(evaluator, &class.value());
     let instance = container::build(evaluator, &class.value(), class.span());
     let methods: Vec<_> = classes.iter().flat_map(|class| names::methods_of(evaluator, class)).collect();
     for (function, method) in methods.into_iter().filter(|(function, _)| is_action(function)) {

@@ -42,6 +42,8 @@ struct Lower<'t> {
     declared: FxHashMap<&'t str, Node<'t>>,
     /// The open function's result type.
     returns: Option<Node<'t>>,
+    /// The type parameters of the open functions.
+    generics: Vec<&'t str>,
     /// What stands before the `?.` that is being lowered.
     accessed: Option<Expr>,
 }
@@ -66,8 +68,8 @@ impl Language for DotNet {
     fn lower(&self, file: FileId, _: &str, text: &str) -> Option<Module> {
         let text = &*statements::without_debug_code(text);
         let tree = lowering::parse(&tree_sitter_c_sharp::LANGUAGE.into(), text)?;
-        let (aliases, declared, returns, accessed) = Default::default();
-        let mut lower = Lower { base: Lowering::new(file, text), aliases, declared, returns, accessed };
+        let (aliases, declared, returns, generics, accessed) = Default::default();
+        let mut lower = Lower { base: Lowering::new(file, text), aliases, declared, returns, generics, accessed };
         let body = lower.file(tree.root_node());
         Some(lower.base.finish(body))
     }

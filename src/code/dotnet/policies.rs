@@ -1,8 +1,10 @@
 //! Polly's policies and strategies.
 
 use super::names::{call_back, callbacks, is_kind, name_of, new_object, shared};
+use super::projects::words;
 use super::{container, hosting, runtime};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Thrown, Value, shared_action};
+use crate::code::ir::{Expr, Function, Kind, Stmt, Variable};
 use crate::code::library::Slot;
 use crate::model::{ErrorType, Method, Outcomes, Span};
 
@@ -19,6 +21,11 @@ pub fn action(name: &str) -> Option<Action> {
         "wrap_policies" => wrap_policies,
         "add_strategy" => add_strategy,
         "execute" => execute,
+        "timeout_policy" => |evaluator, call| {
+            let is_pessimistic = call.arguments.values().any(|value| name_of(value) == "Pessimistic");
+            evaluator.set(&call.subject, Slot::Abandons, Value::Bool(is_pessimistic), None);
+            call.subject.value()
+        },
         "disable_for" => |evaluator, call| {
             let spared: Vec<String> =
                 call.arguments.values().map(|method| name_of(method).to_ascii_uppercase()).collect();
@@ -63,6 +70,7 @@ fn retry_policy<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) ->
         names.iter().find_map(|name| call.arguments.name(name)).or(call.arguments.positional.get(position)).cloned()
     };
     let (policy, waits) = (&call.subject, call.name.starts_with("Wait"));
+    evaluator.note_policy(policy);
     let wait = match given(&["retryCount", "sleepDurations"], 0) {
         _ if call.name.contains("Forever") => given(&["sleepDurationProvider"], 0),
         Some((backoff, _)) if backoff.object().is_some_and(Handle::is_library) => {
@@ -155,6 +163,7 @@ fn add_strategy<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) ->
         }
     };
     let Some(strategy) = made.object() else { return call.receiver.clone() };
+    evaluator.note_policy(strategy);
     if call.name == "AddFallback" {
         fall_back(evaluator, strategy, &Value::Unknown, call.span);
     }
@@ -179,7 +188,7 @@ pub fn settle_waits<'a>(evaluator: &mut Evaluator<'a>, retry: &Handle<'a>) {
 fn execute<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let function = call.get(evaluator, Slot::Function);
     let function = evaluator.innermost_function(&function);
-    let is_async = function.is_some_and(|closure| closure.function.is_async);
+    let is_async = function.as_ref().is_some_and(|closure| gives_task(closure.function));
     if call.name == "Execute" && is_async {
         let reason =
             "`Execute` returns the task of an async callback at once, so this policy never sees it fail".into();
@@ -190,13 +199,54 @@ fn execute<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
     let token = runtime::token_in(evaluator, call.arguments);
     evaluator.shelf.extend(token.map(|token| (runtime::PASSED_TOKEN.to_string(), token)));
     let mark = evaluator.mark();
-    let value = shared_action("wrap", evaluator, call);
+    let subject = match function.filter(|closure| ignores_token(evaluator, closure.function)) {
+        Some(_) => without_cooperative_timeouts(evaluator, call),
+        None => call.subject.clone(),
+    };
+    let value = shared_action("wrap", evaluator, &Invocation { receiver: call.receiver.clone(), subject, ..*call });
     evaluator.shelf.remove(runtime::PASSED_TOKEN);
     evaluator.shelf.extend(outer.map(|token| (runtime::PASSED_TOKEN.to_string(), token)));
     if call.name.contains("Capture") || call.name.contains("Outcome") {
         return evaluator.catch_since(mark, None, value, |_, error| error);
     }
     value
+}
+
+fn gives_task(function: &Function) -> bool {
+    let Some([Stmt::Return(Expr { kind: Kind::Call(call), .. })]) = function.body.as_deref() else {
+        return function.is_async;
+    };
+    function.is_async || matches!(&call.callee.kind, Kind::Member(_, name) if name.ends_with("Async"))
+}
+
+/// Whether a lambda has no parameter for the policy's token, or never names it.
+fn ignores_token(evaluator: &Evaluator, function: &Function) -> bool {
+    let text = evaluator.program.scan.files.text(function.span.file).get(function.span.range()).unwrap_or("");
+    let is_used =
+        |parameter: &Variable| words(text).filter(|word| *word == parameter.name() && *word != "_").count() > 1;
+    function.name.is_empty() && !function.parameters.iter().any(is_used)
+}
+
+/// Unless it is pessimistic, a timeout only cancels the token.
+fn without_cooperative_timeouts<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Handle<'a> {
+    let all = strategies(evaluator, &call.receiver, call.span);
+    let (idle, working): (Vec<_>, Vec<_>) = all.into_iter().partition(|strategy| {
+        evaluator.limit(strategy, Slot::Timeout).get().is_some() && !evaluator.flag(strategy, Slot::Abandons)
+    });
+    if idle.is_empty() {
+        return call.subject.clone();
+    }
+    let reason = "the callback doesn't use the policy's token, so its timeout stops nothing".into();
+    evaluator.report_ineffective(
+        call.span,
+        reason,
+        "take the `CancellationToken` as the callback's parameter and pass it to the call".into(),
+    );
+    let pipeline = new_object(evaluator, PIPELINE, call.span);
+    working.iter().for_each(|strategy| append(evaluator, &pipeline, &strategy.value(), call.span));
+    let function = call.get(evaluator, Slot::Function);
+    evaluator.set(&pipeline, Slot::Function, function, Some(call.span));
+    pipeline
 }
 
 /// The pipeline that a callback sets up.

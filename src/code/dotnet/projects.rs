@@ -20,6 +20,8 @@ pub struct Projects {
     /// The folder of the service's own project.
     pub folder: String,
     pub entry: Option<FileId>,
+    /// It is built on ASP.NET Core.
+    pub is_server: bool,
     sources: Vec<FileId>,
     pub types: Index,
     pub extension_methods: Index,
@@ -41,7 +43,7 @@ static STARTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u)static +(?:async +)?[\w<>.]+ +Main *\(|\.Create(?:Default|Application|Slim)?Builder\(args")
 });
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
 }
 
@@ -72,7 +74,8 @@ impl Projects {
         }
         sources.sort();
         sources.dedup();
-        let mut projects = Self { manifests, folder: folder.into(), sources, ..Self::default() };
+        let is_server = manifests.first().is_none_or(|own| scan.files.text(*own).contains("Sdk.Web"));
+        let mut projects = Self { is_server, manifests, folder: folder.into(), sources, ..Self::default() };
         projects.sources.par_iter().for_each(|file| {
             scan.files.text(*file);
         });

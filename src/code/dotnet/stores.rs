@@ -1,6 +1,6 @@
 //! Connection strings, and Entity Framework's contexts.
 
-use super::names::{call_back, callbacks, is_kind, name_of, shared};
+use super::names::{call_back, callbacks, is_kind, name_of, projects, shared};
 use super::{configuration, container, hosting};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Number, Value, shared_action};
 use crate::code::library::Slot;
@@ -60,7 +60,10 @@ fn read_connection_string<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>
     match option(&["maximumpoolsize", "maxpoolsize"]) {
         _ if !has_pool => {}
         Some(size) => evaluator.set(client, Slot::PoolSize, number(size), Some(place)),
-        None if !written.text.contains(crate::model::HOLE) => {
+        // Only requests that run side by side fill a pool.
+        None if !written.text.contains(crate::model::HOLE)
+            && projects(evaluator).is_some_and(|projects| projects.is_server) =>
+        {
             let usual = evaluator.setting_value(client, Slot::Capacity);
             evaluator.set(client, Slot::PoolSize, usual, None);
         }
@@ -109,7 +112,9 @@ fn use_provider<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) ->
     let Some(options) = call.receiver.object() else { return Value::Unknown };
     if let Some((address, span)) = call.arguments.positional.first().filter(|(first, _)| !evaluator.is_callable(first))
     {
-        evaluator.set(options, Slot::BaseUrl, address.clone(), Some(*span));
+        let given =
+            address.object().map_or(address.clone(), |connection| evaluator.setting_value(connection, Slot::BaseUrl));
+        evaluator.set(options, Slot::BaseUrl, given, Some(*span));
         read_connection_string(evaluator, options, call.span);
     }
     hosting::configure(evaluator, call)

@@ -182,6 +182,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// A policy that many functions share goes by the one that builds it.
+    pub fn note_policy(&mut self, policy: &Handle<'a>) {
+        let symbol = self.symbol();
+        self.sweep.symbols.entry(policy.span()).or_insert(symbol);
+    }
+
     /// The function that holds `span`, if that is a client's construction; else the running one.
     pub(super) fn symbol_at(&mut self, span: Span) -> Arc<str> {
         let wrapped = self
