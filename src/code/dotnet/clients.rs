@@ -190,12 +190,16 @@ fn configure_standard<'a>(evaluator: &mut Evaluator<'a>, options: &Handle<'a>, c
     }
 }
 
-/// A handler of the repository's own isn't followed, so what its file speaks of is taken to be done.
+/// A handler of the repository's own is followed if it may retry. Else, what its file speaks of is taken to be done.
 fn add_message_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let class = call.arguments.types.first().and_then(Value::object);
     let text = class.map_or("", |class| evaluator.program.scan.files.text(class.span().file)).to_ascii_lowercase();
     if let Some(builder) = call.receiver.object().filter(|_| text.contains("idempoten")) {
         evaluator.set(builder, Slot::IdempotencyKey, Value::Unknown, Some(call.span));
+    }
+    let repeats = ["for (", "while (", "retry"].iter().any(|word| text.contains(word));
+    if let (Some(builder), Some(class)) = (call.receiver.object().filter(|_| repeats), class) {
+        builder.put(requests::OWN_HANDLER, class.value(), call.span);
     }
     if text.contains("cancelafter") || text.contains("timeout") {
         add_step(evaluator, call, Value::Unknown)
@@ -233,6 +237,10 @@ fn client_of<'a>(evaluator: &mut Evaluator<'a>, builder: &Handle<'a>) -> Handle<
     let (defaults, host) = (builder_named(evaluator, DEFAULTS, span), shared(evaluator, hosting::HOST));
     let mut handlers: Vec<Value> = Vec::new();
     for source in [&defaults, builder] {
+        source
+            .get(requests::OWN_HANDLER)
+            .into_iter()
+            .for_each(|class| drop(client.put(requests::OWN_HANDLER, class, span)));
         for slot in [Slot::IdempotencyKey, Slot::Inbound] {
             evaluator
                 .written(source, slot)
@@ -242,7 +250,9 @@ fn client_of<'a>(evaluator: &mut Evaluator<'a>, builder: &Handle<'a>) -> Handle<
         for step in evaluator.all_held(source, Slot::Within).into_iter().map(|held| held.value) {
             if evaluator.is_callable(&step) && !evaluator.is_wrapper(&step) {
                 let pick = |position, count| if position + 1 == count { client.value() } else { host.clone() };
-                evaluator.quietly(builder.clone(), |this| call_back(this, &step, pick));
+                names::unless_under_way(evaluator, builder, |this| {
+                    this.quietly(builder.clone(), |this| call_back(this, &step, pick))
+                });
             } else if step.as_str().is_some() {
                 handlers.retain(|handler| handler.object().is_none_or(|handler| handler.get("removable").is_none()));
             } else {

@@ -273,6 +273,7 @@ fn configure_options<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
     if call.name == "BindConfiguration" {
         steps.push(section(evaluator, &call.arguments.at(0).to_str().text, call.span));
     }
+    steps.iter().for_each(|step| bind_library(evaluator, &kind, step, call.span));
     steps.into_iter().for_each(|step| keep(evaluator, &format!("options {}", name_of(&kind)), step, call.span));
     if call.name.starts_with("Add") {
         let builder = new_object(evaluator, "configuration/options", call.span);
@@ -282,15 +283,34 @@ fn configure_options<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
     call.receiver.clone()
 }
 
+/// Builds a modelled library's options from a section, for the address in them.
+fn bind_library<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, section: &Value<'a>, span: Span) {
+    let Some(modelled) = evaluator
+        .catalog
+        .constructor(&name_of(kind))
+        .filter(|_| matches!(kind, Value::Named(_)) && is_kind(evaluator, section, SECTION))
+    else {
+        return;
+    };
+    let (key, mut arguments) = (path_of(evaluator, section), Arguments::default());
+    let addresses = [Slot::Host, Slot::BaseUrl].into_iter().filter_map(|slot| modelled.options.get(&slot));
+    for name in addresses.flat_map(|selector| &selector.paths).filter_map(|path| path.first()) {
+        arguments.named.push((name.into(), (value_of(evaluator, &joined(&key, name)), span)));
+    }
+    evaluator.call(kind, arguments, span);
+}
+
 /// What `IOptions<T>` holds. Options that nothing is seen to set are unknown, rather than their defaults.
 pub fn options_of<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, span: Span) -> Value<'a> {
     let steps = kept(evaluator, &format!("options {}", name_of(kind)));
     let Some(class) = kind.object().filter(|class| class.definition().is_some() && !steps.is_empty()) else {
         return Value::Unknown;
     };
-    let options = evaluator.instantiate(class, Arguments::default(), span);
-    steps.iter().for_each(|step| apply(evaluator, step, &options));
-    options
+    names::unless_under_way(evaluator, class, |this| {
+        let options = this.instantiate(class, Arguments::default(), span);
+        steps.iter().for_each(|step| apply(this, step, &options));
+        options
+    })
 }
 
 fn apply<'a>(evaluator: &mut Evaluator<'a>, step: &Value<'a>, options: &Value<'a>) {

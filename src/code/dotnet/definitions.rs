@@ -145,6 +145,9 @@ impl<'t> Lower<'t> {
                 self.data_member(declarator, declaration.child_by_field_name("type"), is_static, class);
             }
         }
+        if node.kind() == "extension_declaration" {
+            return self.extension_block(node, class);
+        }
         let Some(name) = node.child_by_field_name("name") else { return };
         let function = Function::new(self.base.text(name), self.base.span(node), self.base.span(name));
         let function = Function { role: if is_static { Role::Static } else { Role::Plain }, ..function };
@@ -169,6 +172,22 @@ impl<'t> Lower<'t> {
             _ => return,
         };
         class.body.push(self.base.name(name).declared_as(value));
+    }
+
+    /// The methods of `extension(T receiver) { … }` each take the receiver first.
+    fn extension_block(&mut self, node: Node<'t>, class: &mut Class) {
+        let Some(mut receiver) = child_of(node, "receiver_parameter").and_then(|receiver| self.parameter(receiver))
+        else {
+            return;
+        };
+        receiver.decorators.push(self.base.at(node, Kind::This));
+        for method in child_of(node, "extension_body").map_or(Vec::new(), children) {
+            if let Some(name) = method.child_by_field_name("name").filter(|_| method.kind() == "method_declaration") {
+                let function = Function::new(self.base.text(name), self.base.span(method), self.base.span(name));
+                let function = Function { role: Role::Static, parameters: vec![receiver.clone()], ..function };
+                class.body.push(self.base.name(name).declared_as(self.function(method, function)));
+            }
+        }
     }
 
     /// A field, or a property with no code of its own.
@@ -202,7 +221,9 @@ impl<'t> Lower<'t> {
         let outer_generics = self.generics.len();
         self.generics.extend(generics.iter().map(|name| self.base.text(*name)));
         function.type_parameters = generics.into_iter().map(|name| self.base.name(name)).collect();
-        function.parameters = node.child_by_field_name("parameters").map_or(Vec::new(), |list| self.parameters(list));
+        function
+            .parameters
+            .extend(node.child_by_field_name("parameters").map_or(Vec::new(), |list| self.parameters(list)));
         function.is_async = self.has_modifier(node, &["async"]);
         function.decorators = self.attributes(node);
         let returns = node.child_by_field_name("returns").or(node.child_by_field_name("type"));
@@ -282,7 +303,8 @@ impl<'t> Lower<'t> {
         }
         let mut parts = text.split('<').next().unwrap_or(text).rsplit(['.', ':']).map(str::trim);
         let (last, outer) = (parts.next().unwrap_or(""), parts.next());
-        let service = last.strip_suffix("Client").or(last.strip_suffix("Base"));
+        let service =
+            last.strip_suffix("Client").or(last.strip_suffix("Base")).filter(|name| !matches!(*name, "Http" | "Smtp"));
         match service
             .filter(|service| outer == Some(service) || self.base.module.wildcards.contains(&(*service).into()))
         {

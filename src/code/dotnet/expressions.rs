@@ -9,7 +9,8 @@ use crate::code::lowering::{children, has_token, unescaped};
 use crate::model::Span;
 
 /// Library properties that do more than hold a value. Reading `X` calls `get_X`, as it does in the runtime.
-const COMPUTED: &[&str] = &["Result", "Value", "CurrentValue", "Outcome", "Exception", "None", "Now", "UtcNow"];
+const COMPUTED: &[&str] =
+    &["Result", "Value", "CurrentValue", "Outcome", "Exception", "Uri", "AbsoluteUri", "None", "Now", "UtcNow"];
 const LISTS: &[&str] = &["List", "HashSet", "Queue", "ConcurrentQueue", "ConcurrentBag", "LinkedList", "Array"];
 
 pub(super) fn read(object: Expr, name: &str, span: Span) -> Expr {
@@ -228,6 +229,9 @@ impl<'t> Lower<'t> {
     pub(super) fn target(&mut self, node: Node<'t>) -> Expr {
         match node.kind() {
             "identifier" => self.base.name(node),
+            "declaration_expression" if let Some(names) = child_of(node, "parenthesized_variable_designation") => {
+                self.target(names)
+            }
             "declaration_expression" => self.named(node, self.member_name(node)),
             "member_access_expression" => self.object_of(node).member(self.member_name(node), self.base.span(node)),
             "element_access_expression" => {

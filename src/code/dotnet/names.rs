@@ -208,3 +208,18 @@ pub fn keep<'a>(evaluator: &mut Evaluator<'a>, key: &str, value: Value<'a>, span
     let all = evaluator.list(all, span);
     evaluator.shelf.insert(key.into(), all);
 }
+
+/// Builds something from `source`. If that asks for the same thing again, the inner one is unknown.
+pub fn unless_under_way<'a>(
+    evaluator: &mut Evaluator<'a>,
+    source: &Handle<'a>,
+    build: impl FnOnce(&mut Evaluator<'a>) -> Value<'a>,
+) -> Value<'a> {
+    let key = format!("building {}", source.born());
+    if evaluator.shelf.insert(key.clone(), Value::Null).is_some() {
+        return Value::Unknown;
+    }
+    let built = build(evaluator);
+    evaluator.shelf.remove(&key);
+    built
+}

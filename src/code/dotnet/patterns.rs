@@ -32,12 +32,17 @@ impl<'t> Lower<'t> {
         })
     }
 
-    /// A pattern, and its `when` clause if it has one.
+    /// Any of the patterns, each with the `when` clause that follows it.
     pub(super) fn case_test(&mut self, subject: &Expr, label: &[Node<'t>]) -> Option<Expr> {
-        let test = |part: &Node<'t>| {
-            if part.kind() == "when_clause" { self.first(*part) } else { self.pattern(subject, *part) }
-        };
-        label.iter().map(test).reduce(|all, test| all.binary(Operator::And, test))
+        let mut tests: Vec<Expr> = Vec::new();
+        for part in label.iter().take(MOST_ARMS) {
+            let test = match tests.pop_if(|_| part.kind() == "when_clause") {
+                Some(pattern) => pattern.binary(Operator::And, self.first(*part)),
+                None => self.pattern(subject, *part),
+            };
+            tests.push(test);
+        }
+        tests.into_iter().reduce(|all, test| all.binary(Operator::Or, test))
     }
 
     pub(super) fn pattern(&mut self, subject: &Expr, node: Node<'t>) -> Expr {

@@ -38,6 +38,9 @@ static TYPE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^[^/\n\x22]*?(?-u:\b)(?:class|interface|struct|record)(?: class| struct)? +([A-Za-z_][A-Za-z0-9_]*)")
 });
 static EXTENSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)(\w+)\s*(?:<[\w, ]*>)?\s*\(\s*this\s+\w"));
+static EXTENSION_BLOCK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\bextension *[<(]"));
+static METHOD: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?-u)(?:public|internal) [\w<>\[\]?, ]+ (\w+)(?:<[\w, ]*>)?\("));
 static NAMESPACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)namespace +([\w.]+)"));
 static STARTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u)static +(?:async +)?[\w<>.]+ +Main *\(|\.Create(?:Default|Application|Slim)?Builder\(args")
@@ -101,6 +104,9 @@ impl Projects {
             named.for_each(|base| add(&mut self.derived, base));
         }
         EXTENSION.captures_iter(text).for_each(|found| add(&mut self.extension_methods, &found[1]));
+        if let Some(block) = EXTENSION_BLOCK.find(text) {
+            METHOD.captures_iter(&text[block.end()..]).for_each(|found| add(&mut self.extension_methods, &found[1]));
+        }
         self.namespaces.extend(NAMESPACE.captures_iter(text).map(|found| found[1].to_string()));
     }
 

@@ -1,5 +1,6 @@
 //! Calls through `HttpClient`, Refit and gRPC stubs.
 
+use super::container;
 use super::names::{self, attribute_text, attributes, is_kind, new_object, type_argument, type_name};
 use super::runtime::token_in;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Str, Value, shared_action};
@@ -9,6 +10,11 @@ use crate::model::{HOLE, Method, Span};
 /// The field in which a Refit client keeps its interface.
 pub const REFIT_API: &str = "Refit interface";
 
+/// The field in which a client keeps the class of a `DelegatingHandler` that may retry.
+pub const OWN_HANDLER: &str = "own handler";
+/// The request that such a handler's `base.SendAsync` sends.
+const FORWARDED: &str = "forwarded request";
+
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "send_http" => send_http,
@@ -16,6 +22,7 @@ pub fn action(name: &str) -> Option<Action> {
             send(evaluator, &call.subject, call.name.trim_end_matches("Async"), call.arguments, call.span)
         },
         "refit_client" => refit_client,
+        "forward" => forward,
         "grpc_client" => |evaluator, call| match call.receiver.object() {
             Some(_) => shared_action("grpc_stub", evaluator, call),
             None => Value::Unknown,
@@ -36,7 +43,46 @@ fn send<'a>(
     if let Some(token) = token_in(evaluator, arguments) {
         evaluator.set(client, Slot::Signal, token, Some(span));
     }
-    evaluator.send(client, name, span, false)
+    let mut copies = std::iter::successors(Some(client.clone()), |copy| copy.read().library.as_ref()?.original.clone());
+    match copies.find_map(|copy| copy.get(OWN_HANDLER)).filter(|_| !evaluator.shelf.contains_key(FORWARDED)) {
+        Some(class) => send_through(evaluator, &class, client, name, span),
+        None => evaluator.send(client, name, span, false),
+    }
+}
+
+/// Runs the handler around the request. The client's timeout covers all of it, and statuses are checked after it.
+fn send_through<'a>(
+    evaluator: &mut Evaluator<'a>,
+    class: &Value<'a>,
+    request: &Handle<'a>,
+    name: &str,
+    span: Span,
+) -> Value<'a> {
+    let (handler, checks) = (container::build(evaluator, class, span), evaluator.flag(request, Slot::ChecksStatus));
+    let whole = new_object(evaluator, "http/whole_call", request.first_of_copies().span());
+    if let Some(timeout) = evaluator.held(request, Slot::Timeout) {
+        evaluator.set(&whole, Slot::Deadline, timeout.value, timeout.span);
+        evaluator.set(request, Slot::Timeout, Value::Null, timeout.span);
+    }
+    evaluator.set(request, Slot::ChecksStatus, Value::Bool(false), None);
+    request.put("called as", Value::text(name), span);
+    evaluator.shelf.insert(FORWARDED.into(), request.value());
+    let mark = evaluator.mark();
+    let answer = evaluator.call_method(&handler, "SendAsync", Arguments::from_framework([request.value()], span), span);
+    evaluator.shelf.remove(FORWARDED);
+    let answer = if request.get("was sent").is_some() { answer } else { evaluator.send(request, name, span, false) };
+    let answer = evaluator.enclose(&whole, mark, answer, span);
+    if checks {
+        evaluator.call_method(&answer, "EnsureSuccessStatusCode", Arguments::default(), span);
+    }
+    answer
+}
+
+fn forward<'a>(evaluator: &mut Evaluator<'a>, _: &Invocation<'_, 'a>) -> Value<'a> {
+    let Some(request) = evaluator.shelf.get(FORWARDED).and_then(Value::object).cloned() else { return Value::Unknown };
+    let Some((name, span)) = request.entry("called as") else { return Value::Unknown };
+    request.put("was sent", Value::Null, span);
+    evaluator.send(&request, &name.to_str().text, span, false)
 }
 
 fn send_http<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
@@ -53,9 +99,9 @@ fn send_http<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Va
         evaluator.set(request, Slot::BaseUrl, Value::from_str(base), Some(span));
     }
     evaluator.set(request, Slot::Url, Value::from_str(url), Some(call.span));
+    let gives_content = evaluator.flag(request, Slot::ChecksStatus);
     let answer = send(evaluator, request, call.name, call.arguments, call.span);
-    // These methods give the content, not the answer.
-    if evaluator.flag(request, Slot::ChecksStatus) { Value::Unknown } else { answer }
+    if gives_content { Value::Unknown } else { answer }
 }
 
 /// A path from the root replaces the base address's path, and any other replaces its last segment.

@@ -18,6 +18,22 @@ pub fn action(name: &str) -> Option<Action> {
             |_, call| call.receiver.object().and_then(|list| list.items()?.into_iter().next()).unwrap_or_default()
         }
         "unwrap" => unwrap,
+        "try_get" => |evaluator, call| {
+            let found = evaluator.index(&call.receiver, &call.arguments.at(0), call.span);
+            if !found.is_nothing() {
+                evaluator.set_index(&call.arguments.at(1), &Value::number(0.0), found, call.span);
+            }
+            Value::Unknown
+        },
+        "build_uri" => |evaluator, call| match &call.arguments.positional[..] {
+            [(whole, _)] => Value::from_str(whole.to_str()),
+            [(scheme, _), (host, _), ..] => {
+                [&Value::text("://"), host, &Value::text(format!("/{}", crate::model::HOLE))]
+                    .into_iter()
+                    .fold(scheme.clone(), |all, part| evaluator.binary(Operator::Add, &all, part, call.span))
+            }
+            [] => Value::Unknown,
+        },
         "uri" => |evaluator, call| match call
             .arguments
             .positional

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::Lower;
 use super::definitions::{child_of, initial_value};
 use crate::code::ir::{Catch, Expr, Function, Kind, Loop, Operator, Stmt, Try};
-use crate::code::lowering::{children, if_chain};
+use crate::code::lowering::{children, has_token, if_chain};
 
 /// Holds the error that catch clauses with filters are tried on.
 const CAUGHT: &str = "the caught error";
@@ -137,11 +137,11 @@ impl<'t> Lower<'t> {
         for section in node.child_by_field_name("body").map_or(Vec::new(), children) {
             let is_statement = |part: &Node| part.kind().ends_with("_statement") || part.kind() == "block";
             let (statements, label): (Vec<_>, Vec<_>) = children(section).into_iter().partition(is_statement);
-            is_default |= label.is_empty();
+            is_default |= has_token(section, "default");
             tests.extend(self.case_test(&subject, &label).filter(|_| tests.len() < 32));
             if !statements.is_empty() {
                 let test = tests.drain(..).reduce(|all: Expr, test| all.binary(Operator::Or, test));
-                cases.push((test.filter(|_| !std::mem::take(&mut is_default)), self.statements(statements)));
+                cases.push((test.filter(|_| !is_default), self.statements(statements)));
                 is_default = false;
             }
         }

@@ -122,6 +122,7 @@ fn use_provider<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) ->
 
 /// The waits are 2ⁿ − 1 seconds.
 fn retry_on_failure<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    evaluator.note_policy(&call.subject);
     let waits = (0..16).map(|retry| Value::number(f64::from(retry).exp2() - 1.0)).collect();
     let waits = evaluator.list(waits, call.span);
     evaluator.set(&call.subject, Slot::Wait, waits, None);

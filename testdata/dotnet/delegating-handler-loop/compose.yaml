@@ -1,0 +1,5 @@
+services:
+  app:
+    build: app
+  search:
+    image: example/search:1.0
