@@ -56,7 +56,7 @@ impl<'a> Evaluator<'a> {
         let key = |add: fn(&Value<'a>, &mut FxHasher), salt: u8| {
             let mut state = state.clone();
             salt.hash(&mut state);
-            arguments.values().chain([this]).for_each(|value| add(value, &mut state));
+            arguments.values().chain(&arguments.types).chain([this]).for_each(|value| add(value, &mut state));
             state.finish()
         };
         let exact = key(|value, state| value.fingerprint(state), 0);
