@@ -141,6 +141,7 @@ impl PathPattern {
     }
 }
 
+/// Case is ignored, as ASP.NET Core and Express ignore it; elsewhere no two routes differ by case alone.
 fn template_matches(template: &str, path: &str) -> bool {
     let mut given = path.split('/').filter(|segment| !segment.is_empty());
     for wanted in template.split('/').filter(|segment| !segment.is_empty()) {
@@ -150,7 +151,7 @@ fn template_matches(template: &str, path: &str) -> bool {
             return true;
         }
         let is_parameter = wanted.starts_with(':') || wanted.contains(['{', '<', '[', '(', HOLE]);
-        if !given.next().is_some_and(|segment| is_parameter || segment == wanted) {
+        if !given.next().is_some_and(|segment| is_parameter || segment.eq_ignore_ascii_case(wanted)) {
             return false;
         }
     }
