@@ -190,10 +190,15 @@ fn configure_standard<'a>(evaluator: &mut Evaluator<'a>, options: &Handle<'a>, c
     }
 }
 
-/// A handler of the repository's own is followed if it may retry. Else, what its file speaks of is taken to be done.
+/// A handler of the repository's own is followed if it may retry. Else, what its methods speak of is taken to be done.
 fn add_message_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let class = call.arguments.types.first().and_then(Value::object);
-    let text = class.map_or("", |class| evaluator.program.scan.files.text(class.span().file)).to_ascii_lowercase();
+    let methods = class.map_or(Vec::new(), |class| names::methods_of(evaluator, class));
+    let text = methods
+        .iter()
+        .map(|(method, _)| names::source_of(evaluator, method.span))
+        .collect::<String>()
+        .to_ascii_lowercase();
     if let Some(builder) = call.receiver.object().filter(|_| text.contains("idempoten")) {
         evaluator.set(builder, Slot::IdempotencyKey, Value::Unknown, Some(call.span));
     }

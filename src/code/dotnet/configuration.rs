@@ -3,8 +3,9 @@
 use jsonc_parser::ast::Value as Json;
 use jsonc_parser::common::Ranged;
 
-use super::names::{self, call_back, callbacks, is_kind, keep, kept, name_of, new_object, shared, type_name};
-use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Number, Shape, Str, Value};
+use super::names::{self, name_of, new_object};
+use super::options;
+use crate::code::eval::{Action, Evaluator, Handle, Invocation, Number, Shape, Str, Value};
 use crate::code::library::Slot;
 use crate::files::path;
 use crate::model::{Address, Connection, FileId, HOLE, Protocol, Span};
@@ -15,7 +16,7 @@ pub const SECTION: &str = "configuration/section";
 const SETTINGS: &str = "settings in files";
 /// A provider that the repository doesn't hold may set any key.
 const INCOMPLETE: &str = "settings elsewhere";
-const DEEPEST: usize = 6;
+pub const DEEPEST: usize = 6;
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
@@ -28,7 +29,7 @@ pub fn action(name: &str) -> Option<Action> {
             let key = key_of(evaluator, call);
             if exists(evaluator, &key) { Value::Bool(true) } else { absent(evaluator).truth().value() }
         },
-        "bind_section" => bind_section,
+        "bind_section" => options::bind_section,
         "add_settings_file" => |evaluator, call| {
             add_file(evaluator, &call.arguments.at(0).to_str().text);
             call.receiver.clone()
@@ -37,7 +38,7 @@ pub fn action(name: &str) -> Option<Action> {
             evaluator.shelf.insert(INCOMPLETE.into(), Value::Unknown);
             call.receiver.clone()
         },
-        "configure_options" => configure_options,
+        "configure_options" => options::configure_options,
         "proxy_destinations" => proxy_destinations,
         "is_environment" => |evaluator, call| {
             let wanted = call.arguments.at(0).as_str().unwrap_or(call.name.trim_start_matches("Is")).to_string();
@@ -114,7 +115,7 @@ fn flatten(json: &Json, key: &str, (file, offset): (FileId, usize), into: &Handl
     into.put(key.to_ascii_lowercase(), value, span);
 }
 
-fn joined(section: &str, name: &str) -> String {
+pub fn joined(section: &str, name: &str) -> String {
     [section, name].iter().filter(|part| !part.is_empty()).copied().collect::<Vec<_>>().join(":")
 }
 
@@ -161,7 +162,7 @@ pub fn value_of<'a>(evaluator: &mut Evaluator<'a>, key: &str) -> Value<'a> {
         .map_cases(|value| if value.is_nothing() { otherwise.clone() } else { value.clone() })
 }
 
-fn exists(evaluator: &mut Evaluator, key: &str) -> bool {
+pub fn exists(evaluator: &mut Evaluator, key: &str) -> bool {
     let lower = key.to_ascii_lowercase();
     let is_under =
         |name: &&str| as_key(name).strip_prefix(&lower).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'));
@@ -206,124 +207,6 @@ fn setting<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
         (Value::Null, default, _) if !default.is_nothing() => default.clone(),
         _ => value.clone(),
     })
-}
-
-/// `Get<T>()`, or `Bind(instance)`.
-fn bind_section<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let key = path_of(evaluator, &call.receiver);
-    let key = joined(&key, call.arguments.at(0).as_str().unwrap_or(""));
-    match (call.arguments.types.first(), call.arguments.values().last().and_then(Value::object)) {
-        (Some(kind), _) => bound(evaluator, kind, &key, call.span),
-        (None, Some(instance)) => {
-            bind(evaluator, instance, &key);
-            Value::Missing
-        }
-        _ => Value::Unknown,
-    }
-}
-
-fn bound<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, key: &str, span: Span) -> Value<'a> {
-    match (kind.object().filter(|class| class.definition().is_some()), &*name_of(kind)) {
-        _ if key.contains(HOLE) || key.matches(':').count() > DEEPEST => Value::Unknown,
-        _ if !exists(evaluator, key) => value_of(evaluator, key),
-        (Some(class), _) => {
-            let instance = evaluator.instantiate(class, Arguments::default(), span);
-            instance.object().into_iter().for_each(|instance| bind(evaluator, instance, key));
-            instance
-        }
-        (None, name) if name.ends_with("Dictionary") => section(evaluator, key, span),
-        (None, "Array" | "List" | "IList" | "IEnumerable" | "IReadOnlyList") => {
-            let items = (0..16).map(|index| value_of(evaluator, &format!("{key}:{index}")));
-            let items: Vec<_> = items.take_while(|item| item.as_str().is_some()).collect();
-            if items.is_empty() { Value::Unknown } else { evaluator.list(items, span) }
-        }
-        (None, name) => converted(&value_of(evaluator, key), name),
-    }
-}
-
-fn bind<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>, key: &str) {
-    for class in evaluator.own_classes(instance) {
-        let Some(definition) = class.definition() else { continue };
-        let constructors =
-            names::methods_of(evaluator, &class).into_iter().filter(|(function, _)| function.name.starts_with("new "));
-        let positional: Vec<_> = constructors.flat_map(|(function, _)| &function.parameters).collect();
-        for field in definition.fields.iter().chain(positional) {
-            let (Some(declared), span) = (&field.declared, field.target.span) else { continue };
-            let kind = names::declared_type(evaluator, type_name(declared), span.file)
-                .unwrap_or(Value::Named(type_name(declared).into()));
-            let value = bound(evaluator, &kind, &joined(key, field.name()), span);
-            if !value.is_nothing() {
-                let before = evaluator.member(&instance.value(), field.name(), span);
-                let value = value.map_cases(|case| if case.is_nothing() { before.clone() } else { case.clone() });
-                instance.put(field.name(), value, span);
-            }
-        }
-    }
-}
-
-/// Notes the sections and callbacks that make up the options of a type, and returns a builder for more.
-fn configure_options<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let earlier = call.receiver.object().and_then(|builder| builder.get("options type"));
-    let Some(kind) = earlier.or(call.arguments.types.first().cloned()) else {
-        return super::hosting::configure(evaluator, call);
-    };
-    let mut steps: Vec<_> =
-        call.arguments.values().filter(|value| is_kind(evaluator, value, SECTION)).cloned().collect();
-    steps.extend(callbacks(evaluator, call.arguments));
-    if call.name == "BindConfiguration" {
-        steps.push(section(evaluator, &call.arguments.at(0).to_str().text, call.span));
-    }
-    steps.iter().for_each(|step| bind_library(evaluator, &kind, step, call.span));
-    steps.into_iter().for_each(|step| keep(evaluator, &format!("options {}", name_of(&kind)), step, call.span));
-    if call.name.starts_with("Add") {
-        let builder = new_object(evaluator, "configuration/options", call.span);
-        builder.put("options type", kind, call.span);
-        return builder.value();
-    }
-    call.receiver.clone()
-}
-
-/// Builds a modelled library's options from a section, for the address in them.
-fn bind_library<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, section: &Value<'a>, span: Span) {
-    let Some(modelled) = evaluator
-        .catalog
-        .constructor(&name_of(kind))
-        .filter(|_| matches!(kind, Value::Named(_)) && is_kind(evaluator, section, SECTION))
-    else {
-        return;
-    };
-    let (key, mut arguments) = (path_of(evaluator, section), Arguments::default());
-    let addresses = [Slot::Host, Slot::BaseUrl].into_iter().filter_map(|slot| modelled.options.get(&slot));
-    for name in addresses.flat_map(|selector| &selector.paths).filter_map(|path| path.first()) {
-        arguments.named.push((name.into(), (value_of(evaluator, &joined(&key, name)), span)));
-    }
-    evaluator.call(kind, arguments, span);
-}
-
-/// What `IOptions<T>` holds. Options that nothing is seen to set are unknown, rather than their defaults.
-pub fn options_of<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, span: Span) -> Value<'a> {
-    let steps = kept(evaluator, &format!("options {}", name_of(kind)));
-    let Some(class) = kind.object().filter(|class| class.definition().is_some() && !steps.is_empty()) else {
-        return Value::Unknown;
-    };
-    names::unless_under_way(evaluator, class, |this| {
-        let options = this.instantiate(class, Arguments::default(), span);
-        steps.iter().for_each(|step| apply(this, step, &options));
-        options
-    })
-}
-
-fn apply<'a>(evaluator: &mut Evaluator<'a>, step: &Value<'a>, options: &Value<'a>) {
-    match options.object().filter(|_| is_kind(evaluator, step, SECTION)) {
-        Some(instance) => {
-            let key = path_of(evaluator, step);
-            bind(evaluator, instance, &key);
-        }
-        None => {
-            let root = shared(evaluator, SECTION);
-            call_back(evaluator, step, |position, _| if position == 0 { options.clone() } else { root.clone() });
-        }
-    }
 }
 
 /// A gateway calls each address that the configuration lists under a key with the rule's `name` in it.

@@ -1,7 +1,7 @@
 //! Dependency injection: what is registered, and what a parameter or a field is given.
 
 use super::names::{self, attributes, call_back, has_methods, keep, kept, name_of, shared, type_argument, type_name};
-use super::{clients, configuration, hosting, policies, runtime, stores};
+use super::{clients, hosting, options, policies, runtime, stores};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Value};
 use crate::code::ir::Variable;
 use crate::model::Span;
@@ -18,7 +18,7 @@ pub fn action(name: &str) -> Option<Action> {
         "get_service" => |evaluator, call| {
             let kind = call.arguments.types.first().cloned().unwrap_or(call.arguments.at(0));
             if let [_, options] = &call.arguments.types[..] {
-                return configuration::options_of(evaluator, options, call.span);
+                return options::options_of(evaluator, options, call.span);
             }
             let key = call.arguments.at(0).as_str().map(String::from);
             resolve(evaluator, &kind, key.as_deref(), call.span)
@@ -191,7 +191,7 @@ pub fn parameter<'a>(evaluator: &mut Evaluator<'a>, variable: &'a Variable) -> V
         "CancellationToken" => runtime::passed_token(evaluator),
         "IOptions" | "IOptionsSnapshot" | "IOptionsMonitor" => {
             let kind = argument();
-            configuration::options_of(evaluator, &kind, span)
+            options::options_of(evaluator, &kind, span)
         }
         "DbContextOptions" => {
             let context = Some(argument()).filter(|kind| !kind.is_opaque()).unwrap_or(evaluator.this());

@@ -169,9 +169,8 @@ fn add_controller<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) {
             (None, None) => "[controller]/[action]".into(),
             (prefix, own) => format!("{}/{}", prefix.as_deref().unwrap_or(""), own.unwrap_or_default()),
         };
-        // Routes ignore case, and callers mostly write these names in lower case.
-        let path = path.replace("[controller]", &name.trim_end_matches("Controller").to_lowercase());
-        let path = path.replace("[action]", &function.name.trim_end_matches("Async").to_lowercase());
+        let path = path.replace("[controller]", name.trim_end_matches("Controller"));
+        let path = path.replace("[action]", function.name.trim_end_matches("Async"));
         let handler =
             handler(evaluator, Value::Bound((method, instance.clone()).into()), template(&path), function.head);
         evaluator.add_handler(Handler {

@@ -3,11 +3,13 @@
 mod clients;
 mod configuration;
 mod container;
+mod creation;
 mod definitions;
 mod expressions;
 mod health;
 mod hosting;
 mod names;
+mod options;
 mod patterns;
 mod policies;
 mod projects;

@@ -223,3 +223,7 @@ pub fn unless_under_way<'a>(
     evaluator.shelf.remove(&key);
     built
 }
+
+pub fn source_of<'a>(evaluator: &Evaluator<'a>, span: Span) -> &'a str {
+    evaluator.program.scan.files.text(span.file).get(span.range()).unwrap_or("")
+}

@@ -1,6 +1,6 @@
 //! Polly's policies and strategies.
 
-use super::names::{call_back, callbacks, is_kind, name_of, new_object, shared};
+use super::names::{call_back, callbacks, is_kind, name_of, new_object, shared, source_of};
 use super::projects::words;
 use super::{container, hosting, runtime};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Thrown, Value, shared_action};
@@ -221,7 +221,7 @@ fn gives_task(function: &Function) -> bool {
 
 /// Whether a lambda has no parameter for the policy's token, or never names it.
 fn ignores_token(evaluator: &Evaluator, function: &Function) -> bool {
-    let text = evaluator.program.scan.files.text(function.span.file).get(function.span.range()).unwrap_or("");
+    let text = source_of(evaluator, function.span);
     let is_used =
         |parameter: &Variable| words(text).filter(|word| *word == parameter.name() && *word != "_").count() > 1;
     function.name.is_empty() && !function.parameters.iter().any(is_used)
