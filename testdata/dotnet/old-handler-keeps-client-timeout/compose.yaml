@@ -1,0 +1,5 @@
+services:
+  app:
+    build: app
+  tax:
+    image: example/tax:1.0
