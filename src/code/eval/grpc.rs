@@ -42,6 +42,12 @@ impl<'a> Evaluator<'a> {
             ("backoffMultiplier", Slot::Factor),
             ("retryableStatusCodes", Slot::On),
         ];
+        if let Some((name, _)) = settings.iter().find(|(name, _)| field(&policy, name).is_none())
+            && policy.object().is_some_and(|policy| !policy.read().open)
+        {
+            let reason = format!("a `retryPolicy` with no `{name}` is invalid");
+            return self.report_ineffective(span, reason, "give the policy all five of its fields".into());
+        }
         for (name, slot) in settings {
             field(&policy, name).into_iter().for_each(|(value, span)| self.set(client, slot, value, Some(span)));
         }

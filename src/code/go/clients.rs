@@ -21,6 +21,7 @@ pub fn action(name: &str) -> Option<Action> {
         },
         "forward" => forward,
         "command" => command,
+        "ping" => |evaluator, call| shared_action("connect", evaluator, call).flattened().pop().unwrap_or_default(),
         "open_connected" => |evaluator, call| match evaluator.written(&call.subject, Slot::BaseUrl) {
             Some(_) => shared_action("connect", evaluator, call),
             None => Value::Unknown,

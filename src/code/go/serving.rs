@@ -257,8 +257,12 @@ fn next<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
     let context =
         if is_of(evaluator, passed, "context/context") { passed.clone() } else { context_of(evaluator, passed) };
     for id in REQUESTS {
-        let request =
-            evaluator.library_object(evaluator.catalog.type_named(id), id, None, Span::start_of(call.span.file));
+        let request = evaluator.library_object(
+            evaluator.catalog.type_named(id),
+            id,
+            Some(call.span),
+            Span::start_of(call.span.file),
+        );
         evaluator.set(&request, Slot::Signal, context.clone(), Some(call.span));
         // Of the ways through a middleware, one that sets a deadline is kept.
         let earlier = evaluator.shelf.get(&format!("shared {id}")).cloned().unwrap_or_default();
@@ -294,18 +298,36 @@ fn serve_wrapped<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
     evaluator.call(&inner, arguments, call.span)
 }
 
-pub fn begin_request<'a>(evaluator: &mut Evaluator<'a>, middleware: &[(&Handler<'a>, &Value<'a>)]) {
+fn fingerprint<'v, 'a: 'v>(values: impl IntoIterator<Item = &'v Value<'a>>) -> u64 {
     let mut state = FxHasher::default();
-    middleware.iter().for_each(|(_, function)| function.fingerprint(&mut state));
-    let chain = Value::text(state.finish().to_string());
+    values.into_iter().for_each(|value| value.fingerprint(&mut state));
+    state.finish()
+}
+
+pub fn begin_request<'a>(evaluator: &mut Evaluator<'a>, middleware: &[(&Handler<'a>, &Value<'a>)]) {
+    let chain = Value::text(fingerprint(middleware.iter().map(|(_, function)| *function)).to_string());
     if evaluator.shelf.insert(CHAIN.into(), chain.clone()).is_some_and(|before| before.same(&chain)) {
         return;
     }
     REQUESTS.iter().for_each(|id| drop(evaluator.shelf.remove(&format!("shared {id}"))));
     evaluator.shelf.insert(PASSING.into(), Value::Null);
     for (registered, function) in middleware {
-        let scope = evaluator.scope();
+        // One that has once left the context alone isn't run again.
+        let key = format!("leaves the context {}", fingerprint([*function]));
+        if evaluator.shelf.contains_key(&key) {
+            continue;
+        }
+        let context = |evaluator: &mut Evaluator<'a>| {
+            let id = registered.passes.split(' ').find(|id| REQUESTS.contains(id)).unwrap_or(REQUESTS[0]);
+            let request = evaluator.shared_instance(evaluator.catalog.type_named(id));
+            context_of(evaluator, &request)
+        };
+        let (before, scope) = (context(evaluator), evaluator.scope());
         evaluator.quietly(scope, |this| this.call_handler(registered, function, None));
+        let after = context(evaluator);
+        if after.same(&before) && super::policies::deadline_of(evaluator, &after).is_none() && !after.is_opaque() {
+            evaluator.shelf.insert(key, Value::Null);
+        }
     }
     evaluator.shelf.remove(PASSING);
 }

@@ -178,7 +178,7 @@ pub fn passed_to_unread_code<'a>(
 ) -> Option<Value<'a>> {
     arguments.values().for_each(|value| forget(evaluator, value, span, 0));
     let name = last_part(name);
-    if matches!(name, "After" | "Before" | "Done") {
+    if matches!(name, "After" | "Before" | "Done" | "Err") {
         super::errors::may_end(evaluator, span);
     }
     let keeps_deadline = matches!(name, "Start" | "StartSpan" | "NewContext" | "Extract" | "WithContext")

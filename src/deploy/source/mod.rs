@@ -94,7 +94,12 @@ impl<'a> Sources<'a> {
             let bound =
                 container.binds.iter().map(|bind| &bind.from).filter(|from| packages::holds_code(self.files, from));
             let inputs = image.inputs.iter().chain(bound).filter(|_| !is_ready_made);
-            Source { shared: self.shared(&folder, inputs), folder, compiled: image.compiled.clone() }
+            // Mounted code is compiled where the container runs.
+            let in_place =
+                container.working_folder.iter().filter(|_| image.compiled.is_empty() && !container.binds.is_empty());
+            let is_go = image.base.as_deref().or(service.image.as_deref()).is_some_and(|base| base.contains("golang"));
+            let compiled = image.compiled.iter().chain(in_place.filter(|_| is_go)).cloned().collect();
+            Source { shared: self.shared(&folder, inputs), folder, compiled }
         });
         image
     }
