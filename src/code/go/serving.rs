@@ -156,7 +156,18 @@ fn handle<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
     functions.retain(|function| !function.same(&target));
     functions.push(as_function(evaluator, &target, span));
     let (methods, passes) = (methods.or(Some(Methods::ALL)), passes(evaluator, call));
-    evaluator.add_handler(Handler { router: Some(router), methods, path, functions, passes, span });
+    // A function that builds a router may be run from several places, and each route is worth reading once.
+    let served = functions
+        .last()
+        .and_then(|function| evaluator.innermost_function(function))
+        .map(|closure| closure.function.span);
+    let key = format!(
+        "route {span:?} {served:?} {verb} {path} {:?}",
+        methods.map(|methods| methods.iter().collect::<Vec<_>>())
+    );
+    if evaluator.shelf.insert(key, Value::Null).is_none() {
+        evaluator.add_handler(Handler { router: Some(router), methods, path, functions, passes, span });
+    }
     call.subject.value()
 }
 
