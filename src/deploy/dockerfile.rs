@@ -86,7 +86,8 @@ fn go_packages(script: &str, folder: &str) -> Vec<String> {
         let named = (0..words.len()).find(is_package).map_or(".", |at| words[at]);
         container_path(folder, if named.ends_with(".go") { path::parent(named) } else { named })
     };
-    builds.map(package).collect()
+    // `go install tool@version` builds someone else's program.
+    builds.filter(|build| !build.split(['&', ';']).next().unwrap_or("").contains('@')).map(package).collect()
 }
 
 struct Stage {

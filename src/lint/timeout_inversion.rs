@@ -96,7 +96,13 @@ impl Inversion<'_> {
         let cuts_one_default = matches!(parts[..], [part] if part.attempts == 1
             && (part.service == self.endpoint.service || part.layer.kind == LayerKind::Proxy))
             && self.layer.kind != LayerKind::Worker;
+        // A context that is tighter than a shared client's timeout just takes its place.
+        let replaces_timeouts = self.layer.carried
+            && parts.iter().all(|part| {
+                part.attempts == 1 && part.service == self.endpoint.service && has_reached(part.each, limit)
+            });
         self.work.seconds.is_finite()
+            && !replaces_timeouts
             && self.work.seconds > 0.0
             && has_reached(self.work.seconds, limit)
             && !(self.limit.is_default() && limit > LONGEST_USEFUL_DEFAULT)

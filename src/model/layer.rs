@@ -43,6 +43,8 @@ pub struct Layer {
     pub deadline: Setting<Seconds>,
     /// The deadline travels with the request, as gRPC's does.
     pub sends_deadline: bool,
+    /// It is a context or signal that calls carry, and that cancels them.
+    pub carried: bool,
     /// On a timeout the caller moves on but the work inside keeps running.
     pub abandons: bool,
     /// What a timeout or an open breaker raises. With none, the outcome is returned.
@@ -68,6 +70,7 @@ impl Layer {
             timeout: Setting::Unset,
             deadline: Setting::Unset,
             sends_deadline: false,
+            carried: false,
             abandons: false,
             raises: None,
             breaker: None,

@@ -112,6 +112,7 @@ impl<'a> Evaluator<'a> {
         let layer = known.or_else(|| {
             let mut layer = self.layer_of(signal, LayerWord::Wrapper, call.span);
             layer.deadline = std::mem::take(&mut layer.deadline).or(std::mem::take(&mut layer.timeout));
+            layer.carried = true;
             (layer.entered, layer.retry, layer.sends_deadline) =
                 (signal.born(), None, call.protocol == crate::model::Protocol::Grpc);
             (!layer.deadline.is_unset()).then(|| Arc::new(layer))

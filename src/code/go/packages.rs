@@ -125,7 +125,7 @@ fn choose_mains(scan: &Scan) -> Vec<FileId> {
         return vec![*main];
     }
     let is_tool = |file: &FileId| folder(file).split('/').any(|name| TOOL_FOLDERS.contains(&name));
-    let is_module = scan.nearest("go.mod").is_some();
+    let is_module = builds_nothing_else || scan.nearest("go.mod").is_some();
     mains.into_iter().filter(|file| is_module && !is_tool(file)).collect()
 }
 

@@ -122,12 +122,13 @@ fn passes<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Strin
 fn known_path(path: &Value) -> String {
     let text = if path.is_nothing() { "/".into() } else { path.to_str().text };
     match text.strip_prefix(HOLE) {
-        Some("") => "/(unknown)".into(),
+        Some("") => UNKNOWN_PATH.into(),
         Some(rest) => rest.into(),
         None => text,
     }
 }
 
+const UNKNOWN_PATH: &str = "/(unknown)";
 const REGISTERED: &str = "(registered)";
 
 /// Registers the handler in `value`, behind the middleware in `around`.
@@ -142,7 +143,15 @@ fn handle<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
     let (verb, path) = pattern.split_once(' ').map_or(("", &*pattern), |(verb, path)| (verb, path.trim()));
     let is_subtree = matches!(&*mode, "mount" | "prefix") || (mode == "patterns" && path.ends_with('/'));
     call.subject.put(REGISTERED, Value::Bool(true), span);
-    if is_subtree && mount_behind(evaluator, &target, Some(&router), if mode == "mount" { path } else { "" }, span) {
+    if is_subtree
+        && mount_behind(
+            evaluator,
+            &target,
+            Some(&router),
+            if mode == "mount" && path != UNKNOWN_PATH { path } else { "" },
+            span,
+        )
+    {
         return call.subject.value();
     }
     let path = match path.strip_suffix("...}").and_then(|rest| rest.rsplit_once('{')) {

@@ -1,0 +1,7 @@
+module example.com/app
+
+go 1.24
+
+require (
+	github.com/hashicorp/go-retryablehttp v0.7.8
+)
