@@ -168,7 +168,7 @@ fn request_header<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
 
 /// A reverse proxy sends the request on, and answers as its target does.
 fn forward<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let context = super::serving::context_of(evaluator, &call.arguments.at(1));
+    let context = super::middleware::context_of(evaluator, &call.arguments.at(1));
     evaluator.set(&call.subject, Slot::Signal, context, Some(call.span));
     evaluator.set(&call.subject, Slot::Url, Value::Unknown, Some(call.span));
     round_trip(evaluator, call);

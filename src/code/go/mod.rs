@@ -6,6 +6,7 @@ mod declarations;
 mod errors;
 mod expressions;
 mod grpc;
+mod middleware;
 mod packages;
 mod policies;
 mod scopes;
@@ -131,7 +132,7 @@ impl Language for Go {
     }
 
     fn begin_request<'a>(&self, evaluator: &mut Evaluator<'a>, middleware: &[(&Handler<'a>, &Value<'a>)]) {
-        serving::begin_request(evaluator, middleware);
+        middleware::begin_request(evaluator, middleware);
     }
 
     fn handled<'a>(&self, evaluator: &mut Evaluator<'a>, handler: &Handler<'a>, result: &Value<'a>) {
