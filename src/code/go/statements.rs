@@ -115,7 +115,9 @@ impl<'t> Lower<'t> {
         let right =
             right.map_or(Vec::new(), |one| if one.kind() == "expression_list" { children(one) } else { vec![one] });
         let value = match (left.len(), &right[..]) {
-            (2, [only]) if only.kind() != "call_expression" => self.value_and_flag(*only),
+            (2, [only]) if !matches!(only.kind(), "call_expression" | "type_conversion_expression") => {
+                self.value_and_flag(*only)
+            }
             _ => {
                 let values = right.iter().map(|value| self.expression(*value)).collect();
                 self.tuple(node, values)

@@ -10,12 +10,13 @@ type settings struct {
 	Stock string `env:"STOCK_URL"`
 }
 
-func load[T any]() *T {
+func load[T any](name string) (*T, error) {
 	loaded := new(T)
-	env.Parse(loaded)
-	return loaded
+	err := env.Parse(loaded)
+	return loaded, err
 }
 
 func main() {
-	http.Get(load[settings]().Stock)
+	loaded, _ := load[settings]("api")
+	http.Get(loaded.Stock)
 }
