@@ -115,6 +115,15 @@ pub trait Language: Sync {
         None
     }
 
+    /// Runs a call of the repository's own function where a framework stands in front of it, as a proxy does.
+    fn intercept<'a>(
+        &self,
+        _evaluator: &mut Evaluator<'a>,
+        _called: &super::eval::Called<'_, 'a>,
+    ) -> Option<Value<'a>> {
+        None
+    }
+
     /// Runs before each route is read, with the middleware in front of it.
     fn begin_request<'a>(&self, _evaluator: &mut Evaluator<'a>, _middleware: &[(&Handler<'a>, &Value<'a>)]) {}
 

@@ -174,7 +174,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn note_client(&mut self, client: &Handle<'a>) {
+    pub fn note_client(&mut self, client: &Handle<'a>) {
         let symbol = self.symbol();
         let is_first = self.sweep.symbols.insert(client.span(), symbol).is_none();
         if is_first || (self.flow.mode.starting && self.clients.len() < 4096) {

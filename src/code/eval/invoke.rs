@@ -12,6 +12,14 @@ use crate::model::{Outcomes, Span};
 /// Calls nested deeper than this are unknown.
 const DEEPEST_CALL: usize = 24;
 
+/// A call of one of the repository's own functions.
+pub struct Called<'c, 'a> {
+    pub closure: &'c Rc<Closure<'a>>,
+    pub this: Option<&'c Value<'a>>,
+    pub arguments: &'c Arguments<'a>,
+    pub span: Span,
+}
+
 impl<'a> Evaluator<'a> {
     pub fn call(&mut self, callee: &Value<'a>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
         self.call_at(callee, arguments, span, self.mark())
@@ -47,7 +55,10 @@ impl<'a> Evaluator<'a> {
                 self.call_on(&pair.0, None, arguments, span, mark)
             }
             Value::Bound(pair) => self.call_on(&pair.0, Some(&pair.1), arguments, span, mark),
-            Value::Function(closure) => self.call_closure(closure, this, arguments, span),
+            Value::Function(closure) => {
+                let intercepted = self.language.intercept(self, &Called { closure, this, arguments: &arguments, span });
+                intercepted.unwrap_or_else(|| self.call_closure(closure, this, arguments, span))
+            }
             Value::Object(class) if class.definition().is_some() => self.instantiate(class, arguments, span),
             Value::Object(object) => {
                 match self.own_member(object, "__call__", span).filter(|method| self.is_callable(method)) {
@@ -162,7 +173,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn call_closure(
+    pub fn call_closure(
         &mut self,
         closure: &Rc<Closure<'a>>,
         this: Option<&Value<'a>>,

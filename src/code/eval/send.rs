@@ -147,7 +147,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The URL, and whether the call gives one itself rather than through an SDK.
-    pub(super) fn url_of(&mut self, client: &Handle<'a>) -> (Str, bool) {
+    pub fn url_of(&mut self, client: &Handle<'a>) -> (Str, bool) {
         let mut text_of = |slot| self.held(client, slot).map(|held| first_address(&held.value).to_str());
         let (url, base, host, port) =
             (text_of(Slot::Url), text_of(Slot::BaseUrl), text_of(Slot::Host), text_of(Slot::Port));
@@ -265,7 +265,13 @@ impl<'a> Evaluator<'a> {
     /// The policies in one of an object's lists that apply to `url`. Of those with a prefix, the longest match holds.
     pub(super) fn stack(&mut self, object: &Handle<'a>, list: Slot, url: &str) -> Vec<Handle<'a>> {
         let listed = self.all_held(object, list).into_iter().flat_map(|held| held.value.flattened());
+        // A model gives the layer that a client always has by its type's id.
+        let made = |policy: Value<'a>| match policy.as_str().filter(|id| id.contains('/')) {
+            Some(id) => self.shared_instance(self.catalog.type_named(id)),
+            None => policy,
+        };
         let policies: Vec<Handle> = listed
+            .map(made)
             .filter_map(|policy| policy.object().filter(|policy| policy.is_library() && *policy != object).cloned())
             .collect();
         let (mounted, plain): (Vec<_>, Vec<_>) =
@@ -283,7 +289,7 @@ impl<'a> Evaluator<'a> {
         plain.into_iter().chain(longest).collect()
     }
 
-    fn client_layer(&mut self, policy: &Handle<'a>, span: Span, family: usize) -> Layer {
+    pub fn client_layer(&mut self, policy: &Handle<'a>, span: Span, family: usize) -> Layer {
         let mut layer = self.layer_of(policy, LayerWord::Client, span);
         let failure = super::Thrown {
             on: Outcomes::FAILURES | Outcomes::OPEN,

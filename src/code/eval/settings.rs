@@ -246,7 +246,7 @@ impl<'a> Evaluator<'a> {
         self.hold(object, Held { slot, value, span: Some(span), scale: selector.scale });
     }
 
-    fn hold(&mut self, object: &Handle<'a>, mut held: Held<'a>) {
+    pub fn hold(&mut self, object: &Handle<'a>, mut held: Held<'a>) {
         let given = held.value.likeliest().clone();
         let is_plain_record = given.object().is_some_and(|record| record.is_collection() && record.items().is_none());
         match (held.slot, &given) {

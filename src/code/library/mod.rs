@@ -39,6 +39,7 @@ pub struct Catalog {
     constants: FxHashMap<String, Literal>,
     errors: Vec<Vec<(String, Outcomes)>>,
     mentions: Option<AhoCorasick>,
+    starts: std::sync::OnceLock<rustc_hash::FxHashSet<String>>,
     /// The type of an object that only carries settings.
     plain: Type,
 }
@@ -174,6 +175,17 @@ impl Catalog {
 
     pub fn knows(&self, name: &str) -> bool {
         self.rules(name).next().is_some() || self.constructor(name).is_some() || self.constant(name).is_some()
+    }
+
+    /// Whether a name that it knows is this one or goes on from it, as a class's static methods do.
+    pub fn knows_start(&self, name: &str) -> bool {
+        let starts = self.starts.get_or_init(|| {
+            let indexed =
+                [&self.calls, &self.constructors, &self.instances].into_iter().flat_map(NameIndex::exact_names);
+            let names = indexed.chain(self.constants.keys());
+            names.flat_map(|name| name.match_indices('.').map(|(at, _)| name[..at].to_string())).collect()
+        });
+        starts.contains(name) || self.knows(name)
     }
 
     pub fn package(&self, model: usize) -> &str {

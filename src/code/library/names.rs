@@ -25,6 +25,10 @@ impl<T: Copy> NameIndex<T> {
         self.patterns.entry(head.to_string()).or_default().push((pattern, item));
     }
 
+    pub fn exact_names(&self) -> impl Iterator<Item = &String> {
+        self.exact.keys()
+    }
+
     pub fn find<'s>(&'s self, name: &'s str) -> impl Iterator<Item = T> + 's {
         let patterns = [head(name), ""].into_iter().filter_map(|head| self.patterns.get(head)).flatten();
         let matching = patterns.filter(move |(pattern, _)| matches(pattern.as_bytes(), name.as_bytes()));
