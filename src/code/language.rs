@@ -135,4 +135,4 @@ pub trait Language: Sync {
 }
 
 pub const LANGUAGES: &[&dyn Language] =
-    &[&super::python::Python, &super::javascript::JavaScript, &super::dotnet::DotNet, &super::go::Go];
+    &[&super::python::Python, &super::javascript::JavaScript, &super::dotnet::DotNet, &super::jvm::Jvm, &super::go::Go];

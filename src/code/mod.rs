@@ -5,6 +5,7 @@ mod eval;
 mod go;
 mod ir;
 mod javascript;
+mod jvm;
 mod language;
 mod library;
 mod lowering;

@@ -1,0 +1,404 @@
+//! Annotations that put a layer around a method, and the proxy through which alone they work.
+
+use std::rc::Rc;
+
+use super::annotations::{Annotation, Annotations, expanded};
+use super::{Project, beans, declared, guards, make, properties};
+use crate::code::eval::{Action, Arguments, Called, Closure, Evaluator, Handle, Invocation, Number, Value};
+use crate::code::library::{Slot, last_part};
+use crate::model::Span;
+
+const NAMES: &[&str] = &[
+    "Retry",
+    "Retryable",
+    "CircuitBreaker",
+    "RateLimiter",
+    "TimeLimiter",
+    "Timeout",
+    "Bulkhead",
+    "Fallback",
+    "HystrixCommand",
+    "Async",
+];
+
+/// The types that annotations stand for, outermost first, whatever order they are written in.
+const ORDER: &[&str] = &[
+    "spring/async",
+    "microprofile/fallback",
+    "microprofile/retry",
+    "microprofile/breaker",
+    "microprofile/timeout",
+    "resilience4j/retry",
+    "resilience4j/breaker",
+    "resilience4j/rate_limiter",
+    "resilience4j/time_limiter",
+    "spring-retry/retryable",
+    "spring/retryable",
+    "hystrix/command",
+    "resilience4j/bulkhead",
+];
+
+/// Jars that are known not to bring AspectJ with them.
+const WITHOUT_ASPECTJ: &[&str] = &[
+    "spring-boot-starter",
+    "spring-boot-starter-web",
+    "spring-boot-starter-webflux",
+    "spring-boot-starter-actuator",
+    "spring-boot-starter-validation",
+    "lombok",
+];
+/// The field of a policy that lists the methods which take over when it fails.
+pub const FALLBACKS: &str = "fallback methods";
+
+pub fn action(name: &str) -> Option<Action> {
+    (name == "spring_backoff").then_some(spring_backoff)
+}
+
+/// `@Backoff`: `random` counts only with a multiplier, and without one a `maxDelay` makes the wait random.
+fn spring_backoff<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let mut given = |names: &[&str]| {
+        let (value, _) = names.iter().find_map(|name| call.arguments.name(name)).or(call
+            .arguments
+            .positional
+            .first()
+            .filter(|_| names.contains(&"value")))?;
+        Some(expanded(evaluator, value.clone()))
+    };
+    let seconds = |value: Value| Number { timed: true, ..value.as_number().in_units(0.001) };
+    let delay = seconds(given(&["delayExpression", "delay", "value"]).unwrap_or(Value::number(1000.0)));
+    let most = given(&["maxDelayExpression", "maxDelay"])
+        .map(seconds)
+        .filter(|most| most.high.is_nan() || most.high > delay.high);
+    let (factor, random) = (given(&["multiplierExpression", "multiplier"]), given(&["randomExpression", "random"]));
+    let mut set = |slot, value| evaluator.set(&call.subject, slot, value, Some(call.span));
+    match (factor, most) {
+        (Some(factor), _) => {
+            set(Slot::Wait, Value::Number(delay));
+            set(Slot::MaxWait, most.map_or(Value::number(30.0), Value::Number));
+            set(Slot::Spread, Value::text(format!("1 {}", factor.as_number().high)));
+            set(Slot::Factor, factor);
+            set(Slot::Jitter, random.unwrap_or(Value::Bool(false)));
+        }
+        (None, Some(most)) => set(Slot::Wait, Value::Number(Number { high: most.high, random: true, ..delay })),
+        (None, None) => set(Slot::Wait, Value::Number(delay)),
+    }
+    call.subject.value()
+}
+
+/// The method's own annotations, and those of its class that it doesn't replace.
+fn written<'a>(method: &Closure<'a>) -> Vec<Annotation<'a>> {
+    let own = Annotations::of_method(method);
+    let inherits = method.function.role == crate::code::ir::Role::Plain && !own.has(&["Recover"]);
+    let of_class = method.owner.iter().filter(|_| inherits).flat_map(|class| Annotations::of_class(class).0);
+    let of_class: Vec<_> = of_class.filter(|annotation| !own.has(&[annotation.name])).collect();
+    own.0.into_iter().chain(of_class).filter(|annotation| NAMES.contains(&annotation.name)).collect()
+}
+
+pub fn intercept<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {
+    let function = called.closure.function;
+    let annotations = if function.name.is_empty() { Vec::new() } else { written(called.closure) };
+    if annotations.is_empty() {
+        return function.body.is_none().then(|| declared::call(evaluator, called)).flatten();
+    }
+    let mut policies = policies(evaluator, called.closure, &annotations);
+    if is_own_call(evaluator, &function.name, called.span) {
+        // MicroProfile leaves this to the container, and Quarkus does intercept it.
+        policies.retain(|policy| evaluator.kind_of(policy).id.starts_with("microprofile"));
+    }
+    let plain = &mut |evaluator: &mut Evaluator<'a>| {
+        let sent = function.body.is_none().then(|| declared::call(evaluator, called)).flatten();
+        sent.unwrap_or_else(|| {
+            evaluator.call_closure(called.closure, called.this, called.arguments.clone(), called.span)
+        })
+    };
+    Some(run(evaluator, &policies, called, plain))
+}
+
+/// A call that doesn't go through the bean's proxy.
+fn is_own_call(evaluator: &Evaluator, name: &str, span: Span) -> bool {
+    let text = evaluator.program.scan.files.text(span.file).get(span.range()).unwrap_or("");
+    text.trim_start_matches("this.")
+        .strip_prefix(name)
+        .is_some_and(|rest| rest.trim_start().starts_with(['(', '{', '<']))
+}
+
+pub fn run<'a>(
+    evaluator: &mut Evaluator<'a>,
+    policies: &[Handle<'a>],
+    called: &Called<'_, 'a>,
+    plain: &mut dyn FnMut(&mut Evaluator<'a>) -> Value<'a>,
+) -> Value<'a> {
+    let Some((policy, inner)) = policies.split_first() else { return plain(evaluator) };
+    if evaluator.kind_of(policy).id == "spring/async" {
+        evaluator.spawn(|evaluator| drop(run(evaluator, inner, called, plain)));
+        return Value::Unknown;
+    }
+    let mark = evaluator.mark();
+    let mut value =
+        evaluator.under_policy(policy, mark, policy.span(), &mut |evaluator| run(evaluator, inner, called, plain));
+    for fallback in policy.get(FALLBACKS).map_or(Vec::new(), |all| all.flattened()) {
+        let (position, types) =
+            evaluator.innermost_function(&fallback).and_then(|method| error_parameter(evaluator, &method)).unzip();
+        value = evaluator.catch_since(mark, types.as_ref(), value, |evaluator, error| {
+            let mut arguments: Arguments = called.arguments.clone();
+            if let Some(position) = position {
+                arguments.positional.resize(arguments.positional.len().max(position), (Value::Unknown, called.span));
+                arguments.positional.insert(position, (error, called.span));
+            }
+            let callee = match (&fallback, called.this) {
+                (Value::Function(_), Some(this)) => Value::Bound((fallback.clone(), this.clone()).into()),
+                _ => fallback.clone(),
+            };
+            if evaluator.is_callable(&callee) {
+                evaluator.call(&callee, arguments, policy.span())
+            } else {
+                Value::Unknown
+            }
+        });
+    }
+    value
+}
+
+/// Where a fallback takes the error, and of what type.
+fn error_parameter<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Option<(usize, Value<'a>)> {
+    let is_error = |kind: &&crate::code::ir::Expr| {
+        ["Exception", "Throwable", "Error", "NotPermitted"]
+            .iter()
+            .any(|ending| super::syntax::last_name(kind).contains(ending))
+    };
+    let mut parameters = method.function.parameters.iter().enumerate();
+    let (position, kind) =
+        parameters.find_map(|(position, parameter)| Some((position, parameter.declared.as_ref().filter(is_error)?)))?;
+    Some((position, evaluator.quietly(method.owner.clone()?, |evaluator| evaluator.eval(kind))))
+}
+
+fn policies<'a>(
+    evaluator: &mut Evaluator<'a>,
+    method: &Rc<Closure<'a>>,
+    annotations: &[Annotation<'a>],
+) -> Vec<Handle<'a>> {
+    let (key, span) = (format!("aspects {:?}", method.function.head), method.function.head);
+    if !evaluator.shelf.contains_key(&key) {
+        let mut ranked: Vec<_> = evaluator.quietly(method.scope.clone(), |evaluator| {
+            annotations.iter().filter_map(|annotation| policy(evaluator, method, annotation)).collect()
+        });
+        ranked.sort_by_key(|(order, _)| *order);
+        let list = evaluator.list(ranked.into_iter().map(|(_, policy)| policy.value()).collect(), span);
+        evaluator.shelf.insert(key.clone(), list);
+    }
+    evaluator.shelf[&key].flattened().iter().filter_map(Value::object).cloned().collect()
+}
+
+/// The policy for one annotation, after its place in the order.
+fn policy<'a>(
+    evaluator: &mut Evaluator<'a>,
+    method: &Rc<Closure<'a>>,
+    annotation: &Annotation<'a>,
+) -> Option<(i64, Handle<'a>)> {
+    let id = annotation.kind(evaluator)?.id.as_str();
+    let rank = ORDER.iter().position(|known| *known == id)?;
+    if let Some((reason, advice)) = obstacle(evaluator, method, id) {
+        if id != "spring/async" {
+            evaluator.report_ineffective(
+                annotation.span,
+                format!("`@{}` does nothing {reason}", annotation.name),
+                advice.into(),
+            );
+        }
+        return None;
+    }
+    let policy = make(evaluator, id, annotation.span);
+    // Spring's own order is `Integer.MAX_VALUE` for the innermost.
+    let mut order = i64::from(i32::MAX) - ORDER.len() as i64 + rank as i64;
+    match id.split('/').next() {
+        Some("resilience4j") => {
+            let name = annotation.text(evaluator, &["name"]).unwrap_or_default();
+            guards::configure(evaluator, &policy, &name);
+            let key = format!("resilience4j.{0}.{0}-aspect-order", annotation.name.to_lowercase());
+            order = properties::text(evaluator, &key).and_then(|written| written.parse().ok()).unwrap_or(order);
+        }
+        Some("hystrix") => guards::configure_command(evaluator, &policy, annotation, &method.function.name),
+        Some("microprofile") => configure_microprofile(evaluator, &policy, annotation, method),
+        _ => annotation.configure(evaluator, &policy),
+    }
+    evaluator.set(&policy, Slot::Function, Value::Function(method.clone()), Some(annotation.span));
+    let fallbacks = fallbacks(evaluator, method, annotation, id);
+    policy.put(FALLBACKS, evaluator.list(fallbacks, annotation.span), annotation.span);
+    Some((order, policy))
+}
+
+/// Each time has an attribute for its unit, and a property can replace any attribute.
+fn configure_microprofile<'a>(
+    evaluator: &mut Evaluator<'a>,
+    policy: &Handle<'a>,
+    annotation: &Annotation<'a>,
+    method: &Closure<'a>,
+) {
+    annotation.configure(evaluator, policy);
+    for (name, unit) in
+        [("value", "unit"), ("delay", "delayUnit"), ("jitter", "jitterDelayUnit"), ("maxDuration", "durationUnit")]
+    {
+        let Some(((amount, span), (unit, _))) =
+            annotation.get(evaluator, &[name]).zip(annotation.get(evaluator, &[unit]))
+        else {
+            continue;
+        };
+        let units = [("MILLIS", 0.001), ("SECONDS", 1.0), ("MINUTES", 60.0), ("HOURS", 3600.0)];
+        let length = units
+            .iter()
+            .find(|(word, _)| matches!(&unit, Value::Named(name) if last_part(name) == *word))
+            .map_or(f64::NAN, |(_, length)| *length);
+        evaluator.assign_option(
+            policy,
+            name,
+            &Value::Number(Number { timed: true, ..amount.as_number().in_units(length) }),
+            span,
+        );
+    }
+    let package = evaluator
+        .program
+        .scan
+        .files
+        .text(annotation.span.file)
+        .lines()
+        .find_map(|line| line.strip_prefix("package "))
+        .unwrap_or("");
+    let (class, name) = method.symbol.rsplit_once('.').unwrap_or_default();
+    let class = format!("{}.{class}/", package.trim().trim_end_matches(';'));
+    for scope in [String::new(), class.clone(), format!("{class}{name}/")] {
+        properties::bind(evaluator, policy, &format!("{scope}{}/", annotation.name));
+    }
+}
+
+/// Why the annotation can't work, and what to do about it.
+fn obstacle<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>, id: &str) -> Option<(&'static str, &'static str)> {
+    let build = &Project::running(evaluator).build;
+    let lacks = |text| !build.is_partial && !Project::mentions(evaluator, text);
+    let brings_none = |jar: &String| {
+        WITHOUT_ASPECTJ.contains(&jar.as_str()) || jar.starts_with("resilience4j") || jar.starts_with("kotlin")
+    };
+    let returned = method.function.returns.as_ref().map(super::syntax::last_name);
+    let is_awaited = |kind: &str| {
+        ["Future", "Stage", "Mono", "Flux", "Single", "Maybe", "Observable", "Flowable", "Completable"]
+            .iter()
+            .any(|word| kind.contains(word))
+    };
+    match id {
+        "spring-retry/retryable" if lacks("@EnableRetry") => {
+            Some(("without `@EnableRetry`", "add `@EnableRetry` to a configuration class"))
+        }
+        "spring/retryable" if lacks("@EnableResilientMethods") => {
+            Some(("without `@EnableResilientMethods`", "add `@EnableResilientMethods` to a configuration class"))
+        }
+        "spring/async" if lacks("@EnableAsync") => Some(("", "")),
+        _ if id.starts_with("resilience4j")
+            && !build.is_partial
+            && !build.jars.is_empty()
+            && build.jars.keys().all(brings_none) =>
+        {
+            Some(("without AspectJ on the classpath", "depend on `spring-boot-starter-aop`"))
+        }
+        "resilience4j/time_limiter"
+            if returned.is_some_and(|kind| !is_awaited(kind))
+                && evaluator.program.scan.files.path(method.function.head.file).ends_with(".java") =>
+        {
+            Some((
+                "but fail on a method that returns no future or publisher",
+                "return a `CompletableFuture`, or set the client's own timeout",
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// Those for the narrower errors come first.
+fn fallbacks<'a>(
+    evaluator: &mut Evaluator<'a>,
+    method: &Closure<'a>,
+    annotation: &Annotation<'a>,
+    id: &str,
+) -> Vec<Value<'a>> {
+    let name = annotation.text(evaluator, &["fallbackMethod", "recover", "defaultFallback"]);
+    let is_chosen = |other: &Rc<Closure<'a>>| match &name {
+        Some(name) => *other.function.name == **name,
+        None => id == "spring-retry/retryable" && Annotations::of_method(other).has(&["Recover"]),
+    };
+    let classes = method.owner.as_ref().map_or(Vec::new(), |class| evaluator.own_classes(class));
+    // Overloads with as many parameters share one entry of their class, so they are read from its definition.
+    let mut found: Vec<_> = classes.iter().flat_map(every_overload).filter(is_chosen).collect();
+    found.sort_by_cached_key(
+        |method| matches!(error_parameter(evaluator, method), Some((_, Value::Named(name))) if !name.contains('.')),
+    );
+    if found.is_empty() && (name.is_some() || id == "microprofile/fallback") {
+        vec![Value::Unknown]
+    } else {
+        found.into_iter().map(Value::Function).collect()
+    }
+}
+
+fn every_overload<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
+    use crate::code::ir::{Expr, Kind, Stmt};
+    let (Some(definition), Some(scope)) = (class.definition(), class.parent()) else { return Vec::new() };
+    let method = |statement: &'a Stmt| {
+        let Stmt::Expr(Expr { kind: Kind::Declare(parts), .. }) = statement else { return None };
+        let Kind::Function(function) = &parts[1].kind else { return None };
+        let symbol = format!("{}.{}", definition.name, function.name).into();
+        Some(Rc::new(Closure {
+            function,
+            scope: scope.clone(),
+            owner: Some(class.clone()),
+            this: Value::Unknown,
+            symbol,
+        }))
+    };
+    definition.body.iter().filter_map(method).collect()
+}
+
+/// Reports an annotation on a method that only its own bean calls.
+pub fn report_unused<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
+    for method in classes.iter().flat_map(beans::methods_of) {
+        let annotations = Annotations::of_method(&method).0;
+        if annotations.is_empty()
+            || !annotations.iter().all(|annotation| NAMES.contains(&annotation.name))
+            || !only_its_bean_calls(evaluator, &method)
+        {
+            continue;
+        }
+        for annotation in annotations.iter().filter(|annotation| annotation.name != "Async") {
+            if annotation.kind(evaluator).is_some_and(|kind| !kind.id.starts_with("microprofile")) {
+                let reason = format!(
+                    "`@{}` does nothing here: only its own bean calls {}(), which skips the proxy",
+                    annotation.name, method.function.name
+                );
+                evaluator.quietly(method.scope.clone(), |evaluator| {
+                    evaluator.report_ineffective(
+                        annotation.span,
+                        reason,
+                        "move the method to another bean, or annotate its caller".into(),
+                    )
+                });
+            }
+        }
+    }
+}
+
+fn only_its_bean_calls(evaluator: &Evaluator, method: &Closure) -> bool {
+    let (files, head, name) = (evaluator.program.scan.files, method.function.head, &*method.function.name);
+    let uses = evaluator.program.members.iter().flat_map(|file| {
+        let text = files.text(*file);
+        let is_whole = move |at: &usize| {
+            !text[..*at].ends_with(char::is_alphanumeric) && !text[at + name.len()..].starts_with(char::is_alphanumeric)
+        };
+        text.match_indices(name)
+            .map(|(at, _)| at)
+            .filter(is_whole)
+            .map(move |at| (*file, at, &text[..at], &text[at + name.len()..]))
+    });
+    let calls = uses.filter(|(file, at, before, after)| {
+        (*file, *at) != (head.file, head.start as usize) && (after.starts_with('(') || before.ends_with("::"))
+    });
+    let own: Vec<bool> = calls
+        .map(|(file, _, before, _)| file == head.file && (before.ends_with("this.") || !before.ends_with(['.', ':'])))
+        .collect();
+    !own.is_empty() && !own.contains(&false)
+}

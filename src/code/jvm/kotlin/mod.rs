@@ -1,0 +1,58 @@
+//! Lowers Kotlin.
+
+mod classes;
+mod expressions;
+mod inline;
+mod statements;
+
+use rustc_hash::FxHashSet;
+use tree_sitter::Node;
+
+use crate::code::ir::{Expr, Module};
+use crate::code::lowering::{self, Lowering, children};
+use crate::model::FileId;
+
+struct Lower<'t> {
+    base: Lowering<'t>,
+    /// Every name that the file declares or imports. In `apply`, any other is a member of the receiver.
+    declared: FxHashSet<&'t str>,
+    /// The receiver of the enclosing `apply`, `run` or `with`.
+    receiver: Option<Expr>,
+    /// The lambdas that are being written in place, by label, each with whether it is a loop's body.
+    inlined: Vec<(&'t str, bool)>,
+}
+
+pub fn lower(file: FileId, text: &str) -> Option<Module> {
+    let tree = lowering::parse(&tree_sitter_kotlin_ng::LANGUAGE.into(), text)?;
+    let base = Lowering::new(file, text);
+    let declared = declared_names(&base, tree.root_node());
+    let mut lower = Lower { base, declared, receiver: None, inlined: Vec::new() };
+    let body = lower.top_level(tree.root_node());
+    Some(lower.base.finish(body))
+}
+
+fn declared_names<'t>(base: &Lowering<'t>, root: Node<'t>) -> FxHashSet<&'t str> {
+    let (mut names, mut pending) = (FxHashSet::from_iter(["it"]), vec![root]);
+    while let Some(node) = pending.pop() {
+        match node.kind() {
+            "variable_declaration" | "parameter" | "class_parameter" | "function_declaration" | "catch_block" => {
+                names.extend(child(node, "identifier").map(|name| base.text(name)))
+            }
+            "import" => names.extend(base.text(node).trim().rsplit(['.', ' ']).next()),
+            _ => {}
+        }
+        pending.extend(children(node));
+    }
+    names
+}
+
+fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    node.named_children(&mut node.walk()).find(|child| child.kind() == kind)
+}
+
+/// The first named child after this token.
+fn after<'t>(node: Node<'t>, token: &str) -> Option<Node<'t>> {
+    let mut cursor = node.walk();
+    let mut rest = node.children(&mut cursor).skip_while(|child| child.kind() != token).skip(1);
+    rest.find(|child| child.is_named() && !child.is_extra())
+}

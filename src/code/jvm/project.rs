@@ -1,0 +1,65 @@
+//! What is known about a service before any of its code is parsed.
+
+use super::build_files::Build;
+use super::names::Names;
+use super::property_files::PropertyFiles;
+use crate::code::eval::Evaluator;
+use crate::code::program::Scan;
+use crate::files::{self, path};
+use crate::model::FileId;
+
+#[derive(Default)]
+pub struct Project {
+    pub build: Build,
+    /// Its own files, and those of the modules in the repository that it depends on.
+    pub sources: Vec<FileId>,
+    pub entries: Vec<FileId>,
+    pub names: Names,
+    pub properties: PropertyFiles,
+}
+
+impl Project {
+    pub fn of<'s>(scan: &'s Scan) -> &'s Self {
+        static EMPTY: std::sync::LazyLock<Project> = std::sync::LazyLock::new(Project::default);
+        scan.memo(|| Self::read(scan)).unwrap_or(&EMPTY)
+    }
+
+    pub fn running<'a>(evaluator: &Evaluator<'a>) -> &'a Self {
+        Self::of(&evaluator.program.scan)
+    }
+
+    fn read(scan: &Scan) -> Self {
+        let build = Build::read(scan.files, &scan.source.folder);
+        let in_modules = build.modules.iter().flat_map(|folder| scan.files.under(&format!("{folder}/src/main")));
+        let in_modules =
+            in_modules.filter(|(_, file)| matches!(path::extension(file), "java" | "kt") && !files::is_foreign(file));
+        let mut sources: Vec<FileId> = scan.sources.iter().copied().chain(in_modules.map(|(file, _)| file)).collect();
+        sources.sort();
+        sources.dedup();
+        let (names, properties) = (Names::read(scan.files, &sources), PropertyFiles::read(scan, &build));
+        Self { entries: entries(scan, &build), build, sources, names, properties }
+    }
+
+    /// Whether any of its files has this text.
+    pub fn mentions(evaluator: &Evaluator, text: &str) -> bool {
+        evaluator.program.relevant.iter().any(|file| evaluator.program.scan.files.text(*file).contains(text))
+    }
+}
+
+/// The files with a `main` that the command may run. A service that a container starts has none, so any file does.
+fn entries(scan: &Scan, build: &Build) -> Vec<FileId> {
+    let runs_java = scan.command.iter().any(|word| path::file_name(word) == "java");
+    if !runs_java && !build.is_found {
+        return Vec::new();
+    }
+    let has_main = |file: &FileId| ["void main(", "fun main("].iter().any(|main| scan.files.text(*file).contains(main));
+    let is_named = |file: &FileId| {
+        let class = path::file_name(scan.files.path(*file)).split('.').next().unwrap_or("");
+        scan.command.iter().any(|word| word.split(['.', '/']).any(|part| part.trim_end_matches("Kt") == class))
+    };
+    let is_boot = |file: &FileId| scan.files.text(*file).contains("@SpringBootApplication");
+    let mains: Vec<FileId> = scan.sources.iter().copied().filter(has_main).collect();
+    let choices =
+        [mains.iter().copied().filter(is_named).collect(), mains.iter().copied().filter(is_boot).collect(), mains];
+    choices.into_iter().find(|files| !files.is_empty()).unwrap_or(scan.sources.iter().copied().take(1).collect())
+}

@@ -1,0 +1,242 @@
+//! The databases, caches and brokers that Spring Boot connects to unasked, and the health endpoint that checks them.
+
+use super::annotations::Annotations;
+use super::endpoints::{self, handler, partial};
+use super::{Project, beans, make, properties};
+use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Value};
+use crate::code::library::Slot;
+use crate::model::{Address, Connection, Method, Protocol, Span};
+
+pub const DATABASE: &str = "jdbc/source";
+
+struct Store {
+    /// Its type in the models.
+    id: &'static str,
+    /// Parts of the names of the jars that set it up.
+    jars: &'static [&'static str],
+    /// What its properties' keys start with.
+    prefixes: &'static [&'static str],
+    /// The name of its health indicator, if it has one.
+    indicator: Option<&'static str>,
+}
+
+const fn store(
+    id: &'static str,
+    jars: &'static [&'static str],
+    prefixes: &'static [&'static str],
+    indicator: Option<&'static str>,
+) -> Store {
+    Store { id, jars, prefixes, indicator }
+}
+
+const STORES: &[Store] = &[
+    store(
+        DATABASE,
+        &["jpa", "jdbc", "jooq", "mybatis", "starter-sql"],
+        &["spring.datasource.", "spring.datasource.hikari.", "quarkus.datasource.jdbc."],
+        Some("db"),
+    ),
+    store("spring-data/r2dbc", &["r2dbc"], &["spring.r2dbc."], Some("r2dbc")),
+    store("spring-data/redis", &["redis"], &["spring.redis.", "spring.data.redis."], Some("redis")),
+    store("spring-data/mongo", &["mongo"], &["spring.data.mongodb.", "spring.mongodb."], Some("mongo")),
+    store("spring-data/cassandra", &["cassandra"], &["spring.data.cassandra.", "spring.cassandra."], Some("cassandra")),
+    store(
+        "spring-data/elasticsearch",
+        &["elasticsearch"],
+        &["spring.elasticsearch.", "spring.elasticsearch.rest."],
+        Some("elasticsearch"),
+    ),
+    store("spring-data/database", &["neo4j"], &["spring.neo4j."], Some("neo4j")),
+    store("spring-data/rabbit", &["amqp", "rabbit"], &["spring.rabbitmq."], Some("rabbit")),
+    store("spring-data/jms", &["activemq", "artemis"], &["spring.activemq.", "spring.artemis."], Some("jms")),
+    store(
+        "kafka/client",
+        &["kafka"],
+        &["spring.kafka.", "spring.kafka.consumer.", "spring.kafka.producer.", "spring.cloud.stream.kafka.binder."],
+        None,
+    ),
+];
+
+pub fn action(name: &str) -> Option<Action> {
+    let action: Action = match name {
+        "check_health" => check_health,
+        "jdbc_url" => |evaluator, call| {
+            let source = call.receiver.object().unwrap_or(&call.subject);
+            evaluator.set(source, Slot::BaseUrl, call.arguments.at(0), Some(call.span));
+            read_url(evaluator, source);
+            if call.name == "getConnection" {
+                evaluator.send(source, "", call.span, true);
+            }
+            source.value()
+        },
+        "kafka_client" => kafka_client,
+        _ => return None,
+    };
+    Some(action)
+}
+
+/// An embedded database has no server, and a driver takes its timeout from the URL.
+fn read_url<'a>(evaluator: &mut Evaluator<'a>, source: &Handle<'a>) {
+    let Some((url, span)) = evaluator.written(source, Slot::BaseUrl).map(|(url, span)| (url.to_str().text, span))
+    else {
+        return;
+    };
+    if url.starts_with("jdbc:") && !url.contains("://") && !url.contains('@') {
+        evaluator.set(source, Slot::BaseUrl, Value::text("localhost"), Some(span));
+    }
+    if url.contains("socketTimeout") {
+        evaluator.set(source, Slot::Timeout, Value::Unknown, Some(span));
+    }
+}
+
+/// The servers are one entry of the properties that a client is given.
+fn kafka_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    if let Some((servers, span)) =
+        call.arguments.at(0).object().and_then(|properties| properties.entry("bootstrap.servers"))
+    {
+        evaluator.set(&call.subject, Slot::BaseUrl, servers, Some(span));
+    }
+    call.subject.value()
+}
+
+/// The client of this type: the application's own bean, else one made from the properties.
+pub fn provided<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Option<Value<'a>> {
+    let store = STORES.iter().find(|store| store.id == id)?;
+    let key = format!("store {id}");
+    if let Some(known) = evaluator.shelf.get(&key) {
+        return Some(known.clone());
+    }
+    let jar = Project::running(evaluator).build.jar(store.jars);
+    let probe = make(evaluator, id, span);
+    store.prefixes.iter().for_each(|prefix| properties::bind(evaluator, &probe, prefix));
+    let address = evaluator.written(&probe, Slot::BaseUrl).or(evaluator.written(&probe, Slot::Host));
+    let client = make(evaluator, id, address.map(|(_, at)| at).or(jar).unwrap_or(span));
+    evaluator.absorb(&client, &probe);
+    read_url(evaluator, &client);
+    client.write().lasting = true;
+    evaluator.note_client(&client);
+    evaluator.shelf.insert(key, client.value());
+    Some(client.value())
+}
+
+fn client<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Value<'a> {
+    let own = if id == DATABASE { beans::all_of(evaluator, "javax.sql.DataSource") } else { Vec::new() };
+    own.into_iter().next().or_else(|| provided(evaluator, id, span)).unwrap_or_default()
+}
+
+/// A Spring Data repository is a client of its store.
+pub fn repository<'a>(evaluator: &mut Evaluator<'a>, base: &str, span: Span) -> Value<'a> {
+    let (base, build) = (base.to_lowercase(), &Project::running(evaluator).build);
+    let named = STORES.iter().find(|store| store.jars.iter().any(|jar| base.contains(jar)));
+    let store = named.or(STORES.iter().find(|store| build.jar(store.jars).is_some())).unwrap_or(&STORES[0]);
+    client(evaluator, store.id, span)
+}
+
+pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
+    let project = Project::running(evaluator);
+    let mut indicators = Vec::new();
+    for store in STORES {
+        let unlisted = evaluator
+            .program
+            .entries
+            .first()
+            .map(|file| Span::start_of(*file))
+            .filter(|_| project.build.is_partial || !project.build.is_found);
+        let is_set = |evaluator: &mut Evaluator| {
+            ["url", "uri", "host", "bootstrap-servers"]
+                .iter()
+                .any(|key| properties::get(evaluator, &format!("{}{key}", store.prefixes[0])).is_some())
+        };
+        let Some(span) = project.build.jar(store.jars).or(unlisted.filter(|_| is_set(evaluator))) else { continue };
+        let client = client(evaluator, store.id, span);
+        // A database with no address is an embedded one.
+        let is_remote = client.object().is_some_and(|client| {
+            store.id != DATABASE
+                || evaluator.written(client, Slot::BaseUrl).is_some_and(|(url, _)| url.as_str() != Some("localhost"))
+        });
+        indicators.extend(store.indicator.filter(|_| is_remote).map(|name| (name.to_string(), client)));
+    }
+    connect_to_infrastructure(evaluator);
+    if let Some(span) = project.build.jar(&["actuator"]) {
+        indicators.extend(classes.iter().filter_map(|class| own_indicator(evaluator, class)));
+        indicators.retain(|(name, _)| is_enabled(evaluator, name));
+        serve_health(evaluator, &indicators, span);
+    }
+}
+
+/// The registry and the config server, which a jar talks to just by being there.
+fn connect_to_infrastructure(evaluator: &mut Evaluator) {
+    let settings = [
+        ("eureka", "eureka.client.service-url.defaultZone"),
+        ("config", "spring.cloud.config.uri"),
+        ("config", "spring.config.import"),
+    ];
+    for (jar, key) in settings {
+        let Some((url, span)) =
+            properties::get(evaluator, key).filter(|_| Project::running(evaluator).build.jar(&[jar]).is_some())
+        else {
+            continue;
+        };
+        let url = url.to_str().text;
+        let address = Address::parse(url.find("http").map_or("", |start| &url[start..]));
+        if address.host.is_some() {
+            evaluator.add_connection(Connection { address, protocol: Protocol::Opaque, span });
+        }
+    }
+}
+
+fn own_indicator<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) -> Option<(String, Value<'a>)> {
+    beans::extends(evaluator, class, &["HealthIndicator"])?;
+    let named = Annotations::of_class(class).find(&["Component", "Service"])?.text(evaluator, &["value"]);
+    let name = named.unwrap_or(class.definition()?.name.to_string()).to_lowercase();
+    Some((name.trim_end_matches("healthindicator").into(), class.value()))
+}
+
+fn is_enabled(evaluator: &mut Evaluator, indicator: &str) -> bool {
+    let written = [indicator, "defaults"]
+        .into_iter()
+        .find_map(|name| properties::get(evaluator, &format!("management.health.{name}.enabled")));
+    written.is_none_or(|(flag, _)| flag.same(&Value::Bool(true)))
+}
+
+fn serve_health<'a>(evaluator: &mut Evaluator<'a>, indicators: &[(String, Value<'a>)], span: Span) {
+    let is_first = evaluator.version("spring-boot").is_some_and(|boot| boot.major < 2);
+    let base = properties::text(evaluator, "management.endpoints.web.base-path")
+        .unwrap_or(if is_first { "" } else { "/actuator" }.into());
+    let root = if properties::get(evaluator, "management.server.port").is_some() {
+        String::new()
+    } else {
+        endpoints::context_path(evaluator)
+    };
+    let name = properties::text(evaluator, "management.endpoints.web.path-mapping.health").unwrap_or("health".into());
+    let mut paths = vec![(format!("{root}/{base}/{name}"), indicators.to_vec())];
+    for (group, short) in [("liveness", "livez"), ("readiness", "readyz")] {
+        let [included, excluded] = ["include", "exclude"]
+            .map(|key| properties::words(evaluator, &format!("management.endpoint.health.group.{group}.{key}")));
+        let names =
+            |list: &[String], name: &str| list.iter().any(|listed| listed == "*" || listed.eq_ignore_ascii_case(name));
+        let members: Vec<_> =
+            indicators.iter().filter(|(name, _)| names(&included, name) && !names(&excluded, name)).cloned().collect();
+        if properties::flag(evaluator, "management.endpoint.health.probes.add-additional-paths", true).is_some() {
+            paths.push((format!("/{short}"), members.clone()));
+        }
+        paths.push((format!("{root}/{base}/{name}/{group}"), members));
+    }
+    for (path, members) in paths {
+        let function =
+            partial(evaluator, "jvm.check_health", members.into_iter().map(|(_, indicator)| indicator).collect(), span);
+        evaluator.add_handler(handler(Some(Method::Get.into()), path, function, span));
+    }
+}
+
+fn check_health<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    for indicator in call.arguments.values().filter_map(Value::object) {
+        if indicator.is_library() {
+            evaluator.send(indicator, "", indicator.span(), false);
+        } else if let Some(name) = ["doHealthCheck", "health"].into_iter().find(|name| indicator.get(name).is_some()) {
+            let instance = evaluator.instance_of(&indicator.value(), call.span);
+            evaluator.call_method(&instance, name, Arguments::from_framework([], call.span), call.span);
+        }
+    }
+    Value::Unknown
+}
