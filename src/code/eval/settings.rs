@@ -300,7 +300,7 @@ impl<'a> Evaluator<'a> {
             .lineage(source.kind)
             .flat_map(|kind| kind.defaults.keys().chain(kind.when.iter().flat_map(|when| when.defaults.keys())));
         let mut slots: Vec<Slot> = declared.copied().chain(source.held.iter().map(|held| held.slot)).collect();
-        slots.extend(source.foreign.then_some([Slot::Timeout, Slot::Attempts]).into_iter().flatten());
+        slots.extend(source.foreign.then_some([Slot::Timeout, Slot::Attempts, Slot::Wait]).into_iter().flatten());
         slots.sort();
         slots.dedup();
         let sets_policy = slots.contains(&Slot::Attempts) && source.policy.0.advice.stop_retrying.is_some();

@@ -1,20 +1,33 @@
 //! For libraries whose operators act on a call that an earlier statement or another function started.
 
 use super::{Evaluator, Mark};
-use crate::model::{Body, Outcomes, Span};
+use crate::model::{Body, Call, Outcomes};
+
+fn identity(call: &std::sync::Arc<Call>) -> usize {
+    std::sync::Arc::as_ptr(call).addr()
+}
 
 impl Evaluator<'_> {
-    /// Gives `work` a mark from before the calls written at `first` and `last`, unless `mark` already covers a call.
+    /// A number for the latest call that tells it from other calls written at the same place.
+    pub fn latest_call(&self) -> Option<usize> {
+        let mut latest = None;
+        self.flow.steps.iter().rfind(|step| step.has_calls())?.each_call(&mut |call| latest = Some(identity(call)));
+        latest
+    }
+
+    /// Gives `work` a mark from before the calls from `first` to `last`, unless `mark` already covers a call.
     /// What was emitted after them is put back afterwards.
     pub fn reaching_back<T>(
         &mut self,
         mark: Mark,
-        calls: Option<(Span, Span)>,
+        calls: Option<(usize, usize)>,
         work: impl FnOnce(&mut Self, Mark) -> T,
     ) -> T {
         let steps = &self.flow.steps;
-        let find = |span: Span| {
-            steps.iter().rposition(|step| step.any(&|inner| matches!(inner, Body::Call(call) if call.span == span)))
+        let find = |wanted: usize| {
+            steps
+                .iter()
+                .rposition(|step| step.any(&|inner| matches!(inner, Body::Call(call) if identity(call) == wanted)))
         };
         let is_covered = steps.iter().skip(mark.steps).any(Body::has_calls);
         let found = calls.filter(|_| !is_covered).and_then(|(first, last)| find(first).zip(find(last)));
