@@ -130,6 +130,9 @@ pub fn run<'a>(
 ) -> Value<'a> {
     let Some((policy, inner)) = policies.split_first() else { return plain(evaluator) };
     if evaluator.kind_of(policy).id == "spring/async" {
+        if has_default_executor(evaluator) {
+            super::call_model(evaluator, "jvm.enqueue", vec![policy.value()], called.span);
+        }
         evaluator.spawn(|evaluator| drop(run(evaluator, inner, called, plain)));
         return Value::Unknown;
     }
@@ -157,6 +160,12 @@ pub fn run<'a>(
         });
     }
     value
+}
+
+/// Spring Boot's own executor queues tasks without limit.
+fn has_default_executor(evaluator: &mut Evaluator) -> bool {
+    let keys = ["spring.task.execution.pool.queue-capacity", "spring.threads.virtual.enabled"];
+    keys.into_iter().all(|key| properties::get(evaluator, key).is_none()) && !Project::mentions(evaluator, "Executor")
 }
 
 /// Where a fallback takes the error, and of what type.
@@ -207,13 +216,17 @@ fn policy<'a>(
         }
         return None;
     }
-    let policy = make(evaluator, id, annotation.span);
+    let mut policy = make(evaluator, id, annotation.span);
     // Spring's own order is `Integer.MAX_VALUE` for the innermost.
     let mut order = i64::from(i32::MAX) - ORDER.len() as i64 + rank as i64;
     match id.split('/').next() {
         Some("resilience4j") => {
             let name = annotation.text(evaluator, &["name"]).unwrap_or_default();
-            guards::configure(evaluator, &policy, &name);
+            let instance = guards::instance(evaluator, id, &name, annotation.span);
+            if instance.span() == annotation.span {
+                evaluator.set(&instance, Slot::Function, Value::Function(method.clone()), Some(annotation.span));
+            }
+            policy = evaluator.copy_of(&instance, annotation.span);
             let key = format!("resilience4j.{0}.{0}-aspect-order", annotation.name.to_lowercase());
             order = properties::text(evaluator, &key).and_then(|written| written.parse().ok()).unwrap_or(order);
         }
@@ -221,7 +234,10 @@ fn policy<'a>(
         Some("microprofile") => configure_microprofile(evaluator, &policy, annotation, method),
         _ => annotation.configure(evaluator, &policy),
     }
-    evaluator.set(&policy, Slot::Function, Value::Function(method.clone()), Some(annotation.span));
+    // The function names the layer. All the methods under one instance share the first one's name.
+    if evaluator.written(&policy, Slot::Function).is_none() {
+        evaluator.set(&policy, Slot::Function, Value::Function(method.clone()), Some(annotation.span));
+    }
     let fallbacks = fallbacks(evaluator, method, annotation, id);
     policy.put(FALLBACKS, evaluator.list(fallbacks, annotation.span), annotation.span);
     Some((order, policy))

@@ -341,6 +341,7 @@ fn provided<'a>(evaluator: &mut Evaluator<'a>, kind: &'a Type, wanted: &Wanted) 
             "web.reactive.function.client.WebClientCustomizer",
             ["spring.http.reactiveclient.", "spring.http.clients."],
         ),
+        "resilience4j/registry" => return Some(evaluator.shared_instance(kind)),
         id => return stores::provided(evaluator, id, wanted.span),
     };
     let builder = make(evaluator, &kind.id, wanted.span);

@@ -6,7 +6,7 @@ use super::annotations::{Annotation, Annotations};
 use super::{beans, call_model, last_function, make, properties};
 use crate::code::eval::{Action, Closure, Evaluator, Handle, Handler, Invocation, Value};
 use crate::code::library::{Slot, last_part};
-use crate::model::{Limiter, Methods, Site, Span, grpc_path};
+use crate::model::{Limiter, Method, Methods, Site, Span, grpc_path};
 
 const LISTENERS: &[&str] = &[
     "KafkaListener",
@@ -58,7 +58,7 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
             .filter(|method| method.function.body.is_some())
             .for_each(|method| register(evaluator, class, method));
         if let Some((status, span)) = status_of(evaluator, &Annotations::of_class(class)) {
-            let answer = partial(evaluator, "jvm.respond", vec![status], span);
+            let answer = answering(evaluator, status, span);
             call_model(evaluator, "jvm.on_error", vec![class.value(), answer], span);
         }
     }
@@ -69,6 +69,13 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
             evaluator.run_at_startup(&main);
         }
     }
+}
+
+/// An error handler that answers with this status.
+fn answering<'a>(evaluator: &mut Evaluator<'a>, status: Value<'a>, span: Span) -> Value<'a> {
+    let answer = make(evaluator, "spring/status", span);
+    evaluator.set(&answer, Slot::Status, status, Some(span));
+    Value::Part(answer, "respond".into())
 }
 
 fn status_of<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'a>) -> Option<properties::Given<'a>> {
@@ -142,20 +149,27 @@ fn register<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>, method: &Rc<C
         let declared = method.function.parameters.first().and_then(|first| first.declared.as_ref());
         let declared = declared.map(|kind| evaluator.quietly(class.clone(), |evaluator| evaluator.eval(kind)));
         let types = handles.get(evaluator, &["value"]).map(|(types, _)| types).or(declared).unwrap_or_default();
-        let fixed = status_of(evaluator, &annotations)
-            .map(|(status, span)| partial(evaluator, "jvm.respond", vec![status], span));
+        let fixed = status_of(evaluator, &annotations).map(|(status, span)| answering(evaluator, status, span));
         call_model(evaluator, "jvm.on_error", vec![types, fixed.unwrap_or(function)], span);
     } else if annotations.has(&["PostConstruct"])
         || is_start_event(method, &annotations)
         || (name == "run" && extends(&["CommandLineRunner", "ApplicationRunner"]).is_some())
     {
         evaluator.run_at_startup(&function);
+    } else if let Some((verb, servlet)) = name
+        .strip_prefix("do")
+        .and_then(|verb| verb.parse::<Method>().ok())
+        .zip(Annotations::of_class(class).find(&["WebServlet"]))
+    {
+        for path in servlet.items(evaluator, &["value", "urlPatterns"]) {
+            evaluator.add_handler(handler(Some(verb.into()), path.to_str().text, function.clone(), span));
+        }
     } else if FILTERS.contains(&name)
         && extends(&["Filter", "FilterBean", "Interceptor", "InterceptorAdapter"]).is_some()
     {
         call_model(evaluator, "jvm.filter", vec![function], span);
     } else if let Some(base) =
-        extends(&["ImplBase"]).filter(|_| annotations.has(&["Override"]) || base_is_kotlin(evaluator, span))
+        extends(&["ImplBase"]).filter(|_| annotations.has(&["Override"]) || is_kotlin_override(evaluator, span))
     {
         let service = last_part(&base).trim_end_matches("ImplBase").trim_end_matches("Coroutine");
         evaluator.add_handler(handler(Some(Methods::ALL), grpc_path(service, name), function, span));
@@ -168,7 +182,7 @@ fn register<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>, method: &Rc<C
 }
 
 /// Kotlin writes `override` as a keyword.
-fn base_is_kotlin(evaluator: &Evaluator, method: Span) -> bool {
+fn is_kotlin_override(evaluator: &Evaluator, method: Span) -> bool {
     let before = &evaluator.program.scan.files.text(method.file)[..method.start as usize];
     before.rsplit('\n').next().is_some_and(|line| line.contains("override "))
 }

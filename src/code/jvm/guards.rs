@@ -45,8 +45,20 @@ fn from_registry<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
     call.subject.value()
 }
 
+/// The one policy that all the annotations with this name stand for.
+pub fn instance<'a>(evaluator: &mut Evaluator<'a>, id: &str, name: &str, span: Span) -> Handle<'a> {
+    let key = format!("instance {id} {name}");
+    if let Some(known) = evaluator.shelf.get(&key).and_then(Value::object) {
+        return known.clone();
+    }
+    let policy = make(evaluator, id, span);
+    configure(evaluator, &policy, name);
+    evaluator.shelf.insert(key, policy.value());
+    policy
+}
+
 /// Gives a policy the properties of the instance `name`.
-pub fn configure<'a>(evaluator: &mut Evaluator<'a>, policy: &Handle<'a>, name: &str) {
+fn configure<'a>(evaluator: &mut Evaluator<'a>, policy: &Handle<'a>, name: &str) {
     let Some((_, module)) = MODULES.iter().find(|(id, _)| is_a(evaluator, policy, id)) else { return };
     let prefixes = prefixes(evaluator, module, name);
     prefixes.iter().for_each(|prefix| properties::bind(evaluator, policy, prefix));

@@ -61,14 +61,14 @@ impl Language for Jvm {
     fn dependencies(&self, scan: &Scan, file: FileId) -> Vec<FileId> {
         let project = Project::of(scan);
         if project.entries.first() == Some(&file) {
-            project.sources.clone()
+            [project.sources.clone(), project.names.used_by(file, scan.files.text(file))].concat()
         } else {
             project.names.used_by(file, scan.files.text(file))
         }
     }
 
-    fn may_be_loaded(&self, _: &Scan, _: FileId) -> bool {
-        true
+    fn may_be_loaded(&self, scan: &Scan, file: FileId) -> bool {
+        Project::of(scan).sources.binary_search(&file).is_ok()
     }
 
     fn resolve(&self, _: &Scan, _: FileId, _: &str) -> Option<FileId> {

@@ -11,7 +11,7 @@ use crate::model::FileId;
 #[derive(Default)]
 pub struct Project {
     pub build: Build,
-    /// Its own files, and those of the modules in the repository that it depends on.
+    /// Its own files, and those of the modules in the repository that it depends on, without other programs.
     pub sources: Vec<FileId>,
     pub entries: Vec<FileId>,
     pub names: Names,
@@ -37,7 +37,9 @@ impl Project {
         sources.sort();
         sources.dedup();
         let (names, properties) = (Names::read(scan.files, &sources), PropertyFiles::read(scan, &build));
-        Self { entries: entries(scan, &build), build, sources, names, properties }
+        let entries = entries(scan, &build);
+        sources.retain(|file| entries.contains(file) || !has_main(scan, *file));
+        Self { entries, build, sources, names, properties }
     }
 
     /// Whether any of its files has this text.
@@ -46,20 +48,27 @@ impl Project {
     }
 }
 
+fn has_main(scan: &Scan, file: FileId) -> bool {
+    ["void main(", "fun main("].iter().any(|main| scan.files.text(file).contains(main))
+}
+
 /// The files with a `main` that the command may run. A service that a container starts has none, so any file does.
 fn entries(scan: &Scan, build: &Build) -> Vec<FileId> {
     let runs_java = scan.command.iter().any(|word| path::file_name(word) == "java");
     if !runs_java && !build.is_found {
         return Vec::new();
     }
-    let has_main = |file: &FileId| ["void main(", "fun main("].iter().any(|main| scan.files.text(*file).contains(main));
     let is_named = |file: &FileId| {
         let class = path::file_name(scan.files.path(*file)).split('.').next().unwrap_or("");
         scan.command.iter().any(|word| word.split(['.', '/']).any(|part| part.trim_end_matches("Kt") == class))
     };
     let is_boot = |file: &FileId| scan.files.text(*file).contains("@SpringBootApplication");
-    let mains: Vec<FileId> = scan.sources.iter().copied().filter(has_main).collect();
-    let choices =
-        [mains.iter().copied().filter(is_named).collect(), mains.iter().copied().filter(is_boot).collect(), mains];
+    let mains: Vec<FileId> = scan.sources.iter().copied().filter(|file| has_main(scan, *file)).collect();
+    let choices = [
+        mains.iter().copied().filter(is_named).collect(),
+        mains.iter().copied().filter(is_boot).collect(),
+        mains.iter().copied().filter(|file| !scan.files.path(*file).contains("Client.")).collect(),
+        mains,
+    ];
     choices.into_iter().find(|files| !files.is_empty()).unwrap_or(scan.sources.iter().copied().take(1).collect())
 }

@@ -182,7 +182,18 @@ pub fn bind<'a>(evaluator: &mut Evaluator<'a>, object: &Handle<'a>, prefix: &str
             let key = format!("{prefix}{name}");
             let given =
                 if slot.accumulates() { list(evaluator, &key) } else { get(evaluator, &key).into_iter().collect() };
-            given.iter().for_each(|(value, span)| evaluator.assign_option(object, &name, value, *span));
+            for (value, span) in given {
+                let value = own_predicate(evaluator, &value, span).unwrap_or(value);
+                evaluator.assign_option(object, &name, &value, span);
+            }
         }
     }
+}
+
+/// A property may name one of the repository's classes, whose method then decides.
+fn own_predicate<'a>(evaluator: &mut Evaluator<'a>, name: &Value<'a>, span: Span) -> Option<Value<'a>> {
+    let class = super::names::declared(evaluator, name.as_str().filter(|name| name.contains('.'))?)?;
+    class.object()?.get("test").or(class.object()?.get("apply"))?;
+    let instance = evaluator.instance_of(&class, span);
+    super::methods::as_function(evaluator, &instance)
 }

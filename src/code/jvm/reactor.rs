@@ -5,8 +5,9 @@ use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Mark, 
 use crate::code::library::Slot;
 use crate::model::{Outcomes, Span};
 
-/// A publisher's fields. The spans of the first two are those of its first and last call.
+/// A publisher's fields.
 const FIRST: &str = "first call";
+const LAST: &str = "last call";
 const ITEM: &str = "item";
 const ERROR: &str = "error";
 
@@ -33,21 +34,27 @@ pub fn action(name: &str) -> Option<Action> {
     Some(action)
 }
 
-/// A publisher for the call at `span`.
+/// A publisher for the latest call.
 pub fn started<'a>(evaluator: &mut Evaluator<'a>, item: Value<'a>, span: Span) -> Value<'a> {
-    publisher(evaluator, item, (span, span))
+    evaluator.latest_call().map_or(Value::Unknown, |call| publisher(evaluator, item, (call, call), span))
 }
 
-fn publisher<'a>(evaluator: &mut Evaluator<'a>, item: Value<'a>, (first, last): (Span, Span)) -> Value<'a> {
-    let publisher = make(evaluator, "reactor/publisher", last);
-    publisher.put(FIRST, Value::Missing, first);
-    publisher.put(ITEM, item, last);
+fn publisher<'a>(
+    evaluator: &mut Evaluator<'a>,
+    item: Value<'a>,
+    (first, last): (usize, usize),
+    span: Span,
+) -> Value<'a> {
+    let publisher = make(evaluator, "reactor/publisher", span);
+    publisher.put(FIRST, Value::text(first.to_string()), span);
+    publisher.put(LAST, Value::text(last.to_string()), span);
+    publisher.put(ITEM, item, span);
     publisher.value()
 }
 
-fn calls_of(value: &Value) -> Option<(Span, Span)> {
-    let publisher = value.object()?;
-    Some((publisher.entry(FIRST)?.1, publisher.entry(ITEM)?.1))
+fn calls_of(value: &Value) -> Option<(usize, usize)> {
+    let call = |field| value.object()?.get(field)?.as_str()?.parse().ok();
+    call(FIRST).zip(call(LAST))
 }
 
 fn item_of<'a>(value: &Value<'a>) -> Value<'a> {
@@ -115,7 +122,9 @@ fn map<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a
         ["doOn", "peek", "filter", "forEach", "ifPresent"].iter().any(|start| call.name.starts_with(start));
     let next = if keeps_item { item } else { item_of(&result) };
     match (calls_of(&call.receiver), calls_of(&result)) {
-        (Some((first, last)), inner) => publisher(evaluator, next, (first, inner.map_or(last, |(_, last)| last))),
+        (Some((first, last)), inner) => {
+            publisher(evaluator, next, (first, inner.map_or(last, |(_, last)| last)), call.span)
+        }
         (None, Some(_)) => result,
         (None, None) if keeps_item => call.receiver.clone(),
         (None, None) => next,

@@ -81,10 +81,11 @@ fn read_url<'a>(evaluator: &mut Evaluator<'a>, source: &Handle<'a>) {
     else {
         return;
     };
-    if url.starts_with("jdbc:") && !url.contains("://") && !url.contains('@') {
+    let is_embedded = url.starts_with("jdbc:") && !url.contains("://") && !url.contains('@');
+    if is_embedded {
         evaluator.set(source, Slot::BaseUrl, Value::text("localhost"), Some(span));
     }
-    if url.contains("socketTimeout") {
+    if is_embedded || url.contains("socketTimeout") {
         evaluator.set(source, Slot::Timeout, Value::Unknown, Some(span));
     }
 }
@@ -110,7 +111,11 @@ pub fn provided<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Opti
     let probe = make(evaluator, id, span);
     store.prefixes.iter().for_each(|prefix| properties::bind(evaluator, &probe, prefix));
     let address = evaluator.written(&probe, Slot::BaseUrl).or(evaluator.written(&probe, Slot::Host));
-    let client = make(evaluator, id, address.map(|(_, at)| at).or(jar).unwrap_or(span));
+    let client = make(evaluator, id, address.as_ref().map(|(_, at)| *at).or(jar).unwrap_or(span));
+    if address.is_none() {
+        // It is embedded, or all its settings are somewhere else.
+        evaluator.set(&client, Slot::Timeout, Value::Unknown, Some(client.span()));
+    }
     evaluator.absorb(&client, &probe);
     read_url(evaluator, &client);
     client.write().lasting = true;

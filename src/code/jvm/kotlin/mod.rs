@@ -5,6 +5,10 @@ mod expressions;
 mod inline;
 mod statements;
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
@@ -23,12 +27,19 @@ struct Lower<'t> {
 }
 
 pub fn lower(file: FileId, text: &str) -> Option<Module> {
-    let tree = lowering::parse(&tree_sitter_kotlin_ng::LANGUAGE.into(), text)?;
+    let tree = lowering::parse(&tree_sitter_kotlin_ng::LANGUAGE.into(), &without_type_arguments(text))?;
     let base = Lowering::new(file, text);
     let declared = declared_names(&base, tree.root_node());
     let mut lower = Lower { base, declared, receiver: None, inlined: Vec::new() };
     let body = lower.top_level(tree.root_node());
     Some(lower.base.finish(body))
+}
+
+/// The grammar reads `f<T>(x)` as two comparisons, so a call's type arguments are blanked out first.
+fn without_type_arguments(text: &str) -> Cow<'_, str> {
+    static BEFORE_CALL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\b<[A-Z][\w.,?*<> ]{0,200}>( ?[({])").expect("a valid pattern"));
+    BEFORE_CALL.replace_all(text, |found: &Captures| " ".repeat(found[0].len() - found[1].len()) + &found[1])
 }
 
 fn declared_names<'t>(base: &Lowering<'t>, root: Node<'t>) -> FxHashSet<&'t str> {

@@ -1,0 +1,5 @@
+package com.example;
+
+interface Billing {
+    void charge(String order);
+}
