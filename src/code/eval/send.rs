@@ -265,9 +265,10 @@ impl<'a> Evaluator<'a> {
     /// The policies in one of an object's lists that apply to `url`. Of those with a prefix, the longest match holds.
     pub(super) fn stack(&mut self, object: &Handle<'a>, list: Slot, url: &str) -> Vec<Handle<'a>> {
         let listed = self.all_held(object, list).into_iter().flat_map(|held| held.value.flattened());
+        let client = object.read().library.as_ref().and_then(|library| library.made);
         // A model gives the layer that a client always has by its type's id.
         let made = |policy: Value<'a>| match policy.as_str().filter(|id| id.contains('/')) {
-            Some(id) => self.shared_instance(self.catalog.type_named(id)),
+            Some(id) => self.library_object(self.catalog.type_named(id), id, client, object.span()).value(),
             None => policy,
         };
         let policies: Vec<Handle> = listed
