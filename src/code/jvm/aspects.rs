@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use super::annotations::{Annotation, Annotations, expanded};
-use super::{Project, beans, declared, guards, make, properties};
+use super::fallbacks::{error_parameter, fallbacks};
+use super::ineffective::obstacle;
+use super::{Project, declared, guards, make, properties};
 use crate::code::eval::{Action, Arguments, Called, Closure, Evaluator, Handle, Invocation, Number, Value};
 use crate::code::library::{Slot, last_part};
 use crate::model::Span;
 
-const NAMES: &[&str] = &[
+pub const NAMES: &[&str] = &[
     "Retry",
     "Retryable",
     "CircuitBreaker",
@@ -38,15 +40,6 @@ const ORDER: &[&str] = &[
     "resilience4j/bulkhead",
 ];
 
-/// Jars that are known not to bring AspectJ with them.
-const WITHOUT_ASPECTJ: &[&str] = &[
-    "spring-boot-starter",
-    "spring-boot-starter-web",
-    "spring-boot-starter-webflux",
-    "spring-boot-starter-actuator",
-    "spring-boot-starter-validation",
-    "lombok",
-];
 /// The field of a policy that lists the methods which take over when it fails.
 pub const FALLBACKS: &str = "fallback methods";
 
@@ -70,6 +63,10 @@ fn spring_backoff<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
         .map(seconds)
         .filter(|most| most.high.is_nan() || most.high > delay.high);
     let (factor, random) = (given(&["multiplierExpression", "multiplier"]), given(&["randomExpression", "random"]));
+    if factor.is_none() && most.is_none() && matches!(random, Some(Value::Bool(true))) {
+        let reason = "`random = true` does nothing without a `multiplier`".into();
+        evaluator.report_ineffective(call.span, reason, "add `multiplier = 2`".into());
+    }
     let mut set = |slot, value| evaluator.set(&call.subject, slot, value, Some(call.span));
     match (factor, most) {
         (Some(factor), _) => {
@@ -166,19 +163,6 @@ pub fn run<'a>(
 fn has_default_executor(evaluator: &mut Evaluator) -> bool {
     let keys = ["spring.task.execution.pool.queue-capacity", "spring.threads.virtual.enabled"];
     keys.into_iter().all(|key| properties::get(evaluator, key).is_none()) && !Project::mentions(evaluator, "Executor")
-}
-
-/// Where a fallback takes the error, and of what type.
-fn error_parameter<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Option<(usize, Value<'a>)> {
-    let is_error = |kind: &&crate::code::ir::Expr| {
-        ["Exception", "Throwable", "Error", "NotPermitted"]
-            .iter()
-            .any(|ending| super::syntax::last_name(kind).contains(ending))
-    };
-    let mut parameters = method.function.parameters.iter().enumerate();
-    let (position, kind) =
-        parameters.find_map(|(position, parameter)| Some((position, parameter.declared.as_ref().filter(is_error)?)))?;
-    Some((position, evaluator.quietly(method.owner.clone()?, |evaluator| evaluator.eval(kind))))
 }
 
 fn policies<'a>(
@@ -284,137 +268,4 @@ fn configure_microprofile<'a>(
     for scope in [String::new(), class.clone(), format!("{class}{name}/")] {
         properties::bind(evaluator, policy, &format!("{scope}{}/", annotation.name));
     }
-}
-
-/// Why the annotation can't work, and what to do about it.
-fn obstacle<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>, id: &str) -> Option<(&'static str, &'static str)> {
-    let build = &Project::running(evaluator).build;
-    let lacks = |text| !build.is_partial && !Project::mentions(evaluator, text);
-    let brings_none = |jar: &String| {
-        WITHOUT_ASPECTJ.contains(&jar.as_str()) || jar.starts_with("resilience4j") || jar.starts_with("kotlin")
-    };
-    let returned = method.function.returns.as_ref().map(super::syntax::last_name);
-    let is_awaited = |kind: &str| {
-        ["Future", "Stage", "Mono", "Flux", "Single", "Maybe", "Observable", "Flowable", "Completable"]
-            .iter()
-            .any(|word| kind.contains(word))
-    };
-    match id {
-        "spring-retry/retryable" if lacks("@EnableRetry") => {
-            Some(("without `@EnableRetry`", "add `@EnableRetry` to a configuration class"))
-        }
-        "spring/retryable" if lacks("@EnableResilientMethods") => {
-            Some(("without `@EnableResilientMethods`", "add `@EnableResilientMethods` to a configuration class"))
-        }
-        "spring/async" if lacks("@EnableAsync") => Some(("", "")),
-        _ if id.starts_with("resilience4j")
-            && !build.is_partial
-            && !build.jars.is_empty()
-            && build.jars.keys().all(brings_none) =>
-        {
-            Some(("without AspectJ on the classpath", "depend on `spring-boot-starter-aop`"))
-        }
-        "resilience4j/time_limiter"
-            if returned.is_some_and(|kind| !is_awaited(kind))
-                && evaluator.program.scan.files.path(method.function.head.file).ends_with(".java") =>
-        {
-            Some((
-                "but fail on a method that returns no future or publisher",
-                "return a `CompletableFuture`, or set the client's own timeout",
-            ))
-        }
-        _ => None,
-    }
-}
-
-/// Those for the narrower errors come first.
-fn fallbacks<'a>(
-    evaluator: &mut Evaluator<'a>,
-    method: &Closure<'a>,
-    annotation: &Annotation<'a>,
-    id: &str,
-) -> Vec<Value<'a>> {
-    let name = annotation.text(evaluator, &["fallbackMethod", "recover", "defaultFallback"]);
-    let is_chosen = |other: &Rc<Closure<'a>>| match &name {
-        Some(name) => *other.function.name == **name,
-        None => id == "spring-retry/retryable" && Annotations::of_method(other).has(&["Recover"]),
-    };
-    let classes = method.owner.as_ref().map_or(Vec::new(), |class| evaluator.own_classes(class));
-    // Overloads with as many parameters share one entry of their class, so they are read from its definition.
-    let mut found: Vec<_> = classes.iter().flat_map(every_overload).filter(is_chosen).collect();
-    found.sort_by_cached_key(
-        |method| matches!(error_parameter(evaluator, method), Some((_, Value::Named(name))) if !name.contains('.')),
-    );
-    if found.is_empty() && (name.is_some() || id == "microprofile/fallback") {
-        vec![Value::Unknown]
-    } else {
-        found.into_iter().map(Value::Function).collect()
-    }
-}
-
-fn every_overload<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
-    use crate::code::ir::{Expr, Kind, Stmt};
-    let (Some(definition), Some(scope)) = (class.definition(), class.parent()) else { return Vec::new() };
-    let method = |statement: &'a Stmt| {
-        let Stmt::Expr(Expr { kind: Kind::Declare(parts), .. }) = statement else { return None };
-        let Kind::Function(function) = &parts[1].kind else { return None };
-        let symbol = format!("{}.{}", definition.name, function.name).into();
-        Some(Rc::new(Closure {
-            function,
-            scope: scope.clone(),
-            owner: Some(class.clone()),
-            this: Value::Unknown,
-            symbol,
-        }))
-    };
-    definition.body.iter().filter_map(method).collect()
-}
-
-/// Reports an annotation on a method that only its own bean calls.
-pub fn report_unused<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
-    for method in classes.iter().flat_map(beans::methods_of) {
-        let annotations = Annotations::of_method(&method).0;
-        if annotations.is_empty()
-            || !annotations.iter().all(|annotation| NAMES.contains(&annotation.name))
-            || !only_its_bean_calls(evaluator, &method)
-        {
-            continue;
-        }
-        for annotation in annotations.iter().filter(|annotation| annotation.name != "Async") {
-            if annotation.kind(evaluator).is_some_and(|kind| !kind.id.starts_with("microprofile")) {
-                let reason = format!(
-                    "`@{}` does nothing here: only its own bean calls {}(), which skips the proxy",
-                    annotation.name, method.function.name
-                );
-                evaluator.quietly(method.scope.clone(), |evaluator| {
-                    evaluator.report_ineffective(
-                        annotation.span,
-                        reason,
-                        "move the method to another bean, or annotate its caller".into(),
-                    )
-                });
-            }
-        }
-    }
-}
-
-fn only_its_bean_calls(evaluator: &Evaluator, method: &Closure) -> bool {
-    let (files, head, name) = (evaluator.program.scan.files, method.function.head, &*method.function.name);
-    let uses = evaluator.program.members.iter().flat_map(|file| {
-        let text = files.text(*file);
-        let is_whole = move |at: &usize| {
-            !text[..*at].ends_with(char::is_alphanumeric) && !text[at + name.len()..].starts_with(char::is_alphanumeric)
-        };
-        text.match_indices(name)
-            .map(|(at, _)| at)
-            .filter(is_whole)
-            .map(move |at| (*file, at, &text[..at], &text[at + name.len()..]))
-    });
-    let calls = uses.filter(|(file, at, before, after)| {
-        (*file, *at) != (head.file, head.start as usize) && (after.starts_with('(') || before.ends_with("::"))
-    });
-    let own: Vec<bool> = calls
-        .map(|(file, _, before, _)| file == head.file && (before.ends_with("this.") || !before.ends_with(['.', ':'])))
-        .collect();
-    !own.is_empty() && !own.contains(&false)
 }

@@ -197,20 +197,25 @@ fn run_on_transport<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, spa
     });
     match factory {
         _ if is_foreign => return,
+        Some((Value::Object(settings), _)) if is_a(evaluator, &settings, "spring-web/factory_settings") => {
+            evaluator.set(request, Slot::Mode, Value::text("boot"), None);
+            run_on_detected(evaluator, request, span);
+            evaluator.absorb(request, &settings);
+        }
         Some((Value::Object(transport), _)) if transport.is_library() => evaluator.absorb(request, &transport),
         Some((_, at)) => evaluator.set(request, Slot::Timeout, Value::Unknown, Some(at)),
-        None => {
-            let (id, timeout) = detected(evaluator, request);
-            let transport = make(evaluator, id, span);
-            timeout
-                .into_iter()
-                .for_each(|seconds| evaluator.set(&transport, Slot::Timeout, Value::number(seconds), None));
-            evaluator.absorb(request, &transport);
-        }
+        None => run_on_detected(evaluator, request, span),
     }
     if let Some(held) = timeout {
         evaluator.hold(request, held);
     }
+}
+
+fn run_on_detected<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, span: Span) {
+    let (id, timeout) = detected(evaluator, request);
+    let transport = make(evaluator, id, span);
+    timeout.into_iter().for_each(|seconds| evaluator.set(&transport, Slot::Timeout, Value::number(seconds), None));
+    evaluator.absorb(request, &transport);
 }
 
 /// The first client on the classpath, and the timeout that Spring gives it.

@@ -2,7 +2,7 @@
 
 use super::annotations::{Annotation, Annotations};
 use super::{aspects, clients, feign, is_a, make, properties, reactor};
-use crate::code::eval::{Action, Called, Evaluator, Handle, Invocation, Shape, Str, Value};
+use crate::code::eval::{Action, Called, Evaluator, Handle, Invocation, Shape, Value};
 use crate::code::ir::Variable;
 use crate::code::library::{Slot, last_part};
 use crate::model::{HOLE, Method};
@@ -71,6 +71,11 @@ fn microprofile_client<'a>(
         [format!("{key}/mp-rest/"), format!("quarkus.rest-client.{key}.")]
             .iter()
             .for_each(|prefix| properties::bind(evaluator, &client, prefix));
+    }
+    let url = evaluator.setting_value(&client, Slot::BaseUrl).to_str().text;
+    if let Some(service) = url.strip_prefix("stork://") {
+        let listed = properties::get(evaluator, &format!("quarkus.stork.{service}.service-discovery.address-list"));
+        listed.into_iter().for_each(|(servers, span)| evaluator.set(&client, Slot::BaseUrl, servers, Some(span)));
     }
     implement(evaluator, interface, &client)
 }
@@ -143,15 +148,10 @@ pub fn grpc_client<'a>(
     variable: &'a Variable,
 ) -> Value<'a> {
     let (stub, name) =
-        (make(evaluator, "grpc/stub", annotation.span), annotation.text(evaluator, &["value"]).unwrap_or_default());
-    let address =
-        properties::get(evaluator, &format!("grpc.client.{name}.address")).map(|(address, _)| address.to_str());
-    evaluator.set(
-        &stub,
-        Slot::BaseUrl,
-        Value::from_str(address.unwrap_or(Str { text: name, ..Str::default() })),
-        Some(annotation.span),
-    );
+        (make(evaluator, "grpc/injected", annotation.span), annotation.text(evaluator, &["value"]).unwrap_or_default());
+    evaluator.set(&stub, Slot::BaseUrl, Value::text(&name), Some(annotation.span));
+    let prefixes = [format!("grpc.client.{name}."), format!("quarkus.grpc.clients.{name}.")];
+    prefixes.iter().for_each(|prefix| properties::bind(evaluator, &stub, prefix));
     let kind = variable.declared.as_ref().map_or("", super::syntax::last_name);
     let service =
         ["Stub", "Blocking", "Future", "Coroutine"].iter().fold(kind, |kind, ending| kind.trim_end_matches(ending));

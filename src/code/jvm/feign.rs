@@ -83,8 +83,17 @@ fn apply_beans<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, annotatio
     found.iter().for_each(|bean| apply_part(evaluator, client, bean, annotation.span));
 }
 
+/// The keys moved with OpenFeign 4.0, which came with Spring Boot 3.
+fn roots(evaluator: &mut Evaluator) -> &'static [&'static str] {
+    match evaluator.version("spring-boot").map(|boot| boot.major) {
+        Some(..3) => &["feign"],
+        Some(_) => &["spring.cloud.openfeign"],
+        None => &["feign", "spring.cloud.openfeign"],
+    }
+}
+
 fn apply_properties<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, id: &str) {
-    for prefix in ["feign", "spring.cloud.openfeign"].map(|root| format!("{root}.client.config.{id}.")) {
+    for prefix in roots(evaluator).iter().map(|root| format!("{root}.client.config.{id}.")) {
         properties::bind(evaluator, client, &prefix);
         for key in ["retryer", "error-decoder"] {
             let Some((class, span)) = properties::get(evaluator, &format!("{prefix}{key}")) else { continue };
@@ -133,8 +142,9 @@ fn guard<'a>(evaluator: &mut Evaluator<'a>, name: &str, span: Span) -> Option<Ha
     if properties::flag(evaluator, "feign.hystrix.enabled", true).is_some() {
         return Some(guards::command(evaluator, name, span));
     }
-    let keys = ["spring.cloud.openfeign.circuitbreaker.enabled", "feign.circuitbreaker.enabled"];
-    keys.into_iter().find_map(|key| properties::flag(evaluator, key, true))?;
+    roots(evaluator)
+        .iter()
+        .find_map(|root| properties::flag(evaluator, &format!("{root}.circuitbreaker.enabled"), true))?;
     let guard = guards::guard(evaluator, name, span);
     // Each method has a breaker of its own, named after its signature.
     if !properties::under(evaluator, "resilience4j.timelimiter.instances").is_empty() {

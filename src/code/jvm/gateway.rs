@@ -1,10 +1,10 @@
-//! Spring Cloud Gateway's routes, from properties and from its Java builder.
+//! Spring Cloud Gateway's routes.
 
 use std::sync::Arc;
 
 use super::properties::{self, Given};
 use super::{Project, guards, make};
-use crate::code::eval::{Action, Evaluator, Handle, Invocation, Str, Value};
+use crate::code::eval::{Evaluator, Handle, Str, Value};
 use crate::code::library::Slot;
 use crate::model::{
     Address, Body, Call, Layer, LayerKind, Limiter, Matcher, Method, Methods, Outcome, Outcomes, PathPattern, Request,
@@ -94,57 +94,7 @@ impl<'a> Step<'a> {
     }
 }
 
-pub fn action(name: &str) -> Option<Action> {
-    let action: Action = match name {
-        "gateway_route" => |evaluator, call| {
-            add_route(evaluator, &call.subject, call.span);
-            Value::Unknown
-        },
-        "gateway_builder" => |evaluator, call| {
-            let route = make(evaluator, "gateway/route", call.span);
-            hand_over(evaluator, call, route.value());
-            call.receiver.clone()
-        },
-        "gateway_filters" => |evaluator, call| {
-            hand_over(evaluator, call, call.receiver.clone());
-            call.receiver.clone()
-        },
-        "gateway_methods" => |evaluator, call| {
-            let methods = evaluator.list(call.arguments.values().cloned().collect(), call.span);
-            call.receiver
-                .object()
-                .into_iter()
-                .for_each(|retry| evaluator.assign_option(retry, "methods", &methods, call.span));
-            call.receiver.clone()
-        },
-        "gateway_metadata" => |evaluator, call| {
-            let (name, value) = (call.arguments.at(0).to_str().text, call.arguments.at(1));
-            call.receiver
-                .object()
-                .into_iter()
-                .for_each(|route| evaluator.assign_option(route, &name, &value, call.span));
-            call.receiver.clone()
-        },
-        "gateway_breaker" => built_breaker,
-        _ => return None,
-    };
-    Some(action)
-}
-
-fn hand_over<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>, route: Value<'a>) {
-    if let Some(function) = super::last_function(evaluator, call) {
-        evaluator.call(&function, crate::code::eval::Arguments::of([route], call.span), call.span);
-    }
-}
-
-fn built_breaker<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let (name, falls_back) =
-        (call.get(evaluator, Slot::Name).to_str().text, evaluator.written(&call.subject, Slot::Default).is_some());
-    call.receiver.object().into_iter().for_each(|route| add_breaker(evaluator, route, &name, falls_back, call.span));
-    call.receiver.clone()
-}
-
-fn add_breaker<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, name: &str, falls_back: bool, span: Span) {
+pub fn add_breaker<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, name: &str, falls_back: bool, span: Span) {
     let guard = guards::guard(evaluator, name, span);
     evaluator.set(&guard, Slot::Status, Value::number(if falls_back { 200.0 } else { 503.0 }), None);
     evaluator.set(&guard, Slot::On, Value::text("no-answer"), None);
@@ -243,7 +193,7 @@ fn rewriting<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, path: &str) 
 }
 
 pub fn add_route<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, span: Span) {
-    if evaluator.written(route, Slot::Timeout).is_none() && evaluator.kind_of(route).id == "gateway/route" {
+    if evaluator.written(route, Slot::Timeout).is_none() && super::is_a(evaluator, route, "gateway/route") {
         ROOTS.iter().for_each(|root| properties::bind(evaluator, route, &format!("{root}.httpclient.")));
         ["spring.http.client.", "spring.http.clients."]
             .iter()

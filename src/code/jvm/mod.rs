@@ -3,13 +3,18 @@
 mod annotations;
 mod aspects;
 mod beans;
+mod binding;
 mod build_files;
 mod clients;
 mod declared;
 mod endpoints;
+mod fallbacks;
 mod feign;
 mod gateway;
+mod gateway_builders;
 mod guards;
+mod health;
+mod ineffective;
 mod java;
 mod kotlin;
 mod methods;
@@ -80,8 +85,14 @@ impl Language for Jvm {
     }
 
     fn action(&self, name: &str) -> Option<Action> {
-        let tables =
-            [aspects::action, clients::action, declared::action, endpoints::action, gateway::action, guards::action];
+        let tables = [
+            aspects::action,
+            clients::action,
+            declared::action,
+            endpoints::action,
+            gateway_builders::action,
+            guards::action,
+        ];
         tables
             .into_iter()
             .chain([feign::action, methods::action, reactor::action, stores::action])
@@ -101,7 +112,8 @@ impl Language for Jvm {
         beans::start(evaluator, &classes);
         stores::start(evaluator, &classes);
         endpoints::start(evaluator, &classes);
-        aspects::report_unused(evaluator, &classes);
+        ineffective::report_unused(evaluator, &classes);
+        ineffective::report_moved_keys(evaluator);
         gateway::start(evaluator);
         zuul::start(evaluator);
     }

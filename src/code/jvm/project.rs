@@ -38,7 +38,7 @@ impl Project {
         sources.dedup();
         let (names, properties) = (Names::read(scan.files, &sources), PropertyFiles::read(scan, &build));
         let entries = entries(scan, &build);
-        sources.retain(|file| entries.contains(file) || !has_main(scan, *file));
+        sources.retain(|file| entries.contains(file) || (is_shipped(scan, *file) && !has_main(scan, *file)));
         Self { entries, build, sources, names, properties }
     }
 
@@ -46,6 +46,13 @@ impl Project {
     pub fn mentions(evaluator: &Evaluator, text: &str) -> bool {
         evaluator.program.relevant.iter().any(|file| evaluator.program.scan.files.text(*file).contains(text))
     }
+}
+
+/// Source sets beside `src/main`, such as `src/it`, hold tests and benchmarks.
+fn is_shipped(scan: &Scan, file: FileId) -> bool {
+    let folders: Vec<&str> = scan.files.path(file).split('/').collect();
+    let set = folders.windows(3).find(|three| three[0] == "src" && matches!(three[2], "java" | "kotlin"));
+    set.is_none_or(|three| three[1].to_ascii_lowercase().ends_with("main"))
 }
 
 fn has_main(scan: &Scan, file: FileId) -> bool {
@@ -63,12 +70,16 @@ fn entries(scan: &Scan, build: &Build) -> Vec<FileId> {
         scan.command.iter().any(|word| word.split(['.', '/']).any(|part| part.trim_end_matches("Kt") == class))
     };
     let is_boot = |file: &FileId| scan.files.text(*file).contains("@SpringBootApplication");
-    let mains: Vec<FileId> = scan.sources.iter().copied().filter(|file| has_main(scan, *file)).collect();
+    let mains: Vec<FileId> =
+        scan.sources.iter().copied().filter(|file| is_shipped(scan, *file) && has_main(scan, *file)).collect();
     let choices = [
         mains.iter().copied().filter(is_named).collect(),
         mains.iter().copied().filter(is_boot).collect(),
         mains.iter().copied().filter(|file| !scan.files.path(*file).contains("Client.")).collect(),
         mains,
     ];
-    choices.into_iter().find(|files| !files.is_empty()).unwrap_or(scan.sources.iter().copied().take(1).collect())
+    choices
+        .into_iter()
+        .find(|files| !files.is_empty())
+        .unwrap_or(scan.sources.iter().copied().filter(|file| is_shipped(scan, *file)).take(1).collect())
 }

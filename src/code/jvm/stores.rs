@@ -1,11 +1,9 @@
-//! The databases, caches and brokers that Spring Boot connects to unasked, and the health endpoint that checks them.
+//! The databases, caches and brokers that Spring Boot connects to unasked.
 
-use super::annotations::Annotations;
-use super::endpoints::{self, handler, partial};
-use super::{Project, beans, make, properties};
-use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Value};
+use super::{Project, beans, health, make, properties};
+use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
-use crate::model::{Address, Connection, Method, Protocol, Span};
+use crate::model::{Address, Connection, Protocol, Span};
 
 pub const DATABASE: &str = "jdbc/source";
 
@@ -59,7 +57,7 @@ const STORES: &[Store] = &[
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
-        "check_health" => check_health,
+        "check_health" => health::check_health,
         "jdbc_url" => |evaluator, call| {
             let source = call.receiver.object().unwrap_or(&call.subject);
             evaluator.set(source, Slot::BaseUrl, call.arguments.at(0), Some(call.span));
@@ -163,9 +161,7 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     }
     connect_to_infrastructure(evaluator);
     if let Some(span) = project.build.jar(&["actuator"]) {
-        indicators.extend(classes.iter().filter_map(|class| own_indicator(evaluator, class)));
-        indicators.retain(|(name, _)| is_enabled(evaluator, name));
-        serve_health(evaluator, &indicators, span);
+        health::start(evaluator, classes, indicators, span);
     }
 }
 
@@ -188,60 +184,4 @@ fn connect_to_infrastructure(evaluator: &mut Evaluator) {
             evaluator.add_connection(Connection { address, protocol: Protocol::Opaque, span });
         }
     }
-}
-
-fn own_indicator<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) -> Option<(String, Value<'a>)> {
-    beans::extends(evaluator, class, &["HealthIndicator"])?;
-    let named = Annotations::of_class(class).find(&["Component", "Service"])?.text(evaluator, &["value"]);
-    let name = named.unwrap_or(class.definition()?.name.to_string()).to_lowercase();
-    Some((name.trim_end_matches("healthindicator").into(), class.value()))
-}
-
-fn is_enabled(evaluator: &mut Evaluator, indicator: &str) -> bool {
-    let written = [indicator, "defaults"]
-        .into_iter()
-        .find_map(|name| properties::get(evaluator, &format!("management.health.{name}.enabled")));
-    written.is_none_or(|(flag, _)| flag.same(&Value::Bool(true)))
-}
-
-fn serve_health<'a>(evaluator: &mut Evaluator<'a>, indicators: &[(String, Value<'a>)], span: Span) {
-    let is_first = evaluator.version("spring-boot").is_some_and(|boot| boot.major < 2);
-    let base = properties::text(evaluator, "management.endpoints.web.base-path")
-        .unwrap_or(if is_first { "" } else { "/actuator" }.into());
-    let root = if properties::get(evaluator, "management.server.port").is_some() {
-        String::new()
-    } else {
-        endpoints::context_path(evaluator)
-    };
-    let name = properties::text(evaluator, "management.endpoints.web.path-mapping.health").unwrap_or("health".into());
-    let mut paths = vec![(format!("{root}/{base}/{name}"), indicators.to_vec())];
-    for (group, short) in [("liveness", "livez"), ("readiness", "readyz")] {
-        let [included, excluded] = ["include", "exclude"]
-            .map(|key| properties::words(evaluator, &format!("management.endpoint.health.group.{group}.{key}")));
-        let names =
-            |list: &[String], name: &str| list.iter().any(|listed| listed == "*" || listed.eq_ignore_ascii_case(name));
-        let members: Vec<_> =
-            indicators.iter().filter(|(name, _)| names(&included, name) && !names(&excluded, name)).cloned().collect();
-        if properties::flag(evaluator, "management.endpoint.health.probes.add-additional-paths", true).is_some() {
-            paths.push((format!("/{short}"), members.clone()));
-        }
-        paths.push((format!("{root}/{base}/{name}/{group}"), members));
-    }
-    for (path, members) in paths {
-        let function =
-            partial(evaluator, "jvm.check_health", members.into_iter().map(|(_, indicator)| indicator).collect(), span);
-        evaluator.add_handler(handler(Some(Method::Get.into()), path, function, span));
-    }
-}
-
-fn check_health<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    for indicator in call.arguments.values().filter_map(Value::object) {
-        if indicator.is_library() {
-            evaluator.send(indicator, "", indicator.span(), false);
-        } else if let Some(name) = ["doHealthCheck", "health"].into_iter().find(|name| indicator.get(name).is_some()) {
-            let instance = evaluator.instance_of(&indicator.value(), call.span);
-            evaluator.call_method(&instance, name, Arguments::from_framework([], call.span), call.span);
-        }
-    }
-    Value::Unknown
 }

@@ -1,0 +1,10 @@
+services:
+  app:
+    build: ./app
+    ports: ["8080:8080"]
+  rates:
+    image: example/rates:1.4
+  news:
+    image: example/news:1.4
+  stock:
+    image: example/stock:1.4

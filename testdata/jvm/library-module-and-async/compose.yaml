@@ -1,0 +1,6 @@
+services:
+  app:
+    build: ./app
+    ports: ["8080:8080"]
+  mail:
+    image: example/mail:1.4

@@ -1,0 +1,13 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.springframework.boot</groupId>
+    <artifactId>spring-boot-starter-parent</artifactId>
+    <version>3.5.6</version>
+  </parent>
+  <artifactId>shop</artifactId>
+  <modules>
+    <module>app</module>
+    <module>common</module>
+  </modules>
+</project>

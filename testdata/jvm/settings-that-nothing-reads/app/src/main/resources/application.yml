@@ -1,0 +1,1 @@
+feign.client.config.default.readTimeout: 500

@@ -1,0 +1,6 @@
+services:
+  app:
+    build: ./app
+    ports: ["8080:8080"]
+  rates:
+    image: example/rates:1.4
