@@ -1,5 +1,6 @@
 //! Reads source code into routes, calls and layers: one thin front end a language, and one evaluator for all.
 
+mod adapt;
 mod dotnet;
 mod eval;
 mod go;
@@ -146,25 +147,33 @@ impl Reader<'_> {
         program.relevant.par_iter().for_each(|file| {
             self.modules.get(program.language, *file);
         });
-        let mut runs: Vec<(usize, At)> =
+        let runs: Vec<(usize, At)> =
             services.iter().enumerate().flat_map(|(command, all)| all.iter().map(move |at| (command, *at))).collect();
-        // The fullest environment leaves the least for the others to add.
-        runs.sort_by_key(|(_, at)| std::cmp::Reverse(self.service(*at).environment.values.len()));
+        let evaluate =
+            |environment| eval::evaluate(program, &self.modules, self.catalog(program.language), environment);
+        let environments: Vec<_> = runs.iter().map(|(_, at)| &self.service(*at).environment).collect();
+        if program.is_large && environments.iter().any(|other| *other != environments[0]) {
+            let blend = adapt::blend(&environments);
+            let eval::Evaluated { behaviours, read } = evaluate(&blend);
+            let adapted = |(command, at): (usize, At)| {
+                let is_deployed = |host: &str| self.variants[at.0].resolve(at.1, host).is_some();
+                (
+                    at,
+                    adapt::Differences::between(&blend, &self.service(at).environment, &read, is_deployed)
+                        .apply(&behaviours[command]),
+                )
+            };
+            return runs.into_par_iter().map(adapted).collect();
+        }
         let mut known: Vec<eval::Evaluated> = Vec::new();
-        let behaviour_of = |(command, at): (usize, At)| {
-            let environment = &self.service(at).environment;
-            let is_deployed = |host: &str| self.variants[at.0].resolve(at.1, host).is_some();
-            let reused = known.iter().find_map(|eval::Evaluated { behaviours, read }| match program.is_large {
-                true => Some(reuse::moved(&behaviours[command], &read.roughly_holds_in(environment, is_deployed)?)),
-                false => read.holds_in(environment).then(|| behaviours[command].clone()),
+        let behaviour_of = |((command, at), environment)| {
+            let reused = known.iter().position(|evaluated| evaluated.read.holds_in(environment)).unwrap_or_else(|| {
+                known.push(evaluate(environment));
+                known.len() - 1
             });
-            let behaviour = reused.unwrap_or_else(|| {
-                known.push(eval::evaluate(program, &self.modules, self.catalog(program.language), environment));
-                known[known.len() - 1].behaviours[command].clone()
-            });
-            (at, behaviour)
+            (at, Arc::clone(&known[reused].behaviours[command]))
         };
-        runs.into_iter().map(behaviour_of).collect()
+        runs.into_iter().zip(environments).map(behaviour_of).collect()
     }
 
     fn service(&self, (variant, index): At) -> &Service {

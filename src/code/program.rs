@@ -30,7 +30,7 @@ const HAND_RUN_FOLDERS: &[&str] = &[
     "obj",
 ];
 /// A program with more source than this is large.
-const LARGE_BYTES: usize = 600_000;
+const LARGE_BYTES: usize = 300_000;
 /// A line this long is a sign of minified code.
 const LONGEST_LINE: usize = 20_000;
 
@@ -197,7 +197,9 @@ impl<'a> Program<'a> {
         let is_own = |file: FileId| {
             let mut folders = path::ancestors(path::parent(scan.files.path(file)));
             let package = folders.find(|folder| inner_packages.contains(folder));
-            let is_inside = path::strip(scan.files.path(file), &scan.source.folder).is_some();
+            let name = scan.files.path(file);
+            let is_inside = path::strip(name, &scan.source.folder).is_some()
+                || scan.source.shared.iter().any(|copied| copied == name);
             (is_inside || !self.language.traits().imports_files)
                 && package.is_none_or(|package| {
                     package == scan.source.folder || !inner_packages.contains(&*scan.source.folder)

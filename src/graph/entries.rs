@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 use super::link::rewritten;
 use super::routing::Arrival;
 use super::{EndpointId, Graph};
-use crate::model::{Method, Methods, Request, ServiceId, Trigger, grpc_path};
+use crate::model::{Body, Method, Methods, Request, ServiceId, Trigger, grpc_path};
 
 const MOST_SAMPLES: usize = 4096;
+const MANY_ROUTES: usize = 300;
 
 type Samples = BTreeSet<(Option<u16>, String, Method)>;
 
@@ -78,8 +79,21 @@ impl Graph {
         }
         known.insert(service, Samples::new());
         let mut samples = Samples::new();
+        let mut plain_areas = BTreeSet::new();
         for (route, _) in &self.routes[service] {
             let Trigger::Request(matcher) = &route.trigger else { continue };
+            // Of a large service's routes that call no other service, a read and a write in each area stand for all.
+            let is_plain =
+                || !route.body.any(&|step| matches!(step, Body::Call(call) if !call.protocol.is_datastore()));
+            let area = || {
+                (
+                    matcher.path.sample().split('/').nth(1).map(String::from),
+                    matcher.methods & Methods::IDEMPOTENT == Methods::NONE,
+                )
+            };
+            if self.routes[service].len() > MANY_ROUTES && is_plain() && !plain_areas.insert(area()) {
+                continue;
+            }
             let kinds = [matcher.methods & Methods::IDEMPOTENT, matcher.methods - Methods::IDEMPOTENT];
             let methods = kinds.iter().filter_map(|methods| methods.iter().next());
             samples.extend(methods.map(|method| (matcher.port, matcher.path.sample(), method)));

@@ -1,6 +1,6 @@
 //! One cause gives one finding, with a fingerprint that survives moved lines.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::files::Files;
 use crate::model::{Confidence, Finding, Severity, Span};
@@ -32,6 +32,9 @@ pub fn same_causes(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
 
 /// Gives fingerprints, and puts the findings in file order.
 pub fn finish(mut findings: Vec<Finding>, files: &Files) -> Vec<Finding> {
+    // One setting that several clients share is one finding.
+    let mut said = BTreeSet::new();
+    findings.retain(|finding| said.insert((finding.rule, finding.location, finding.message.clone())));
     let mut seen: BTreeMap<String, u32> = BTreeMap::new();
     for finding in &mut findings {
         let name = format!("{}\n{}\n{}", finding.rule, files.path(finding.cause.file), finding.symbol);

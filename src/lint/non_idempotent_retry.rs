@@ -29,11 +29,15 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     let by_proxy = matches!(layer.kind, LayerKind::Proxy | LayerKind::Mesh);
     let setting = if by_proxy { retry.on_span.unwrap_or(layer.retry_span()) } else { layer.retry_span() };
     let written_in_proxy = by_proxy && (forwarded || retry.on_span.or(retry.attempts.span()).is_some());
-    let (location, symbol) = if written_in_proxy { (setting, &layer.symbol) } else { (call.span, &call.symbol) };
+    let asked = call.asked_at.as_ref().map_or((call.span, &call.symbol), |(span, symbol)| (*span, symbol));
+    let (location, symbol) = if written_in_proxy { (setting, &layer.symbol) } else { asked };
     let mut finding = context.finding(context.caller(site), location, symbol);
     finding.severity = Severity::Error;
     finding.target = context.target(site);
     finding.attempts = retry.attempts.get().filter(|attempts| *attempts != crate::model::UNLIMITED).map(u64::from);
+    if asked.0 != call.span {
+        finding.show(asked.0, format!("this asks for a {method}"));
+    }
     finding.show(setting, wording::attempts(layer));
     finding.show(layer.retry_span(), if retry.attempts.span().is_some() { "the count" } else { "what is retried" });
     if layer.span.file != setting.file {

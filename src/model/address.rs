@@ -38,7 +38,8 @@ impl Address {
         let is_name = |letter: char| letter.is_ascii_alphanumeric() || "-._".contains(letter);
         Self {
             scheme: scheme.filter(|scheme| !scheme.contains(HOLE)).map(str::to_ascii_lowercase),
-            host: (!host.is_empty() && host.chars().all(is_name)).then(|| host.to_ascii_lowercase()),
+            host: (host.starts_with(char::is_alphanumeric) && host.chars().all(is_name))
+                .then(|| host.to_ascii_lowercase()),
             port: port.trim_end_matches(HOLE).parse().ok(),
             path: if open_ended && path.is_empty() { HOLE.to_string() } else { path.to_string() },
         }

@@ -51,6 +51,8 @@ pub struct Call {
     pub span: Span,
     /// The function or route that holds the call.
     pub symbol: Arc<str>,
+    /// For a write made by a helper that sends whatever it is given, the call of that helper and its function.
+    pub asked_at: Option<(Span, Arc<str>)>,
     /// The client library or proxy.
     pub library: Arc<str>,
     /// The client's construction, if it has one.
@@ -78,6 +80,7 @@ impl Call {
         Self {
             span,
             symbol: symbol.into(),
+            asked_at: None,
             library: library.into(),
             client: None,
             protocol: Protocol::Http,

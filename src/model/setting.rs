@@ -57,6 +57,11 @@ impl Text {
         Self { value: value.into(), origin: origin.into() }
     }
 
+    /// Where it was last decided.
+    pub fn place(&self) -> Span {
+        self.origin.via.last().copied().unwrap_or(self.origin.span)
+    }
+
     /// The text, if all of it is known.
     pub fn known(&self) -> Option<&str> {
         (!self.value.contains(HOLE)).then_some(self.value.as_str())

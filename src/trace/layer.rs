@@ -5,7 +5,7 @@ use super::load::{Count, Hop, Load};
 use super::run::{Cursor, Flow, Retried, Tracer};
 use super::step::Ending;
 use crate::graph::Link;
-use crate::model::{Backoff, Body, FOREVER, FailureMemory, Layer, Outcome, Retry, Seconds, UNLIMITED};
+use crate::model::{Backoff, Body, FOREVER, FailureMemory, Layer, Outcome, Retry, Seconds, Span, UNLIMITED};
 
 /// After this many tries the waits no longer change, so the rest is arithmetic.
 pub const TRIES_RUN: u32 = 2 * Backoff::LISTED;
@@ -100,6 +100,16 @@ impl<'g> Tracer<'g> {
         })
     }
 
+    /// What a breaker has seen during its service's earlier requests too, if those are spread evenly over the copies.
+    fn earlier_failures(&mut self, breaker: Span, cursor: &mut Cursor) -> u32 {
+        let service = self.graph.service(cursor.service);
+        let copies =
+            service.replicas.get().unwrap_or(1).saturating_mul(service.worker_processes().get().unwrap_or(1)).max(1);
+        cursor.load.inexact |= !self.remembers();
+        self.memory_uses += u32::from(self.remembers());
+        if self.remembers() { self.memory.breaker_failures(breaker, cursor.service) / copies } else { 0 }
+    }
+
     fn one_try(&mut self, tries: &Tries<'g>, body: &'g Body<Link>, cursor: &mut Cursor<'g>) -> Load<'g> {
         let layer = tries.layer;
         (cursor.outcome, cursor.flow) = (Outcome::OK, Flow::Running);
@@ -107,6 +117,7 @@ impl<'g> Tracer<'g> {
         if let Some(breaker) = breaker {
             let failures = cursor.breakers.iter().filter(|span| **span == breaker.span).count() as u32;
             let can_open = breaker.failure_ratio.get().is_none_or(|ratio| ratio < 1.0 || !breaker.strictly_above);
+            let failures = failures.max(self.earlier_failures(breaker.span, cursor));
             let tripped = can_open && breaker.min_calls.get().is_some_and(|calls| calls.max(1) <= failures);
             if tripped || self.fault == Outcome::Open {
                 (cursor.outcome, cursor.flow) = (Outcome::Open, layer.raises.map_or(Flow::Running, Flow::Raised));
@@ -119,6 +130,7 @@ impl<'g> Tracer<'g> {
         let raised = cursor.flow.raised();
         if let Some(breaker) = breaker.filter(|breaker| breaker.on.takes(cursor.outcome, raised)) {
             cursor.breakers.push(breaker.span);
+            self.memory.note_breaker(breaker.span, cursor.service);
         }
         std::mem::take(&mut cursor.load)
     }

@@ -1,10 +1,13 @@
-//! Servers that a proxy has marked as failed, which last from one request to the next.
+//! What lasts from one request to the next: servers that a proxy has marked as failed, and what breakers have seen.
 
-use crate::model::{FailureMemory, Outcome, Seconds, Span};
+use std::collections::BTreeMap;
+
+use crate::model::{FailureMemory, Outcome, Seconds, ServiceId, Span};
 
 #[derive(Clone, Default)]
 pub struct Memory {
     failures: Vec<(Span, u32, Seconds)>,
+    breakers: BTreeMap<(Span, ServiceId), u32>,
 }
 
 impl Memory {
@@ -16,6 +19,14 @@ impl Memory {
             };
             (self.failures.iter().filter(recent).count() as u32) < rules.max_fails
         })
+    }
+
+    pub fn breaker_failures(&self, breaker: Span, service: ServiceId) -> u32 {
+        self.breakers.get(&(breaker, service)).copied().unwrap_or(0)
+    }
+
+    pub fn note_breaker(&mut self, breaker: Span, service: ServiceId) {
+        *self.breakers.entry((breaker, service)).or_default() += 1;
     }
 
     /// Marks the server, if this end of a try counts against it.

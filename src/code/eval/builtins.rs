@@ -170,6 +170,7 @@ fn list<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
 impl<'a> Evaluator<'a> {
     fn variable_or(&mut self, name: &Value<'a>, default: Value<'a>) -> Value<'a> {
         let value = name.as_str().map_or(Value::Unknown, |name| self.variable(name));
+        self.note_default(&value, &default);
         value.map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
     }
 

@@ -11,7 +11,9 @@ use super::value::Closure;
 use super::{Arguments, Evaluator, Handle, Mode, Value};
 use crate::code::ir::{Function, Role, Stmt};
 use crate::code::library::Slot;
-use crate::model::{Address, Body, Connection, GapKind, LayerKind, Pool, Protocol, Route, Site, Span, Trigger};
+use crate::model::{
+    Address, Body, Connection, GapKind, LayerKind, Pool, Protocol, Route, Setting, Site, Span, Trigger,
+};
 
 /// Statements that a condition skipped, with the place to run them in.
 struct Skipped<'a> {
@@ -38,6 +40,8 @@ pub(super) struct Sweep<'a> {
     symbols: FxHashMap<Span, Arc<str>>,
     /// Whether each setting that can miss its calls has reached one, and what to say if none.
     reaches: IndexMap<Span, (bool, Miss)>,
+    /// The functions whose background work has become a job.
+    pub tasks: FxHashSet<Span>,
     /// Datastore clients that some route already calls.
     datastores: FxHashSet<Option<Span>>,
 }
@@ -262,7 +266,11 @@ impl<'a> Evaluator<'a> {
                 && size.get() != Some(0)
                 && self.found.pools.iter().all(|known| known.site.span != size.span().unwrap_or(span))
             {
-                let overflow = self.count(&client, Slot::PoolOverflow).get().unwrap_or(0);
+                let (mut size, overflow) = (size, self.count(&client, Slot::PoolOverflow));
+                if let (Setting::Written(_, origin), Some(added)) = (&mut size, overflow.origin()) {
+                    origin.via.extend(&added.via);
+                }
+                let overflow = overflow.get().unwrap_or(0);
                 let site = Site { span: size.span().unwrap_or(span), symbol };
                 let database = (protocol == Some(Protocol::Database)).then_some(address);
                 let name = self.label_of(kind).into();

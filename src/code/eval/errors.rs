@@ -87,6 +87,21 @@ impl<'a> Evaluator<'a> {
                     ),
                 },
                 Value::Missing | Value::Null => Truth::of(Some(false)),
+                Value::Number(_) => {
+                    Truth::of((!matches!(&*wanted, "int" | "float") && !wanted.contains('.')).then_some(false))
+                }
+                Value::Text(_) if !wanted.contains('.') => {
+                    Truth::of(Some(matches!(&*wanted, "str" | "string" | "String")))
+                }
+                Value::Object(object)
+                    if object.is_collection() && matches!(&*wanted, "tuple" | "list" | "dict" | "str" | "int") =>
+                {
+                    Truth::of(Some(if object.items().is_some() {
+                        matches!(&*wanted, "tuple" | "list")
+                    } else {
+                        wanted == "dict"
+                    }))
+                }
                 Value::Made(_) | Value::Named(_) | Value::Object(_) => {
                     let names = this.type_names(value);
                     let is_error = names.iter().any(|name| name.ends_with("Error") || name.ends_with("Exception"));

@@ -86,6 +86,13 @@ impl<'a> Evaluator<'a> {
 
     fn logic(&mut self, operator: Operator, [left, right]: &'a [Expr; 2]) -> Value<'a> {
         let left = self.eval(left);
+        if operator != Operator::And
+            && matches!(left, Value::Text(_))
+            && matches!(right.kind, Kind::Number(_) | Kind::Text(_))
+        {
+            let default = self.eval(right);
+            self.note_default(&left, &default);
+        }
         let goes_on = |value: &Value| match operator {
             Operator::And => value.truth(),
             Operator::Or => value.truth().negated(),

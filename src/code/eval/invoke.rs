@@ -205,7 +205,7 @@ impl<'a> Evaluator<'a> {
         let this = this.or(first.filter(|_| function.role != Role::Static)).unwrap_or(&closure.this).clone();
         self.recall(closure, &this, &arguments).unwrap_or_else(|started| {
             let value = self.run_function(closure, (&this, span), body, arguments);
-            self.remember(started, function.role, &value);
+            self.remember(started, function, &value);
             value
         })
     }

@@ -158,7 +158,8 @@ impl<'a> Evaluator<'a> {
         if let Some(collection) = object.object().filter(|object| object.is_collection()) {
             self.note_store(collection);
             self.frame().signs.writes |= collection.read().lasting;
-            collection.write().open |= key.as_str().is_none();
+            let is_filled_by_requests = collection.read().lasting && !self.flow.mode.starting;
+            collection.write().open |= key.as_str().is_none() || is_filled_by_requests;
         }
         let name = key.as_str().map_or(HOLE.to_string(), String::from);
         self.set_member(object, name.into(), value, span);

@@ -33,6 +33,7 @@ mod settings;
 mod started;
 mod statement;
 mod summaries;
+mod thinning;
 mod tree;
 mod value;
 mod waits;
@@ -82,7 +83,15 @@ pub fn evaluate(program: &Program, modules: &Modules, catalog: &Catalog, environ
     // Scopes and the closures in them point at each other, so they have to be taken apart to be freed.
     evaluator.loaded.values().chain(&evaluator.captured).for_each(|scope| scope.write().fields.clear());
     let names = evaluator.names_listed.then(|| environment.values.keys().cloned().collect());
-    Evaluated { behaviours, read: Read { values: evaluator.variables_read, incomplete: environment.incomplete, names } }
+    Evaluated {
+        behaviours,
+        read: Read {
+            values: evaluator.variables_read,
+            incomplete: environment.incomplete,
+            names,
+            defaults: evaluator.defaults,
+        },
+    }
 }
 
 /// An error on its way up.
@@ -121,6 +130,8 @@ struct Flow<'a> {
     fuel: u32,
     /// Calls emitted so far.
     sends: u32,
+    /// How many of them name the caller of a helper, and the latest such helper's file.
+    helper_sends: (u32, FileId),
     /// Counts what makes a function's run unfit to be reused: a registration, a new key.
     effects: u32,
     /// Assignments that the open branches may have to take back.
@@ -191,12 +202,15 @@ pub struct Evaluator<'a> {
     pub found: Behaviour,
     /// Room for what a language's frameworks keep, such as beans.
     pub shelf: FxHashMap<String, Value<'a>>,
+    /// Where the outermost running pipe of operators began.
+    pub pipe_start: Option<Mark>,
     language: &'static dyn Language,
     traits: Traits,
     modules: &'a Modules<'a>,
     environment: &'a Environment,
     variables_read: BTreeMap<String, Option<String>>,
     names_listed: bool,
+    defaults: BTreeMap<Span, String>,
     flow: Flow<'a>,
     /// Counts objects, layers and labels, and so orders them in time.
     moment: u32,
@@ -232,6 +246,7 @@ impl<'a> Flow<'a> {
             frames: Vec::new(),
             fuel: STEPS_FOR_AN_ENTRY,
             sends: 0,
+            helper_sends: (0, FileId(0)),
             effects: 0,
             journal: Vec::new(),
             open_branches: 0,
@@ -256,12 +271,14 @@ impl<'a> Evaluator<'a> {
             catalog,
             found: Behaviour::default(),
             shelf: FxHashMap::default(),
+            pipe_start: None,
             language: program.language,
             traits: program.language.traits(),
             modules,
             environment,
             variables_read: BTreeMap::new(),
             names_listed: false,
+            defaults: BTreeMap::new(),
             flow: Flow::new(Mode { starting: true, ..Mode::default() }),
             moment: 0,
             nesting: 0,
@@ -398,7 +415,7 @@ impl<'a> Evaluator<'a> {
         self.variables_read.insert(name.to_string(), given.map(|text| text.value.clone()));
         match given {
             Some(text) => {
-                let from = Some(text.origin.via.last().copied().unwrap_or(text.origin.span));
+                let from = Some(text.place());
                 Value::from_str(Str { text: text.value.clone(), from, fresh: None })
             }
             None if self.environment.incomplete => Value::Missing.either(Value::Unknown),
@@ -410,6 +427,14 @@ impl<'a> Evaluator<'a> {
     pub fn variable_names(&mut self) -> Vec<&'a str> {
         self.names_listed = true;
         self.environment.values.keys().map(String::as_str).collect()
+    }
+
+    /// Notes what the code would use if the variable that gave `value` were not set.
+    pub fn note_default(&mut self, value: &Value<'a>, default: &Value<'a>) {
+        if let (Value::Text(given), true) = (value, self.program.is_large && !default.is_opaque()) {
+            let default = if default.is_nothing() { String::new() } else { default.to_str().text };
+            self.defaults.extend(given.from.map(|from| (from, default)));
+        }
     }
 
     /// Where the service's command is written.

@@ -63,6 +63,16 @@ pub(super) fn header<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
     call.receiver.clone()
 }
 
+/// Whether a function is named for work that only reads.
+fn names_reading(symbol: &str) -> bool {
+    let name = crate::code::library::last_part(symbol).trim_start_matches('_').to_ascii_lowercase();
+    ["embed", "rerank", "predict", "search", "scrape", "classify", "query", "fetch", "get", "list"]
+        .iter()
+        .any(|verb| name.starts_with(verb))
+        && !name.contains("token")
+        && !name.contains("create")
+}
+
 fn names_key(name: &str) -> bool {
     name.to_ascii_lowercase().contains("idempoten")
 }
@@ -85,6 +95,17 @@ impl<'a> Evaluator<'a> {
         // A path with no server is a browser's request to its own origin.
         if self.flow.live.is_empty() || (url.text.starts_with('/') && self.held(client, Slot::BaseUrl).is_none()) {
             return Value::Unknown;
+        }
+        if !is_plain_http {
+            // An SDK's module is one client, which goes by its first call.
+            let first = client.first_of_copies();
+            let made = first
+                .write()
+                .library
+                .as_mut()
+                .filter(|own| !own.foreign && !own.kind.instances.is_empty())
+                .map(|own| *own.made.get_or_insert(span));
+            client.write().library.iter_mut().for_each(|own| own.made = own.made.or(made));
         }
         let mut call = self.describe_call(client, name, &url, span);
         call.connects = connects;
@@ -204,8 +225,29 @@ impl<'a> Evaluator<'a> {
         }
         call.only_reads =
             self.flag(client, Slot::OnlyReads) || only_reads(&call.address.path) || self.asks_graphql_query(client);
+        call.only_reads |= self.asks_model(client) || names_reading(&call.symbol);
+        if method.is_some_and(|method| !method.is_idempotent()) {
+            call.asked_at = self.caller_of_helper(client, span);
+            call.only_reads |= call.asked_at.as_ref().is_some_and(|(_, symbol)| names_reading(symbol));
+        }
         call.key = self.key_of(client, span);
         call
+    }
+
+    /// Where the method comes from outside the call, the nearest call from another file chose it.
+    fn caller_of_helper(&mut self, client: &Handle<'a>, span: Span) -> Option<(Span, Arc<str>)> {
+        let (method, written) = self.written(client, Slot::Method)?;
+        method.to_str().from.filter(|from| !span.contains(*from) && written != span)?;
+        self.flow.helper_sends = (self.flow.helper_sends.0 + 1, span.file);
+        let mut calls = self.flow.frames.windows(2).rev().filter_map(|pair| Some((pair[1].called_at?, &pair[0])));
+        let (called_at, caller) = calls.find(|(at, caller)| at.file != span.file && caller.function.is_some())?;
+        Some((called_at, (*caller.symbol).into()))
+    }
+
+    fn asks_model(&mut self, client: &Handle<'a>) -> bool {
+        let body = self.setting_value(client, Slot::Body);
+        let has = |name: &str| body.object().is_some_and(|body| body.get(name).is_some());
+        has("model") && ["messages", "prompt", "input"].into_iter().any(has)
     }
 
     fn asks_graphql_query(&mut self, client: &Handle<'a>) -> bool {

@@ -2,7 +2,10 @@
 
 use super::{Evaluator, Value, tree};
 use crate::code::ir::{Expr, Kind, Stmt};
-use crate::model::{Body, Outcomes};
+use crate::model::{Body, Outcomes, Trigger};
+
+/// In a large program, background work of this size is a job of its own, not a part of all that may start it.
+const LONG_TASK: u32 = 40;
 
 impl<'a> Evaluator<'a> {
     pub fn run(&mut self, statements: &'a [Stmt]) {
@@ -106,7 +109,17 @@ impl<'a> Evaluator<'a> {
     pub(super) fn spawn_since(&mut self, mark: super::Mark) {
         let body = tree::sequence(self.steps_since(mark));
         self.thrown_since(mark);
-        if body.has_calls() {
+        if self.program.is_large && tree::size(&body) > LONG_TASK {
+            let (span, symbol) = (self.scope().span(), self.symbol());
+            if self.sweep.tasks.insert(span) {
+                self.add_route(
+                    if self.flow.mode.starting { Trigger::Startup } else { Trigger::Job },
+                    span,
+                    &symbol,
+                    body,
+                );
+            }
+        } else if body.has_calls() {
             self.emit(Body::Spawn(Box::new(body)));
         }
         let reschedules = self.flow.frames.iter().any(|frame| frame.again.is_some());

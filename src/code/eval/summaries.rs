@@ -11,8 +11,8 @@ use rustc_hash::FxHasher;
 use super::limiter::Signs;
 use super::value::Closure;
 use super::{Arguments, Evaluator, Handle, Mark, Shape, Thrown, Value, tree};
-use crate::code::ir::Role;
-use crate::model::{Body, LayerKind, Outcomes};
+use crate::code::ir::{Function, Role};
+use crate::model::{Body, Outcomes};
 
 /// A function that takes this many steps is costly.
 const COSTLY: u32 = 60;
@@ -36,6 +36,7 @@ pub(super) struct Started {
     moment: u32,
     effects: u32,
     sends: u32,
+    helper_sends: u32,
     fuel: u32,
 }
 
@@ -70,6 +71,7 @@ impl<'a> Evaluator<'a> {
                 moment: self.moment,
                 effects: flow.effects,
                 sends: flow.sends,
+                helper_sends: flow.helper_sends.0,
                 fuel: flow.fuel,
             });
         };
@@ -82,11 +84,11 @@ impl<'a> Evaluator<'a> {
         Ok(summary.value.clone())
     }
 
-    pub(super) fn remember(&mut self, started: Started, role: Role, value: &Value<'a>) {
+    pub(super) fn remember(&mut self, started: Started, function: &Function, value: &Value<'a>) {
         let Started { exact, rough, mark, .. } = started;
         let (mut body, thrown) = (tree::sequence(self.steps_since(mark)), distinct(self.thrown_since(mark)));
         if rough.is_some() {
-            body = condensed(body, &thrown);
+            body = super::thinning::thinned(body, mark.live);
         }
         let is_new = |(_, value): (Outcomes, &Value<'a>)| match value {
             Value::Object(object) | Value::Part(object, _) => {
@@ -97,7 +99,9 @@ impl<'a> Evaluator<'a> {
         };
         let is_repeatable =
             started.effects == self.flow.effects && self.flow.sleeps.len() <= mark.sleeps && self.flow.fuel > 0;
-        if is_repeatable && role != Role::Constructor && !value.each_case().any(is_new) {
+        let (helper_sends, helper) = self.flow.helper_sends;
+        let names_caller = helper_sends > started.helper_sends && helper == function.span.file;
+        if is_repeatable && function.role != Role::Constructor && !names_caller && !value.each_case().any(is_new) {
             let (live, sends, signs) = (self.flow.live, self.flow.sends - started.sends, self.flow.returned_signs);
             let summary = Summary {
                 value: value.clone(),
@@ -178,32 +182,4 @@ fn outline(value: &Value, state: &mut FxHasher, depth: u32) {
         }
         _ => {}
     }
-}
-
-/// A stretch that only uses datastores, with no policy of its own, keeps one call for each client.
-fn condensed(body: Body, thrown: &[Thrown]) -> Body {
-    let matters = |step: &Body| match step {
-        Body::Call(call) => !call.protocol.is_datastore(),
-        Body::Layer(layer, _) => layer.kind != LayerKind::Client,
-        Body::Respond(_) | Body::Spawn(_) => true,
-        _ => false,
-    };
-    if tree::size(&body) < 12 || body.any(&matters) || !body.has_calls() {
-        return body;
-    }
-    fn collect<'b>(body: &'b Body, calls: &mut Vec<(Option<crate::model::Span>, &'b Body)>) {
-        let (Body::Call(_) | Body::Layer(..)) = body else { return body.each_child(|child| collect(child, calls)) };
-        let mut client = None;
-        body.each_call(&mut |call| client = call.client);
-        if calls.iter().all(|(known, _)| *known != client) {
-            calls.push((client, body));
-        }
-    }
-    let mut calls = Vec::new();
-    collect(&body, &mut calls);
-    let raises = thrown
-        .iter()
-        .map(|thrown| tree::when(thrown.on - Outcomes::OK, Outcomes::ALL, Body::Raise(thrown.kind), Body::EMPTY));
-    let raises: Vec<Body> = raises.filter(|step| !step.is_empty()).collect();
-    tree::sequence(calls.into_iter().flat_map(|(_, call)| std::iter::once(call).chain(&raises).cloned()).collect())
 }

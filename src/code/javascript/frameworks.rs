@@ -2,6 +2,7 @@
 
 use super::imports;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, SETTLED, Value, shared_action};
+use crate::code::ir::Operator;
 use crate::code::library::Slot;
 use crate::code::program::Program;
 use crate::model::{Method, Methods, Outcomes, Setting};
@@ -39,18 +40,21 @@ fn resolve<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
     Value::Missing
 }
 
-/// Each operator of a pipe encloses all that comes before it.
+/// Each operator of a pipe encloses all that comes before it, in the pipes around this one too.
 fn pipe<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let operators: Vec<_> = call
-        .arguments
-        .values()
-        .filter(|operator| evaluator.is_wrapper(operator))
-        .filter_map(Value::object)
-        .cloned()
-        .collect();
-    operators
-        .iter()
-        .fold(call.receiver.clone(), |value, operator| evaluator.enclose(operator, call.mark, value, call.span))
+    let outer = evaluator.pipe_start;
+    let start = *evaluator.pipe_start.get_or_insert(call.mark);
+    let result = call.arguments.values().fold(call.receiver.clone(), |value, operator| match operator.object() {
+        Some(policy) if evaluator.is_wrapper(operator) => evaluator.enclose(policy, start, value, call.span),
+        _ if evaluator.is_callable(operator) => evaluator.call(operator, Arguments::of([value], call.span), call.span),
+        Some(policy) if value.object().is_some_and(Handle::is_library) => {
+            evaluator.binary(Operator::Join, &value, &policy.value(), call.span)
+        }
+        _ => value,
+    });
+    evaluator.pipe_start = outer;
+    evaluator.note_effect();
+    result
 }
 
 /// `cluster.fork()` is nearly always called once for each processor.

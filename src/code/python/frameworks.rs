@@ -213,6 +213,10 @@ pub fn settings_field<'a>(
     });
     let name = alias.unwrap_or(format!("{}{}", prefix.unwrap_or_default(), field.name()));
     let given = evaluator.variable(&name.to_uppercase());
+    if let (Value::Text(_), Some(default)) = (&given, &field.default) {
+        let default = evaluator.eval(default);
+        evaluator.note_default(&given, &default);
+    }
     let typed = |given: &Value<'a>| match given.as_str().map(str::to_ascii_lowercase).as_deref() {
         Some("true") => Value::Bool(true),
         Some("false") => Value::Bool(false),

@@ -50,8 +50,11 @@ impl<'a> Sources<'a> {
             builds.entry(name).or_insert(build);
         }
 
-        let is_dockerfile =
-            |file: &&str| path::file_name(file) == "Dockerfile" && !files::is_test(file) && !files::is_foreign(file);
+        let is_dockerfile = |file: &&str| {
+            matches!(path::file_name(file), "Dockerfile" | "Containerfile")
+                && !files::is_test(file)
+                && !files::is_foreign(file)
+        };
         let dockerfiles: Vec<&str> =
             files.all().map(|(_, file)| file).filter(is_dockerfile).map(path::parent).collect();
         let mut folders = BTreeMap::<_, Vec<_>>::new();
@@ -143,6 +146,24 @@ impl<'a> Sources<'a> {
         (declared.cloned())
             .or_else(|| [short.as_str(), &service.name].into_iter().chain(parts).find_map(by_name))
             .or_else(|| self.only_build.clone())
+            .or_else(|| self.root_build(image))
+    }
+
+    /// An image that is named after the repository, as its own manifest or Dockerfile writes that name.
+    fn root_build(&self, image: &str) -> Option<Build> {
+        let repository = images::repository(image).to_ascii_lowercase();
+        let mut parts = repository.rsplit('/');
+        let (name, owner) = (parts.next()?, parts.next()?);
+        let build = Build::new(String::new(), None, self.files);
+        let own = ["pyproject.toml", "package.json", "go.mod", "Dockerfile", "Containerfile"]
+            .into_iter()
+            .filter_map(|file| self.files.find(file));
+        let page = format!("github.com/{owner}/{name}");
+        let names_it = |text: String| {
+            text.split(&page).skip(1).any(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '-'))
+        };
+        (build.dockerfile.is_some() && own.map(|file| self.files.text(file).to_ascii_lowercase()).any(names_it))
+            .then_some(build)
     }
 
     fn named_folder(&self, name: &str) -> Option<Build> {
