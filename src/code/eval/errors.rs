@@ -2,7 +2,7 @@
 
 use super::branch::Arm;
 use super::{Evaluator, Mark, Shape, Thrown, Truth, Value, tree};
-use crate::code::ir::{Catch, Try};
+use crate::code::ir::{Catch, Stmt, Try};
 use crate::code::library::{Slot, last_part};
 use crate::model::{Body, ErrorType, Filter, Outcomes, Span};
 
@@ -128,15 +128,39 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn run_try(&mut self, attempt: &'a Try) {
         let mark = self.mark();
-        self.run(&attempt.body);
         if attempt.catches.is_empty() {
+            self.run(&attempt.body);
             self.run(&attempt.otherwise);
         } else {
+            self.run_guarded(&attempt.body, mark);
             self.run_catches(attempt, mark);
         }
         // `finally` also runs on the way out, where its calls are cleanup that changes no count.
         if !self.flow.live.is_empty() {
             self.run(&attempt.finally);
+        }
+    }
+
+    /// A flag or an empty variable that is assigned after a call fails is still as it was where that is caught.
+    fn run_guarded(&mut self, mut body: &'a [Stmt], mark: Mark) {
+        let (scope, mut before) = (self.scope(), Vec::new());
+        while !body.is_empty() && self.flow.thrown.len() <= mark.thrown {
+            before = scope
+                .read()
+                .fields
+                .iter()
+                .filter_map(|(name, (value, _))| Some((name.clone(), blank(value)?)))
+                .collect();
+            self.run(&body[..1]);
+            body = &body[1..];
+        }
+        self.run(body);
+        let failed = self.flow.thrown.iter().skip(mark.thrown).fold(Outcomes::NONE, |all, thrown| all | thrown.on);
+        let failed = failed - self.flow.live - Outcomes::OK;
+        for (name, old) in before {
+            if let Some((new, span)) = scope.entry(&name).filter(|(new, _)| !new.same(&old)) {
+                self.store(&scope, name, Value::cases([(!failed, new), (failed, old)]), span);
+            }
         }
     }
 
@@ -249,4 +273,10 @@ impl<'a> Evaluator<'a> {
         let error = self.error_since(mark);
         if matches!(value, Value::Missing) { error } else { self.list(vec![value, error], span) }
     }
+}
+
+/// The flag or null that a variable is, or that an earlier failure left it.
+fn blank<'a>(value: &Value<'a>) -> Option<Value<'a>> {
+    let mut cases = value.each_case().filter(|(on, _)| *on == Outcomes::ALL || !on.meets(Outcomes::OK));
+    cases.find(|(_, case)| matches!(case, Value::Bool(_) | Value::Null)).map(|(_, case)| case.clone())
 }
