@@ -92,6 +92,14 @@ fn written<'a>(method: &Closure<'a>) -> Vec<Annotation<'a>> {
 }
 
 pub fn intercept<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {
+    let Some(closure) = super::overloads::better(called) else { return through_proxy(evaluator, called) };
+    let through = through_proxy(evaluator, &Called { closure: &closure, ..*called });
+    Some(
+        through.unwrap_or_else(|| evaluator.call_closure(&closure, called.this, called.arguments.clone(), called.span)),
+    )
+}
+
+fn through_proxy<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {
     let function = called.closure.function;
     let annotations = if function.name.is_empty() { Vec::new() } else { written(called.closure) };
     if annotations.is_empty() {

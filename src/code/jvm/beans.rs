@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::annotations::Annotations;
 use super::binding::{PREFIX, bound, bound_instance, configured, converted, prefix_of};
+use super::overloads::methods_of;
 use super::{declared, make, methods, properties, stores};
 use crate::code::eval::{Arguments, Closure, Evaluator, Handle, Value};
 use crate::code::ir::{Expr, Kind, Variable};
@@ -47,14 +48,6 @@ pub fn is_enabled<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'
     let profiles = annotations.find(&["Profile"]).map(|profile| profile.items(evaluator, &["value"]));
     profiles
         .is_none_or(|all| all.iter().any(|one| one.as_str().is_none_or(|name| properties::is_active(evaluator, name))))
-}
-
-/// A class's own methods, each overload once.
-pub fn methods_of<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
-    let overloads = class.entries().into_iter().filter(|(name, ..)| name.contains('/'));
-    overloads
-        .filter_map(|(_, value, _)| if let Value::Function(method) = value { Some(method) } else { None })
-        .collect()
 }
 
 /// Whether the class, or one above it, extends a library's class whose name ends like this.

@@ -24,10 +24,8 @@ pub fn configured<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'
 pub fn converted<'a>(variable: &Variable, value: Value<'a>) -> Value<'a> {
     let number = match variable.declared.as_ref().map_or("", last_name).to_ascii_lowercase().as_str() {
         "duration" => {
-            let unit = Annotations::new(&variable.decorators, None)
-                .has(&["DurationUnit"])
-                .then_some(f64::NAN)
-                .unwrap_or(0.001);
+            let unit =
+                if Annotations::new(&variable.decorators, None).has(&["DurationUnit"]) { f64::NAN } else { 0.001 };
             let seconds = value.as_str().and_then(|text| duration::parse(text, unit));
             Number { timed: true, from: value.to_str().from, ..seconds.map_or(Number::UNKNOWN, Number::exactly) }
         }

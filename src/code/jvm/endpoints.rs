@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::annotations::{Annotation, Annotations};
+use super::overloads::methods_of;
 use super::{beans, call_model, last_function, make, properties};
 use crate::code::eval::{Action, Closure, Evaluator, Handle, Handler, Invocation, Value};
 use crate::code::library::{Slot, last_part};
@@ -53,7 +54,7 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     routes.sort_by_key(|route| (route.path.matches('*').count(), route.path.matches('{').count()));
     routes.into_iter().for_each(|route| evaluator.add_handler(route));
     for class in classes {
-        beans::methods_of(class)
+        methods_of(class)
             .iter()
             .filter(|method| method.function.body.is_some())
             .for_each(|method| register(evaluator, class, method));
@@ -99,10 +100,11 @@ fn routes_of<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) -> Vec<Handl
         .filter(|path| path.starts_with('/'));
     let (prefixes, root) = (written.unwrap_or(vec![micronaut.unwrap_or_default()]), context_path(evaluator));
     let mut routes = Vec::new();
-    for declared in lineage.iter().flat_map(beans::methods_of) {
+    for declared in lineage.iter().flat_map(methods_of) {
         let Some((methods, paths)) = Annotations::of_method(&declared).mapping(evaluator) else { continue };
         let name = format!("{}/{}", declared.function.name, declared.function.parameters.len());
         let nearest = lineage.iter().find_map(|class| evaluator.innermost_function(&class.get(&name)?));
+        let nearest = if declared.owner.as_ref() == Some(class) { Some(declared) } else { nearest };
         let Some(method) = nearest.filter(|method| method.function.body.is_some()) else { continue };
         note_limiter(evaluator, &method);
         let function = evaluator.list(vec![class.value(), Value::Function(method.clone())], method.function.head);

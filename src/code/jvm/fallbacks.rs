@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::annotations::{Annotation, Annotations};
-use crate::code::eval::{Closure, Evaluator, Handle, Value};
-use crate::code::ir::{Expr, Kind, Stmt};
+use crate::code::eval::{Closure, Evaluator, Value};
+use crate::code::ir::Expr;
 
 /// Those for the narrower errors come first.
 pub fn fallbacks<'a>(
@@ -19,8 +19,7 @@ pub fn fallbacks<'a>(
         None => id == "spring-retry/retryable" && Annotations::of_method(other).has(&["Recover"]),
     };
     let classes = method.owner.as_ref().map_or(Vec::new(), |class| evaluator.own_classes(class));
-    // Overloads with as many parameters share one entry of their class, so they are read from its definition.
-    let mut found: Vec<_> = classes.iter().flat_map(every_overload).filter(is_chosen).collect();
+    let mut found: Vec<_> = classes.iter().flat_map(super::overloads::methods_of).filter(is_chosen).collect();
     found.sort_by_cached_key(
         |method| matches!(error_parameter(evaluator, method), Some((_, Value::Named(name))) if !name.contains('.')),
     );
@@ -42,21 +41,4 @@ pub fn error_parameter<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) 
     let (position, kind) =
         parameters.find_map(|(position, parameter)| Some((position, parameter.declared.as_ref().filter(is_error)?)))?;
     Some((position, evaluator.quietly(method.owner.clone()?, |evaluator| evaluator.eval(kind))))
-}
-
-fn every_overload<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
-    let (Some(definition), Some(scope)) = (class.definition(), class.parent()) else { return Vec::new() };
-    let method = |statement: &'a Stmt| {
-        let Stmt::Expr(Expr { kind: Kind::Declare(parts), .. }) = statement else { return None };
-        let Kind::Function(function) = &parts[1].kind else { return None };
-        let symbol = format!("{}.{}", definition.name, function.name).into();
-        Some(Rc::new(Closure {
-            function,
-            scope: scope.clone(),
-            owner: Some(class.clone()),
-            this: Value::Unknown,
-            symbol,
-        }))
-    };
-    definition.body.iter().filter_map(method).collect()
 }

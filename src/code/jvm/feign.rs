@@ -1,6 +1,7 @@
 //! `@FeignClient`, whose settings come from beans, properties and the classpath.
 
 use super::annotations::Annotation;
+use super::overloads::methods_of;
 use super::{Project, aspects, beans, clients, declared, guards, make, methods, names, properties};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Number, Str, Value};
 use crate::code::library::Slot;
@@ -74,7 +75,7 @@ fn apply_beans<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, annotatio
     let mut found: Vec<Value> = kinds.into_iter().flat_map(|kind| beans::all_of(evaluator, kind)).collect();
     for class in annotation.items(evaluator, &["configuration"]).iter().filter_map(Value::object) {
         found.extend(
-            beans::methods_of(class)
+            methods_of(class)
                 .iter()
                 .filter(|method| beans::is_factory(method))
                 .map(|factory| beans::made_by(evaluator, factory)),

@@ -199,8 +199,10 @@ pub fn add_route<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, span: Sp
             .iter()
             .for_each(|prefix| properties::bind(evaluator, route, prefix));
     }
-    let url = evaluator.setting_value(route, Slot::BaseUrl).to_str();
-    if url.text.starts_with("forward:") || url.text.starts_with("no://") {
+    let target = evaluator.setting_value(route, Slot::BaseUrl);
+    let url = target.to_str();
+    // The gateway answers these itself.
+    if evaluator.is_callable(&target) || url.text.starts_with("forward:") || url.text.starts_with("no://") {
         return;
     }
     let listed = |evaluator: &mut Evaluator<'a>, slot| evaluator.held(route, slot).map(|held| held.value.flattened());

@@ -2,6 +2,7 @@
 
 use super::annotations::Annotations;
 use super::endpoints::{self, handler, partial};
+use super::overloads::methods_of;
 use super::{beans, properties};
 use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Value};
 use crate::model::{Method, Span};
@@ -14,7 +15,7 @@ pub fn start<'a>(
     span: Span,
 ) {
     indicators.extend(classes.iter().filter_map(|class| own_indicator(evaluator, class)));
-    for factory in classes.iter().flat_map(beans::methods_of).filter(|method| beans::is_factory(method)) {
+    for factory in classes.iter().flat_map(methods_of).filter(|method| beans::is_factory(method)) {
         if factory.function.returns.as_ref().is_some_and(|kind| super::syntax::last_name(kind).contains("Health")) {
             indicators.push((indicator_name(&factory.function.name), beans::made_by(evaluator, &factory)));
         }

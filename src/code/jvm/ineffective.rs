@@ -2,7 +2,8 @@
 
 use super::annotations::Annotations;
 use super::aspects::NAMES;
-use super::{Project, beans, properties};
+use super::overloads::methods_of;
+use super::{Project, properties};
 use crate::code::eval::{Closure, Evaluator, Handle};
 
 /// Jars that are known not to bring AspectJ with them.
@@ -62,7 +63,7 @@ pub fn obstacle<'a>(
 
 /// Reports an annotation on a method that only its own bean calls.
 pub fn report_unused<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
-    for method in classes.iter().flat_map(beans::methods_of) {
+    for method in classes.iter().flat_map(methods_of) {
         let annotations = Annotations::of_method(&method).0;
         if annotations.is_empty()
             || !annotations.iter().all(|annotation| NAMES.contains(&annotation.name))

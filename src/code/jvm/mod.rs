@@ -19,6 +19,7 @@ mod java;
 mod kotlin;
 mod methods;
 mod names;
+mod overloads;
 mod project;
 mod properties;
 mod property_files;
