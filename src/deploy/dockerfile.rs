@@ -59,7 +59,8 @@ pub fn container_path(folder: &str, relative: &str) -> String {
 pub fn read(build: &Build, files: &Files, gaps: &Gaps) -> Option<Image> {
     let file = build.dockerfile?;
     let text = files.read(file, gaps)?;
-    let mut reader = Reader { build, files, file, globals: Variables::new(), scope: Variables::new(), stages: vec![] };
+    let mut reader =
+        Reader { build, files, gaps, file, globals: Variables::new(), scope: Variables::new(), stages: vec![] };
     let report = |error: parse_dockerfile::Error| {
         let offset = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         gaps.unreadable(Span::new(file, offset..offset), format!("invalid Dockerfile: {error}"));
@@ -99,6 +100,7 @@ struct Stage {
 struct Reader<'a> {
     build: &'a Build,
     files: &'a Files,
+    gaps: &'a Gaps,
     file: FileId,
     /// The arguments before the first stage.
     globals: Variables,
@@ -189,7 +191,7 @@ impl Reader<'_> {
     }
 
     fn copy(&self, image: &mut Image, flags: &[Flag], sources: &[Source], destination: &UnescapedString) {
-        let destination = self.expand(destination);
+        let (span, destination) = (self.text(destination).origin.span, self.expand(destination));
         let to = container_path(&image.working_folder, &destination);
         let into_folder = destination.ends_with(['/', '.']) || sources.len() > 1 || to == image.working_folder;
         let stage = flags.iter().find(|flag| flag.name.value == "from").and_then(|flag| flag.value.as_ref());
@@ -205,13 +207,16 @@ impl Reader<'_> {
                 None => self.matches(&source).into_iter().map(|from| Placement { from, to: String::new() }).collect(),
             };
             for Placement { from, to: below } in placements {
-                let keeps_name = below.is_empty() && into_folder && self.files.find(&from).is_some();
+                let keeps_name = below.is_empty() && into_folder && self.files.find_placed(&from).is_some();
                 let to = container_path(&to, if keeps_name { path::file_name(&from) } else { &below });
                 image.inputs.push(from.clone());
                 image.placements.push(Placement { from, to });
             }
         }
-        image.placements.truncate(MAX_PLACEMENTS);
+        if image.placements.len() > MAX_PLACEMENTS {
+            self.gaps.unreadable(span, format!("what is copied past the limit of {MAX_PLACEMENTS} paths is not read"));
+            image.placements.truncate(MAX_PLACEMENTS);
+        }
         image.inputs.sort();
         image.inputs.dedup();
     }
@@ -239,13 +244,13 @@ impl Reader<'_> {
             return vec![folder.into()];
         }
         let end = end.rsplit('*').next().unwrap_or(end);
-        let found = self.files.under(folder).map(|(_, file)| file);
+        let found = self.files.placed_under(folder).map(|(_, file)| file);
         let found = found.filter(|file| file.starts_with(start) && file.ends_with(end) && path::parent(file) == folder);
         found.map(String::from).collect()
     }
 
     fn exists(&self, path: &str) -> bool {
-        self.files.find(path).is_some() || self.files.is_folder(path)
+        self.files.find_placed(path).is_some() || self.files.placed_under(path).next().is_some()
     }
 
     fn words(&self, command: &Command) -> Vec<Text> {

@@ -71,7 +71,7 @@ impl Plan {
         let services = self.services.into_par_iter().map(|(mut service, container)| {
             let choice = choices.services.get(&service.name);
             let image = sources.tie(&mut service, &container, choice.and_then(|choice| choice.source.as_deref()), gaps);
-            container.fill(&mut service, &image, files);
+            container.fill(&mut service, &image, files, gaps);
             if let Some(replicas) = choice.and_then(|choice| choice.replicas.clone()) {
                 service.replicas = replicas;
             }

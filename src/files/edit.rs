@@ -11,12 +11,13 @@ use crate::model::{Edit, FileId};
 impl Files {
     /// A tree with the same paths and ids, and these edits made. They are in order, and don't overlap.
     pub fn edited(&self, edits: &[&Edit]) -> std::io::Result<Self> {
-        let mut contents: Vec<_> = self.all().map(|(file, _)| self.entry(file)).collect();
+        let mut contents: Vec<_> = self.all().map(|(file, _)| self.entry(file)).chain(self.ignored()).collect();
         for edits in edits.chunk_by(|a, b| a.span.file == b.span.file) {
             let file = edits[0].span.file;
             contents[file.0 as usize].1 = Storage::Memory(splice(&self.bytes(file)?, self.text(file), edits)?);
         }
-        Ok(Self::new(self.name.clone(), contents))
+        let ignored = contents.split_off(self.listed);
+        Ok(Self::new(self.name.clone(), contents).and_ignored(ignored))
     }
 
     pub fn bytes(&self, file: FileId) -> std::io::Result<Vec<u8>> {

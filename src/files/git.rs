@@ -1,4 +1,4 @@
-//! Reads an earlier revision. Only git's plumbing is used, which runs no hook or filter and changes nothing.
+//! Reads an earlier revision, and the index. Only git's plumbing is used, which runs no hook or filter and changes nothing.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -36,8 +36,15 @@ impl Files {
         let (ids, paths): (Vec<_>, Vec<_>) = blobs.into_iter().unzip();
         let bytes = read_blobs(root, &ids).map_err(|error| format!("can't read the files of {revision}: {error}"))?;
         contents.extend(paths.into_iter().zip(bytes.into_iter().map(Storage::Memory)));
-        Ok(Self::new(self.name.clone(), contents))
+        Ok(Self::new(self.name.clone(), contents).and_ignored(self.ignored()))
     }
+}
+
+/// The paths below `folder` that git tracks. None if it isn't in a repository, or git can't be asked.
+pub(super) fn tracked(folder: &Path) -> Vec<String> {
+    // A repository's settings can name a program that git runs whenever it reads the index.
+    let listing = git_root(folder).and_then(|_| output(folder, &["-c", "core.fsmonitor=", "ls-files", "-z"]).ok());
+    listing.unwrap_or_default().split_terminator('\0').map(String::from).collect()
 }
 
 /// A shallow clone may not hold the branch point, and then the revision itself has to do.
@@ -52,7 +59,13 @@ fn branch_point(root: &Path, revision: &str) -> Result<String, String> {
 fn git(root: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
     // A hook inherits GIT_DIR, under which git would take `root` for the top of the work tree.
-    command.arg("-C").arg(root).args(arguments).env_remove("GIT_DIR").env("GIT_NO_LAZY_FETCH", "1");
+    command
+        .arg("-C")
+        .arg(root)
+        .args(arguments)
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_INDEX_FILE")
+        .env("GIT_NO_LAZY_FETCH", "1");
     command
 }
 

@@ -8,6 +8,7 @@ mod scope;
 mod walk;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -38,7 +39,9 @@ struct File {
 pub struct Files {
     /// The scanned root's own name.
     pub name: String,
+    /// Those that are listed, and then those that git ignores, each part in path order.
     files: Vec<File>,
+    listed: usize,
 }
 
 /// Counts from 1; the column counts characters.
@@ -50,23 +53,36 @@ pub struct Position {
 
 impl Files {
     pub fn new(name: String, contents: impl IntoIterator<Item = (String, Storage)>) -> Self {
-        let unread = |(path, storage)| File { path, storage, text: OnceLock::new(), line_starts: OnceLock::new() };
-        let mut files: Vec<File> = contents.into_iter().map(unread).collect();
-        files.sort_by(|a, b| a.path.cmp(&b.path));
-        files.dedup_by(|a, b| a.path == b.path);
-        Self { name, files }
+        let files = in_order(contents);
+        Self { name, listed: files.len(), files }
+    }
+
+    /// Adds files that only [`Self::find_placed`] and [`Self::placed_under`] give.
+    fn and_ignored(mut self, contents: impl IntoIterator<Item = (String, Storage)>) -> Self {
+        let ignored = in_order(contents.into_iter().filter(|(path, _)| self.find(path).is_none()));
+        self.files.extend(ignored);
+        self
+    }
+
+    fn ignored(&self) -> impl Iterator<Item = (String, Storage)> {
+        (self.listed..self.files.len()).map(|index| self.entry(FileId(index as u32)))
     }
 
     /// This changes the ids, so it comes before any are handed out.
     pub fn keeping(mut self, keep: impl Fn(&str) -> bool) -> Self {
+        let mut ignored = self.files.split_off(self.listed);
+        ignored.retain(|file| keep(&file.path));
         self.files.retain(|file| keep(&file.path));
+        self.listed = self.files.len();
+        self.files.extend(ignored);
         self
     }
 
     /// Adds or replaces a file. This changes the ids too.
     pub fn with(self, path: String, storage: Storage) -> Self {
-        let others = self.files.into_iter().map(|file| (file.path, file.storage));
-        Self::new(self.name, std::iter::once((path, storage)).chain(others))
+        let mut others = self.files.into_iter().map(|file| (file.path, file.storage));
+        Self::new(self.name, std::iter::once((path, storage)).chain(others.by_ref().take(self.listed)))
+            .and_ignored(others)
     }
 
     fn entry(&self, file: FileId) -> (String, Storage) {
@@ -75,7 +91,9 @@ impl Files {
 
     /// The files whose text has been asked for so far.
     pub fn opened(&self) -> impl Iterator<Item = FileId> {
-        self.all().map(|(file, _)| file).filter(|file| matches!(self.files[file.0 as usize].text.get(), Some(Ok(_))))
+        (0..self.files.len() as u32)
+            .map(FileId)
+            .filter(|file| matches!(self.files[file.0 as usize].text.get(), Some(Ok(_))))
     }
 
     pub fn all(&self) -> impl Iterator<Item = (FileId, &str)> {
@@ -84,14 +102,33 @@ impl Files {
 
     /// Every file in `folder` or below it.
     pub fn under(&self, folder: &str) -> impl Iterator<Item = (FileId, &str)> + use<'_> {
+        self.part_under(0..self.listed, folder)
+    }
+
+    /// What a deployment gets when it mounts or copies `folder`: ignored files too.
+    pub fn placed_under(&self, folder: &str) -> impl Iterator<Item = (FileId, &str)> + use<'_> {
+        self.under(folder).chain(self.part_under(self.listed..self.files.len(), folder))
+    }
+
+    fn part_under(&self, part: Range<usize>, folder: &str) -> impl Iterator<Item = (FileId, &str)> + use<'_> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let first = self.files.partition_point(|file| file.path < prefix);
-        let count = self.files[first..].partition_point(|file| file.path.starts_with(&prefix));
+        let first = part.start + self.files[part.clone()].partition_point(|file| file.path < prefix);
+        let count = self.files[first..part.end].partition_point(|file| file.path.starts_with(&prefix));
         (first..first + count).map(|index| (FileId(index as u32), self.files[index].path.as_str()))
     }
 
     pub fn find(&self, path: &str) -> Option<FileId> {
-        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| FileId(index as u32))
+        self.find_in(0..self.listed, path)
+    }
+
+    /// A file that a deployment mounts or copies, which counts even if git ignores it.
+    pub fn find_placed(&self, path: &str) -> Option<FileId> {
+        self.find(path).or_else(|| self.find_in(self.listed..self.files.len(), path))
+    }
+
+    fn find_in(&self, part: Range<usize>, path: &str) -> Option<FileId> {
+        let index = self.files[part.clone()].binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        Some(FileId((part.start + index) as u32))
     }
 
     pub fn is_folder(&self, folder: &str) -> bool {
@@ -138,6 +175,14 @@ impl Files {
             std::iter::once(0).chain(breaks.map(|offset| offset as u32 + 1)).collect()
         })
     }
+}
+
+fn in_order(contents: impl IntoIterator<Item = (String, Storage)>) -> Vec<File> {
+    let unread = |(path, storage)| File { path, storage, text: OnceLock::new(), line_starts: OnceLock::new() };
+    let mut files: Vec<File> = contents.into_iter().map(unread).collect();
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files.dedup_by(|a, b| a.path == b.path);
+    files
 }
 
 fn decode(storage: &Storage) -> Result<Arc<str>, String> {

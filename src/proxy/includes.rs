@@ -68,7 +68,9 @@ impl<'a> Includes<'a> {
 
     fn include(&mut self, include: &Directive, depth: usize) -> Option<Vec<Directive>> {
         if depth == MAX_DEPTH || self.opened > MAX_FILES {
-            self.container.gaps.unreadable(include.span, "includes go round in a circle, or nest too deeply");
+            let message =
+                format!("includes go round in a circle, or pass the limit of {MAX_DEPTH} deep or {MAX_FILES} files");
+            self.container.gaps.unreadable(include.span, message);
             return None;
         }
         let written = include.arg(0);

@@ -78,7 +78,7 @@ pub fn read(deployment: &mut Deployment, files: &Files, gaps: &Gaps) {
     dapr::read(cluster, variant);
     gateway_api::read(cluster, variant);
     ingress::read(cluster, variant);
-    traefik::read_undeployed(cluster, variant);
+    traefik::read_undeployed(cluster, variant, gaps);
 }
 
 fn format_of(service: &Service) -> Option<&'static Format> {

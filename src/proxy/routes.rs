@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::values;
 use crate::model::{
-    Address, Body, Call, HOLE, Ineffective, Layer, LayerKind, Limiter, Matcher, Methods, Outcome, Outcomes,
+    Address, Body, Call, Gaps, HOLE, Ineffective, Layer, LayerKind, Limiter, Matcher, Methods, Outcome, Outcomes,
     PathPattern, Protocol, Request, Route, Site, Span, Trigger,
 };
 
@@ -82,6 +82,16 @@ impl<'a> Forward<'a> {
     pub fn within(&self, layer: Layer) -> Body {
         self.calls(&layer.name, &layer.symbol).within(layer)
     }
+}
+
+/// The first `most` of these alternatives. Leaving any out is reported.
+pub fn at_most<T>(most: usize, all: impl IntoIterator<Item = T>, what: &str, span: Span, gaps: &Gaps) -> Vec<T> {
+    let mut all = all.into_iter();
+    let kept = all.by_ref().take(most).collect();
+    if all.next().is_some() {
+        gaps.unreadable(span, format!("{what} past the limit of {most} are not read"));
+    }
+    kept
 }
 
 pub fn any_of(mut bodies: Vec<Body>) -> Body {

@@ -4,7 +4,8 @@ use super::Document;
 use super::interpolate::{Expander, Variables, closing};
 use crate::model::{HOLE, Text};
 
-/// Each simple command's words as written, without comments and redirections. A `case` pattern ends in `)`.
+/// Each simple command's words as written, without comments and redirections. A `case` pattern ends in `)`,
+/// and the head of a function is its name and `()`.
 pub fn commands(document: &Document) -> Vec<Vec<Text>> {
     let text = document.text();
     let (mut commands, mut words) = (Vec::new(), Vec::new());
@@ -23,6 +24,11 @@ pub fn commands(document: &Document) -> Vec<Vec<Text>> {
                 here_end = Some(target[..length].trim_matches(['"', '\'']));
             }
             rest.len() - target.len() + length
+        } else if let Some(length) = function_head(rest, &words) {
+            let name = words.pop();
+            words.clear();
+            commands.push(name.into_iter().chain([Text::new("()", document.origin(offset..offset + 1))]).collect());
+            length
         } else if "\n;&|()".contains(letter) {
             if letter == ')' && subshells == 0 {
                 words.push(Text::new(")", document.origin(offset..offset + 1)));
@@ -96,6 +102,15 @@ pub fn fields(word: &Text, variables: &Variables) -> Vec<Text> {
 pub fn substitution(word: &Text) -> Option<Text> {
     let rest = &word.value[word.value.find("$(")? + 1..];
     Some(Text::new(&rest[1..closing(rest, '(', ')')?], word.origin.clone()))
+}
+
+/// If `words` and the start of `text` are `name()` or `function name`, how much of `text` that takes.
+fn function_head(text: &str, words: &[Text]) -> Option<usize> {
+    let has_keyword = matches!(words, [keyword, _] if keyword.value == "function");
+    match text.strip_prefix("()") {
+        Some(_) => (has_keyword || words.len() == 1).then_some(2),
+        None => (has_keyword && text.starts_with(['{', '\n'])).then_some(0),
+    }
 }
 
 fn continuation(text: &str) -> Option<usize> {

@@ -118,7 +118,11 @@ impl<'a> Loader<'a> {
     fn add(&self, project: &mut Project, file: FileId, folder: &str, scope: &Arc<Scope>, depth: usize) {
         let Some(document) = self.document(file).filter(|_| !project.files.contains(&file)) else { return };
         project.files.push(file);
-        for include in document.items_at("include").iter().filter(|_| depth < MAX_DEPTH) {
+        for include in document.items_at("include") {
+            if depth == MAX_DEPTH {
+                self.gaps.unreadable(include.span, format!("includes nest past the limit of {MAX_DEPTH}"));
+                break;
+            }
             self.include(project, &scope.interpolate(include, self.gaps), folder, scope, depth + 1);
         }
         let entries = |key| document.get(key).map_or(&[][..], Node::entries);
@@ -162,7 +166,10 @@ impl<'a> Loader<'a> {
         let own = normalise::service(&scope.interpolate(written, self.gaps), folder);
         let Some(extends) = own.get("extends") else { return own };
         if depth == MAX_DEPTH {
-            self.gaps.unreadable(extends.span, "`extends` goes round in a circle");
+            self.gaps.unreadable(
+                extends.span,
+                format!("`extends` goes round in a circle, or past the limit of {MAX_DEPTH} steps"),
+            );
             return own;
         }
         let (other, folder) = match extends.get("file").map(|file| self.find(file, folder)) {

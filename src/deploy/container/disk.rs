@@ -23,10 +23,12 @@ impl Disk<'_> {
     pub fn list_configuration(&mut self, is_ready_made: bool) {
         let mut mounts = BTreeMap::new();
         for Placement { from, to } in &self.placements {
-            mounts.extend(self.files.find(from).map(|file| (to.clone(), Content::File(file))));
+            mounts.extend(self.files.find_placed(from).map(|file| (to.clone(), Content::File(file))));
             let is_configuration = to.split('/').any(|folder| folder == "etc" || folder.starts_with("conf"));
-            if (is_ready_made || is_configuration) && self.files.under(from).nth(MAX_CONFIGURATION_FILES).is_none() {
-                mounts.extend(self.files.under(from).filter_map(|(file, name)| {
+            if (is_ready_made || is_configuration)
+                && self.files.placed_under(from).nth(MAX_CONFIGURATION_FILES).is_none()
+            {
+                mounts.extend(self.files.placed_under(from).filter_map(|(file, name)| {
                     Some((container_path(to, path::strip(name, from)?), Content::File(file)))
                 }));
             }
@@ -47,7 +49,7 @@ impl Disk<'_> {
         mounted.or_else(|| {
             self.placements.iter().rev().find_map(|placed| {
                 let below = path::strip(absolute, placed.to.trim_end_matches('/'))?.trim_start_matches('/');
-                self.files.find(&path::join(&placed.from, below)?).map(Content::File)
+                self.files.find_placed(&path::join(&placed.from, below)?).map(Content::File)
             })
         })
     }

@@ -4,90 +4,62 @@ use std::collections::BTreeMap;
 
 use super::branches::Branches;
 use super::disk::Disk;
+use super::functions::{Command, Functions};
 use super::program;
+use super::programs::{CHORES, SERVERS, SHELLS, wrapped};
 use crate::deploy::dockerfile::container_path;
-use crate::files::path;
-use crate::model::{HOLE, Text};
+use crate::model::{Gaps, HOLE, Span, Text};
 use crate::syntax::interpolate::{Variables, is_name};
 use crate::syntax::{Document, shell, yaml};
 
-const MAX_SCRIPTS: usize = 32;
-const MAX_COMMANDS: usize = 2000;
+/// How deep scripts, functions and substitutions may run each other.
+const MAX_DEPTH: usize = 16;
+const MAX_COMMANDS: usize = 10_000;
 const MAX_WORDS: usize = 512;
-
-const SHELLS: &[&str] = &["sh", "bash", "ash", "dash", "zsh"];
-
-/// Programs that run the rest of their command line, with how many arguments they take first.
-const WRAPPERS: &[(&str, usize)] = &[
-    ("tini", 0),
-    ("dumb-init", 0),
-    ("env", 0),
-    ("cross-env", 0),
-    ("nohup", 0),
-    ("npx", 0),
-    ("ddtrace-run", 0),
-    ("gosu", 1),
-    ("su-exec", 1),
-    ("timeout", 1),
-    ("newrelic-admin", 1),
-];
-
-const SERVERS: &[&str] = &[
-    "gunicorn",
-    "uvicorn",
-    "hypercorn",
-    "daphne",
-    "granian",
-    "uwsgi",
-    "celery",
-    "node",
-    "pm2",
-    "pm2-runtime",
-    "java",
-    "dotnet",
-    "nginx",
-    "envoy",
-    "haproxy",
-    "supervisord",
-    "locust",
-];
-
-const CHORES: &[&str] = &[
-    ":", "[", "[[", "break", "cat", "continue", "local", "read", "chmod", "chown", "cp", "echo", "exit", "false",
-    "for", "function", "grep", "kill", "ln", "mkdir", "mv", "printf", "return", "rm", "sed", "set", "shift", "sleep",
-    "tail", "tee", "test", "touch", "trap", "true", "unset", "wait",
-];
 
 pub struct Launcher<'a> {
     pub disk: &'a Disk<'a>,
+    gaps: &'a Gaps,
     /// The environment, and what scripts have set so far.
     pub variables: Variables,
     arrays: BTreeMap<String, Vec<Text>>,
+    functions: Functions,
     folder: String,
-    /// Each program reached, and whether it took its shell's place.
-    runs: Vec<(Vec<Text>, bool)>,
-    scripts: usize,
+    runs: Vec<Run>,
+    /// The scripts and functions that are being followed, by where each starts.
+    open: Vec<Span>,
+    commands_followed: usize,
+    /// The current command is in a function that is called only on some paths.
+    is_doubtful: bool,
+}
+
+/// A program that was reached.
+struct Run {
+    words: Vec<Text>,
+    /// It took its shell's place.
+    replaces: bool,
+    /// It ran in `$(…)`, for its output.
+    is_aside: bool,
 }
 
 impl<'a> Launcher<'a> {
-    pub fn new(disk: &'a Disk<'a>, variables: Variables, folder: String) -> Self {
-        Self { disk, variables, arrays: BTreeMap::new(), folder, runs: Vec::new(), scripts: 0 }
+    pub fn new(disk: &'a Disk<'a>, gaps: &'a Gaps, variables: Variables, folder: String) -> Self {
+        let (arrays, functions, runs, open) = Default::default();
+        Self { disk, gaps, variables, arrays, functions, folder, runs, open, commands_followed: 0, is_doubtful: false }
     }
 
     /// The program that stays running.
     pub fn main_command(&mut self, words: Vec<Text>) -> Vec<Text> {
         self.run(&words, false);
 
-        let rank = |(words, replaces): &(Vec<Text>, bool)| {
-            (words[0].known().is_some(), *replaces, SERVERS.contains(&program(words)))
-        };
-        self.runs.drain(..).max_by_key(rank).map_or(words, |(words, _)| words)
+        let rank = |run: &Run| (run.words[0].known().is_some(), run.replaces, SERVERS.contains(&program(&run.words)));
+        self.runs.drain(..).filter(|run| !run.is_aside).max_by_key(rank).map_or(words, |run| run.words)
     }
 
     /// Every program that runs.
     pub fn commands(&mut self, words: &[Text]) -> Vec<Vec<Text>> {
         self.run(words, false);
-        self.runs.drain(..).map(|(words, _)| words).collect()
+        self.runs.drain(..).map(|run| run.words).collect()
     }
 
     pub fn open(&self, name: &str) -> Option<Document> {
@@ -100,6 +72,11 @@ impl<'a> Launcher<'a> {
         if let Some((name, value)) = first.value.split_once('=').filter(|(name, _)| is_name(name)) {
             self.variables.insert(name.into(), Text::new(value, first.origin.clone()));
             return self.run(arguments, replaces);
+        }
+        if let Some(body) = self.functions.get(&first.value).filter(|_| !replaces)
+            && self.follow(&body, arguments)
+        {
+            return;
         }
         let next = arguments.first().map_or("", |word| word.value.as_str());
         let followed = match program(words) {
@@ -119,7 +96,7 @@ impl<'a> Launcher<'a> {
         if !followed {
             match wrapped(words) {
                 Some(inner) => self.run(inner, replaces),
-                None => self.runs.push((words.to_vec(), replaces)),
+                None => self.runs.push(Run { words: words.to_vec(), replaces, is_aside: false }),
             }
         }
     }
@@ -165,42 +142,82 @@ impl<'a> Launcher<'a> {
     }
 
     fn script(&mut self, script: &Document, arguments: &[Text], replaces: bool) -> bool {
-        self.scripts += 1;
-        if self.scripts > MAX_SCRIPTS {
+        let first_run = self.runs.len();
+        let followed = self.follow(&shell::commands(script), arguments);
+        if let Some(last) = self.runs[first_run..].iter_mut().rfind(|run| !run.is_aside) {
+            last.replaces |= replaces;
+        }
+        followed
+    }
+
+    /// False if these commands were not followed.
+    fn follow(&mut self, commands: &[Command], arguments: &[Text]) -> bool {
+        let Some(start) = commands.first().map(|words| words[0].origin.span) else { return true };
+        // A script may run itself again, as another user. Three rounds find all that more would.
+        if self.open.iter().filter(|open| **open == start).count() > 2 {
+            return true;
+        }
+        if self.open.len() == MAX_DEPTH {
+            self.gaps.unreadable(start, format!("not read: scripts run each other past the limit of {MAX_DEPTH} deep"));
             return false;
         }
-        let (mut branches, mut arguments, first_run) = (Branches::default(), arguments, self.runs.len());
-        for written in shell::commands(script).into_iter().take(MAX_COMMANDS) {
-            let words = self.expand(&written, arguments);
-            let Some(keywords) = branches.follow(&words) else { continue };
-            for inner in written.iter().filter_map(shell::substitution) {
-                self.inline(&inner, arguments, false);
+        self.open.push(start);
+        self.follow_each(commands, arguments);
+        self.open.pop();
+        true
+    }
+
+    fn follow_each(&mut self, mut commands: &[Command], mut arguments: &[Text]) {
+        let (mut branches, was_doubtful) = (Branches::default(), self.is_doubtful);
+        while let Some(written) = commands.first().filter(|written| self.may_follow(written)) {
+            if let Some(length) = self.functions.define(commands) {
+                commands = &commands[length..];
+                continue;
             }
+            commands = &commands[1..];
+            let words = self.expand(written, arguments);
+            let Some(keywords) = branches.follow(&words) else { continue };
+            self.is_doubtful = was_doubtful || !branches.is_certain();
+            self.substitute(written, arguments);
             let words = &words[keywords..];
-            if self.assign_array(&written[written.len() - 1], arguments, branches.is_certain()) {
+            if self.assign_array(&written[written.len() - 1], arguments) {
                 continue;
             }
             // A value that is set only on some paths is not known afterwards.
-            self.run(&if branches.is_certain() { words.to_vec() } else { self.blur(words) }, false);
+            self.run(&if self.is_doubtful { self.blur(words) } else { words.to_vec() }, false);
             match program(words) {
                 "shift" => arguments = arguments.get(1..).unwrap_or(&[]),
                 "exec" if words.len() > 1 && branches.is_certain() => break,
                 _ => {}
             }
         }
-        if let Some((_, last_replaces)) = self.runs[first_run..].last_mut() {
-            *last_replaces |= replaces;
+        self.is_doubtful = was_doubtful;
+    }
+
+    fn may_follow(&mut self, command: &Command) -> bool {
+        self.commands_followed += 1;
+        if self.commands_followed == MAX_COMMANDS + 1 {
+            let message = format!("not read: start scripts pass the limit of {MAX_COMMANDS} commands");
+            self.gaps.unreadable(command[0].origin.span, message);
         }
-        true
+        self.commands_followed <= MAX_COMMANDS
+    }
+
+    fn substitute(&mut self, written: &[Text], arguments: &[Text]) {
+        let first_run = self.runs.len();
+        for inner in written.iter().filter_map(shell::substitution) {
+            self.inline(&inner, arguments, false);
+        }
+        self.runs[first_run..].iter_mut().for_each(|run| run.is_aside = true);
     }
 
     /// Takes `NAME=(…)` and `NAME+=(…)`. What is added only on some paths is left out.
-    fn assign_array(&mut self, word: &Text, arguments: &[Text], is_certain: bool) -> bool {
+    fn assign_array(&mut self, word: &Text, arguments: &[Text]) -> bool {
         let Some((target, items)) = word.value.strip_suffix(')').and_then(|rest| rest.split_once("=(")) else {
             return false;
         };
         let name = target.trim_end_matches('+');
-        if is_name(name) && (is_certain || name == target) {
+        if is_name(name) && (!self.is_doubtful || name == target) {
             let items = Document::of_text(&Text::new(items, word.origin.clone()), self.disk.files);
             let items = self.expand(&shell::commands(&items).concat(), arguments);
             let array = self.arrays.entry(name.into()).or_default();
@@ -235,33 +252,4 @@ impl<'a> Launcher<'a> {
         });
         fields.take(MAX_WORDS).collect()
     }
-}
-
-/// The command that a wrapper runs.
-fn wrapped(words: &[Text]) -> Option<&[Text]> {
-    let (name, arguments) = (program(words), &words[1..]);
-    let after = |position: Option<usize>| position.map(|position| &arguments[position..]);
-    let next = arguments.first().map_or("", |word| word.value.as_str());
-    let own_arguments = match name {
-        "uv" | "poetry" | "pipenv" | "pdm" | "bundle" | "npm" | "pnpm" | "yarn" if matches!(next, "run" | "exec") => {
-            if matches!(name, "npm" | "pnpm" | "yarn") && next == "run" {
-                return None;
-            }
-            1
-        }
-        _ if name.starts_with("python") && next == "-m" => {
-            return Some(&arguments[1..]).filter(|module| SERVERS.contains(&program(module)));
-        }
-        _ if name.starts_with("wait-for") || name == "dotenv" => {
-            return after(arguments.iter().position(|word| word.value == "--").map(|position| position + 1));
-        }
-        "opentelemetry-instrument" | "dockerize" => {
-            let is_program = |name: &str| SERVERS.contains(&name) || name.starts_with("python");
-            return after(arguments.iter().position(|word| is_program(path::file_name(&word.value))));
-        }
-        "docker-entrypoint.sh" if !next.starts_with('-') => 0,
-        _ => WRAPPERS.iter().find(|(wrapper, _)| *wrapper == name)?.1,
-    };
-    let mut operands = arguments.iter().enumerate().filter(|(_, word)| !word.value.starts_with('-'));
-    after(operands.nth(own_arguments).map(|(position, _)| position))
 }

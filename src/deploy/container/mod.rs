@@ -4,12 +4,14 @@ mod branches;
 mod capacity;
 mod contacts;
 mod disk;
+mod functions;
 mod launch;
+mod programs;
 
 use super::dockerfile::{Build, Image, Placement};
 use super::images;
 use crate::files::{Files, path};
-use crate::model::{Address, Origin, Probe, ProbeKind, Service, ServiceKind, Text};
+use crate::model::{Address, Gaps, Origin, Probe, ProbeKind, Service, ServiceKind, Text};
 pub use contacts::GRPC_HEALTH_PATH;
 use disk::Disk;
 use launch::Launcher;
@@ -51,7 +53,7 @@ impl Check {
 }
 
 impl Container {
-    pub fn fill(self, service: &mut Service, image: &Image, files: &Files) {
+    pub fn fill(self, service: &mut Service, image: &Image, files: &Files, gaps: &Gaps) {
         service.base_image = image.base.clone();
         let program = service.base_image.iter().chain(&service.image).find(|image| images::kind(image).is_some());
         let program = program.cloned().unwrap_or_default();
@@ -68,7 +70,7 @@ impl Container {
         };
         disk.list_configuration(service.kind != ServiceKind::Service);
         let folder = self.working_folder.as_ref().unwrap_or(&image.working_folder);
-        let launcher = || Launcher::new(&disk, service.environment.values.clone(), folder.clone());
+        let launcher = || Launcher::new(&disk, gaps, service.environment.values.clone(), folder.clone());
 
         let mut start = launcher();
         let command = start.main_command(self.start_words(image));

@@ -10,7 +10,7 @@ use super::routes::{self, Rewrite, VirtualHost};
 use super::values;
 use super::variables::Style;
 use crate::files::path;
-use crate::model::{Behaviour, Body, Limiter, Matcher, PathPattern, Route};
+use crate::model::{Behaviour, Body, Gaps, HOLE, Limiter, Matcher, PathPattern, Route};
 use crate::syntax::directives::{self, Directive};
 
 pub(super) const FORMAT: Format = Format {
@@ -29,9 +29,11 @@ const ORDER: &[&str] =
 
 const MAX_IMPORTS: usize = 2000;
 const MAX_IMPORT_DEPTH: usize = 8;
+/// A snippet that passes its arguments on twice would double them at each import.
+const MAX_WORD_BYTES: usize = 4096;
 /// Nested blocks multiply the paths of their matchers.
 const MAX_BRANCHING_DEPTH: usize = 3;
-const MAX_PATHS: usize = 32;
+const MAX_PATHS: usize = 64;
 
 /// What the blocks around a directive have decided.
 #[derive(Clone)]
@@ -48,7 +50,7 @@ fn read(container: &Container) -> Option<Behaviour> {
     let main = container.main_file(&["--config", "-c"], &["/etc/caddy/Caddyfile"])?;
     let written = Includes::new(container, &SYNTAX, path::parent(&main.path)).read([&main])?;
     let top = written.children().iter().filter(|block| !block.name.starts_with('('));
-    let mut sites = with_snippets(top, &written, 0, &mut 0);
+    let mut sites = Snippets { file: &written, gaps: container.gaps, imports: 0 }.paste(top, 0);
     // A lone site needs no braces.
     if let Some(address) = sites.iter().position(|line| line.block.is_none() && line.name != "import") {
         sites[address].block = Some(sites.split_off(address + 1));
@@ -69,28 +71,38 @@ fn read(container: &Container) -> Option<Behaviour> {
     Some(Behaviour { routes: routes::merge(hosts.collect()), limiters, ..Behaviour::default() })
 }
 
-fn with_snippets<'a>(
-    lines: impl Iterator<Item = &'a Directive>,
-    file: &Directive,
-    depth: usize,
-    imports: &mut usize,
-) -> Vec<Directive> {
-    let mut expanded = Vec::new();
-    for line in lines {
-        let may_import = line.name == "import" && depth < MAX_IMPORT_DEPTH && *imports < MAX_IMPORTS;
-        match may_import.then(|| file.get(&format!("({})", line.arg(0)))).flatten() {
-            Some(snippet) => {
-                *imports += 1;
-                let filled = with_arguments(snippet.clone(), line);
-                expanded.extend(with_snippets(filled.children().iter(), file, depth + 1, imports));
-            }
-            None => {
-                let block = line.block.as_ref().map(|block| with_snippets(block.iter(), file, depth, imports));
-                expanded.push(Directive { name: line.name.clone(), args: line.args.clone(), span: line.span, block });
+struct Snippets<'a> {
+    file: &'a Directive,
+    gaps: &'a Gaps,
+    imports: usize,
+}
+
+impl Snippets<'_> {
+    fn paste<'l>(&mut self, lines: impl Iterator<Item = &'l Directive>, depth: usize) -> Vec<Directive> {
+        let mut expanded = Vec::new();
+        for line in lines {
+            match (line.name == "import").then(|| self.file.get(&format!("({})", line.arg(0)))).flatten() {
+                Some(_) if depth == MAX_IMPORT_DEPTH || self.imports == MAX_IMPORTS => {
+                    let message = format!("imports pass the limit of {MAX_IMPORT_DEPTH} deep or {MAX_IMPORTS} in all");
+                    self.gaps.unreadable(line.span, message);
+                }
+                Some(snippet) => {
+                    self.imports += 1;
+                    expanded.extend(self.paste(with_arguments(snippet.clone(), line).children().iter(), depth + 1));
+                }
+                None => {
+                    let block = line.block.as_ref().map(|block| self.paste(block.iter(), depth));
+                    expanded.push(Directive {
+                        name: line.name.clone(),
+                        args: line.args.clone(),
+                        span: line.span,
+                        block,
+                    });
+                }
             }
         }
+        expanded
     }
-    expanded
 }
 
 fn with_arguments(mut line: Directive, import: &Directive) -> Directive {
@@ -98,6 +110,9 @@ fn with_arguments(mut line: Directive, import: &Directive) -> Directive {
         for (index, value) in import.words().skip(1).enumerate() {
             word.value =
                 word.value.replace(&format!("{{args[{index}]}}"), value).replace(&format!("{{args.{index}}}"), value);
+            if word.value.len() > MAX_WORD_BYTES {
+                word.value = HOLE.into();
+            }
         }
     }
     line.block = line.block.map(|block| block.into_iter().map(|child| with_arguments(child, import)).collect());
@@ -120,7 +135,9 @@ fn block_routes<'a>(block: &'a Directive, mut place: Place<'a>) -> Vec<Route> {
     let mut found = Vec::new();
     for line in lines {
         let most = if place.blocks.len() > MAX_BRANCHING_DEPTH { 1 } else { MAX_PATHS };
-        for matcher in matchers::of(line, &place.blocks).into_iter().take(most) {
+        for matcher in
+            routes::at_most(most, matchers::of(line, &place.blocks), "paths", line.span, place.container.gaps)
+        {
             found.extend(line_routes(line, matcher, place.clone()));
         }
     }

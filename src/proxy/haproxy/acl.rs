@@ -4,7 +4,8 @@ use crate::model::{Matcher, Method, Methods};
 use crate::proxy::{routes, values};
 use crate::syntax::directives::Directive;
 
-const MAX_ALTERNATIVES: usize = 64;
+/// A condition with more alternatives than this may hold for any request.
+const MAX_ALTERNATIVES: usize = 256;
 
 /// The requests that a rule applies to, as alternatives.
 pub fn condition(rule: &Directive, section: &Directive) -> Vec<Matcher> {
@@ -25,7 +26,10 @@ fn all_of(terms: &[&str], section: &Directive) -> Vec<Matcher> {
         };
         let term = if std::mem::take(&mut negate) { negated(&term) } else { term };
         let pairs = found.iter().flat_map(|left| term.iter().map(move |right| routes::both(left, right)));
-        found = pairs.take(MAX_ALTERNATIVES).collect();
+        found = pairs.take(MAX_ALTERNATIVES + 1).collect();
+        if found.len() > MAX_ALTERNATIVES {
+            return vec![routes::maybe()];
+        }
     }
     found
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::scope::Scope;
 use super::{locations, next_upstream};
 use crate::model::{
@@ -16,7 +18,8 @@ use crate::proxy::values;
 use crate::syntax::directives::Directive;
 
 const MODULES: [&str; 5] = ["proxy", "grpc", "fastcgi", "uwsgi", "scgi"];
-const MAX_TARGETS: usize = 32;
+const MAX_TARGETS: usize = 256;
+const MAX_VARIABLES: usize = 8;
 
 pub struct Passes<'a> {
     pub container: &'a Container<'a>,
@@ -48,7 +51,7 @@ impl<'a> Passes<'a> {
         let (module, pass) =
             MODULES.iter().find_map(|module| Some((*module, scope.block().get(&format!("{module}_pass"))?)))?;
         let mut bodies = Vec::new();
-        for target in self.targets(scope, pass.args.first()?, 0) {
+        for target in self.targets(scope, pass.args.first()?) {
             let pool = self.pool(&target, pass);
             let mut forward = Forward::new(pass.span, &pool.upstreams, rewrite(scope, &target.value));
             forward.protocol = if module == "grpc" { Protocol::Grpc } else { Protocol::Http };
@@ -63,17 +66,26 @@ impl<'a> Passes<'a> {
     }
 
     pub fn stream(&self, scope: &Scope<'a>, pass: &Directive, symbol: &str) -> Body {
-        let targets = pass.args.first().map_or(Vec::new(), |target| self.targets(scope, target, 0));
+        let targets = pass.args.first().map_or(Vec::new(), |target| self.targets(scope, target));
         let upstreams: Vec<Upstream> = targets.iter().flat_map(|target| self.pool(target, pass).upstreams).collect();
         Forward { protocol: Protocol::Tcp, ..Forward::new(pass.span, &upstreams, Rewrite::default()) }
             .calls("nginx", symbol)
     }
 
     /// Each value that a target can take, following `set` and `map`.
-    fn targets(&self, scope: &Scope<'a>, target: &Text, depth: usize) -> Vec<Text> {
-        let Some((before, rest)) = target.value.split_once('$').filter(|_| depth < 8) else {
-            return vec![target.clone()];
-        };
+    fn targets(&self, scope: &Scope<'a>, target: &Text) -> Vec<Text> {
+        let mut found = vec![target.clone()];
+        for _ in 0..MAX_VARIABLES {
+            let mut seen = FxHashSet::default();
+            let filled = found.iter().flat_map(|target| self.fill_first_variable(scope, target));
+            let distinct = filled.filter(|target| seen.insert(target.value.clone()));
+            found = routes::at_most(MAX_TARGETS, distinct, "targets", target.origin.span, self.container.gaps);
+        }
+        found
+    }
+
+    fn fill_first_variable(&self, scope: &Scope<'a>, target: &Text) -> Vec<Text> {
+        let Some((before, rest)) = target.value.split_once('$') else { return vec![target.clone()] };
         let (name, after) = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).unwrap_or_else(|| {
             rest.split_at(
                 rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(rest.len()),
@@ -89,12 +101,10 @@ impl<'a> Passes<'a> {
         if choices.is_empty() {
             choices.push(&unknown);
         }
-        let filled =
-            choices.into_iter().map(|value| Text::new(format!("{before}{}{after}", value.value), value.origin.clone()));
-        let mut found: Vec<Text> =
-            filled.flat_map(|filled| self.targets(scope, &filled, depth + 1)).take(MAX_TARGETS).collect();
-        found.dedup_by(|a, b| a.value == b.value);
-        found
+        choices
+            .into_iter()
+            .map(|value| Text::new(format!("{before}{}{after}", value.value), value.origin.clone()))
+            .collect()
     }
 
     fn values(&self, scope: &Scope<'a>, variable: &str) -> Vec<&'a Text> {

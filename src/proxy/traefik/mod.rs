@@ -17,7 +17,9 @@ use super::cluster::Cluster;
 use super::container::Container;
 use super::routes::{self, Forward, Upstream, clause};
 use super::{Format, values};
-use crate::model::{Advice, Behaviour, Body, Ineffective, Layer, Limiter, Matcher, Route, Seconds, Setting, Span};
+use crate::model::{
+    Advice, Behaviour, Body, Gaps, Ineffective, Layer, Limiter, Matcher, Route, Seconds, Setting, Span,
+};
 use settings::{Settings, key};
 
 pub(super) const FORMAT: Format = Format {
@@ -36,6 +38,7 @@ struct Reader<'a> {
     settings: Settings,
     /// `None` when the repository doesn't deploy Traefik itself.
     container: Option<&'a Container<'a>>,
+    gaps: &'a Gaps,
     /// The routers that list each middleware.
     uses: BTreeMap<String, Vec<Span>>,
 }
@@ -45,7 +48,7 @@ fn read(container: &Container) -> Option<Behaviour> {
     providers::add_dynamic_files(&mut settings, container);
     providers::add_labels(&mut settings, container);
     resources::add_all(&mut settings, Cluster::new(container.resources));
-    Reader { settings, container: Some(container), uses: BTreeMap::new() }.behaviour()
+    Reader { settings, container: Some(container), gaps: container.gaps, uses: BTreeMap::new() }.behaviour()
 }
 
 impl Reader<'_> {
@@ -97,11 +100,14 @@ impl Reader<'_> {
         let weighted = own.names("weighted.services").into_iter().map(|it| format!("weighted.services.{it}.name"));
         let keys =
             ["chain.middlewares", "mirroring.service", "failover.service", "failover.fallback"].map(String::from);
-        let parts: Vec<&str> = weighted.chain(keys).flat_map(|key| own.list(&key)).collect();
-        if parts.is_empty() || depth == MAX_NESTING {
+        let keys: Vec<String> = weighted.chain(keys).filter(|key| !own.list(key).is_empty()).collect();
+        let Some(span) = keys.iter().find_map(|key| own.span(key)) else { return vec![key(name)] };
+        if depth == MAX_NESTING {
+            self.gaps.unreadable(span, format!("{kind} go round in a circle, or pass the limit of {MAX_NESTING} deep"));
             return vec![key(name)];
         }
-        parts.into_iter().flat_map(|part| self.leaves(kind, part, depth + 1)).take(MAX_PARTS).collect()
+        let leaves = keys.iter().flat_map(|key| own.list(key)).flat_map(|part| self.leaves(kind, part, depth + 1));
+        routes::at_most(MAX_PARTS, leaves, kind, span, self.gaps)
     }
 
     fn body(&self, services: &[String], chain: &[String], matcher: &Matcher, symbol: &str) -> Option<Body> {

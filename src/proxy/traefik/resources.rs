@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Reader;
 use super::settings::{Settings, key};
-use crate::model::{Behaviour, Span, Text, Variant};
+use crate::model::{Behaviour, Gaps, Span, Text, Variant};
 use crate::proxy::cluster::{self, Cluster, Name};
 use crate::proxy::ingress::{self, Controller};
 use crate::proxy::routes::Upstream;
@@ -18,7 +18,7 @@ pub fn add_all(settings: &mut Settings, cluster: Cluster) {
 }
 
 /// Where the repository doesn't deploy Traefik, each IngressRoute and Ingress is a proxy of its own.
-pub fn read_undeployed(cluster: Cluster, variant: &mut Variant) {
+pub fn read_undeployed(cluster: Cluster, variant: &mut Variant, gaps: &Gaps) {
     if variant.services.iter().any(|service| crate::proxy::image_is(service, "traefik")) {
         return;
     }
@@ -27,7 +27,7 @@ pub fn read_undeployed(cluster: Cluster, variant: &mut Variant) {
     for object in entries(cluster) {
         let mut settings = shared.clone();
         add_routers(&mut settings, object, cluster);
-        if let Some(behaviour) = (Reader { settings, container: None, uses: BTreeMap::new() }).behaviour() {
+        if let Some(behaviour) = (Reader { settings, container: None, gaps, uses: BTreeMap::new() }).behaviour() {
             // A middleware that this object leaves unused may serve another.
             let behaviour = Behaviour { ineffective: Vec::new(), ..behaviour };
             cluster::add_gateway(variant, "ingress", Name::of(object), cluster::span(object), behaviour);
