@@ -51,7 +51,7 @@ def load(file: Path) -> dict[str, Any]:
 
 
 def settle_dependencies(chart: Path, siblings: Path) -> None:
-    """Helm refuses a chart that lacks a dependency. One that the repository holds is copied in, and any other struck out."""
+    """Helm refuses a chart that lacks a dependency. One in the repository is copied in, any other struck out."""
     for file in (chart / "Chart.yaml", chart / "requirements.yaml"):
         document = load(file)
         if not document.get("dependencies"):
@@ -167,9 +167,8 @@ def main(binary: str, folders: list[str]) -> int:
                 outcome, detail = judge(subject, report, root, binary)
                 counts[subject.tool, outcome] += 1
                 if detail:
-                    print(
-                        f"{folder}/{subject.folder.relative_to(root)} ({subject.variant_names[-1]}): {outcome}: {detail}"
-                    )
+                    place = Path(folder, subject.folder.relative_to(root))
+                    print(f"{place} ({subject.variant_names[-1]}): {outcome}: {detail}")
     for (tool, outcome), count in sorted(counts.items()):
         print(f"{tool}: {count} {outcome}")
 
