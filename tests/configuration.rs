@@ -122,6 +122,91 @@ fn an_outside_client_tops_the_budget() {
     assert!(findings.iter().all(|finding| finding["location"]["file"] == "stormlint.toml"));
 }
 
+const MODEL: &str = r#"language = "python"
+package = "acme-billing"
+about = "The billing client"
+checked = "2.0"
+source = "acme_billing/client.py"
+mentions = ["acme_billing"]
+
+[types.client]
+names = "acme_billing.Client"
+protocol = "http"
+args = { base_url = "0|url" }
+options = { retries = "retries", timeout = "timeout_ms ms" }
+defaults = { attempts = 4, on = "5xx no-answer", method = "GET" }
+advice = { count_option = "retries={retries}" }
+
+[[call]]
+names = "client#invoice"
+does = "send"
+"#;
+
+fn with_own_client(settings: &str) -> Repo {
+    let code = "from acme_billing import Client\nfrom flask import Flask\n\napp = Flask(__name__)\n\
+                billing = Client('http://billing:9000', timeout_ms=1500)\n\n\
+                @app.get('/invoice')\ndef invoice():\n    return billing.invoice(7)\n";
+    Repo::with(&[
+        ("compose.yaml", "services:\n  api: {build: ./api}\n  billing: {image: example/billing:1}\n"),
+        ("api/requirements.txt", "flask\nacme-billing==2.0\n"),
+        ("api/app.py", code),
+        ("models/billing.toml", MODEL),
+        ("stormlint.toml", settings),
+    ])
+}
+
+#[test]
+fn a_model_makes_an_in_house_client_known() {
+    assert_eq!(attempts(&with_own_client(""), "api", "billing"), 0);
+    for settings in ["models = ['models/billing.toml']", "models = ['models']"] {
+        let repo = with_own_client(settings);
+        assert_eq!(attempts(&repo, "api", "billing"), 4);
+        assert_eq!(repo.json(&["graph"])["calls"][0]["timeout"], 1.5);
+        assert_eq!(repo.findings(&["--strict", "--select", "hidden-retry"])[0]["location"]["line"], 5);
+        repo.run(&["--fix"]);
+        repo.replace("api/app.py", "retries=3", "retries=1");
+        assert_eq!(attempts(&repo, "api", "billing"), 2);
+    }
+}
+
+#[test]
+fn mistakes_in_a_model_are_located() {
+    let mistakes = [
+        ("protocol =", "protocl =", 10, "unknown field `protocl`"),
+        ("attempts = 4", "atempts = 4", 13, "atempts"),
+        ("\"send\"", "\"sned\"", 18, "there is no function `sned`"),
+        ("\"python\"", "\"cobol\"", 1, "`language` must be one of"),
+        ("[types.client]", "[types.client", 8, "invalid library model"),
+    ];
+    for (old, new, line, message) in mistakes {
+        let repo = with_own_client("models = ['models']");
+        repo.replace("models/billing.toml", old, new);
+        let problems = repo.json(&["check"])["problems"].take();
+        let [problem] = &problems.as_array().unwrap()[..] else { panic!("{new}: {problems}") };
+        assert!(problem["file"] == "models/billing.toml" && problem["line"] == line, "{problem}");
+        assert!(problem["message"].as_str().unwrap().contains(message), "{problem}");
+        assert_eq!(repo.run(&["--strict"]).status, 2);
+    }
+    assert_eq!(with_own_client("models = ['nowhere']").json(&["check"])["problems"][0]["file"], "stormlint.toml");
+}
+
+#[test]
+fn a_comment_in_code_suppresses() {
+    let repo = Repo::copy_of("examples/shop");
+    let known = repo.findings(&[]).len();
+    repo.replace("api/summary.py", "@retry", "# stormlint: ignore[retry-amplification] one user\n@retry");
+    repo.replace(
+        "orders/server.js",
+        "request.body);",
+        "request.body); // stormlint: ignore[non-idempotent-retry] keyed",
+    );
+    let findings = repo.findings(&[]);
+    assert_eq!(findings.len(), known - 2);
+    assert!(
+        field(&findings, "rule").iter().all(|rule| !["retry-amplification", "non-idempotent-retry"].contains(rule))
+    );
+}
+
 #[test]
 fn a_safe_route_may_be_repeated() {
     let repo = Repo::copy_of("testdata/proxies/nginx-non-idempotent");

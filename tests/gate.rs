@@ -3,6 +3,7 @@
 mod common;
 
 use std::process::Command;
+use std::sync::Mutex;
 
 use common::{Repo, add_retries, amplified_stack, field, rows, stack};
 use serde_json::Value;
@@ -59,6 +60,29 @@ fn reformatting_is_no_news_and_a_new_layer_is() {
     assert_eq!(field(&listed, "rule"), ["retry-amplification"]);
     assert_eq!(field(&listed, "fingerprint"), field(&since, "fingerprint"));
     assert!(field(&since, "message")[0].starts_with("attempts at payments rise from 3 to 9: "), "{since:?}");
+}
+
+#[test]
+fn reformatted_code_is_no_news_and_a_retry_decorator_is() {
+    let repo = Repo::copy_of("examples/shop");
+    let decorator = "@retry(stop=stop_after_attempt(3), wait=wait_fixed(1), retry=OVERLOADED)\n";
+    repo.replace("api/summary.py", decorator, "");
+    repo.replace("api/clients.py", "OpenAI(timeout=20)", "OpenAI(timeout=2)");
+    repo.replace("gateway/nginx.conf", "error timeout http_500", "off");
+    let repo = adopt(repo);
+    let known = repo.findings(&[]).len();
+    for file in ["api/clients.py", "api/main.py", "api/summary.py", "orders/server.js"] {
+        repo.write(file, repo.read(file).replace('\n', "\n\n").replace('(', "(\n    ").replace('"', "'"));
+    }
+    assert!(known > 3 && repo.findings(&["--strict"]).len() == known);
+    assert_no_news(&repo);
+    repo.replace("api/summary.py", "def ", &(decorator.replace("wait_fixed(1)", "wait_random(0, 1)") + "def "));
+    repo.replace("api/summary.py", "wait_fixed", "wait_random");
+    for way in BOTH_WAYS {
+        let findings = repo.findings(&[&way[..], &["api/summary.py"]].concat());
+        assert_eq!(field(&findings, "rule"), ["retry-amplification"], "{way:?}");
+        assert_eq!(findings[0]["attempts"], 9);
+    }
 }
 
 #[test]
@@ -146,6 +170,7 @@ fn files_of_two_projects_are_each_judged_by_their_own_settings() {
 
 #[test]
 fn fixing_every_case_removes_the_findings_and_changes_no_count() {
+    let fixed_files = Mutex::new(Vec::new());
     common::check_each_case(|repo, expect| {
         let before = repo.try_json(&["check"])?;
         let fixable =
@@ -155,6 +180,8 @@ fn fixing_every_case_removes_the_findings_and_changes_no_count() {
         }
         let counts = || rows(expect, "trace").iter().map(|row| repo.traced(row)).collect::<Result<Vec<_>, _>>();
         let (counted, edges) = (counts()?, repo.try_json(&["graph"])?);
+        let diff = repo.run(&["--diff"]).stdout;
+        fixed_files.lock().unwrap().extend(diff.lines().filter(|line| line.starts_with("+++ ")).map(String::from));
         repo.try_json(&["check", "--fix"])?;
         let after = repo.try_json(&["check"])?;
         let left = rows(&before, "findings").len() - fixable(&before);
@@ -166,6 +193,50 @@ fn fixing_every_case_removes_the_findings_and_changes_no_count() {
         ];
         Ok(checks.iter().filter(|(holds, _)| !holds).map(|(_, fault)| fault.to_string()).collect())
     });
+    let fixed_files = fixed_files.into_inner().unwrap();
+    let fixes = |extension| fixed_files.iter().any(|file| file.ends_with(extension));
+    assert!(std::env::var("CASE").is_ok() || [".py", ".js", ".ts"].into_iter().all(fixes), "{fixed_files:?}");
+}
+
+#[test]
+fn a_fix_writes_each_library_s_own_option() {
+    let get = "() => fetch('http://a.example/x')";
+    let fixes = [
+        (
+            "app.py",
+            "import requests, stamina\n@stamina.retry(on=Exception)\ndef f():\n    requests.get('http://a.example/x')\nf()\n".into(),
+            "retry(on=Exception, attempts=10)",
+        ),
+        ("app.py", "import urllib3\nurllib3.PoolManager().request('GET', 'http://a.example/x')\n".into(), "PoolManager(retries=3)"),
+        (
+            "app.py",
+            "import urllib3\nr = urllib3.Retry(\n    backoff_factor=1,  # slow\n)\nurllib3.PoolManager(retries=r).request('GET', 'http://a.example/x')\n".into(),
+            "backoff_factor=1, total=10,  # slow",
+        ),
+        ("app.mjs", format!("import pRetry from 'p-retry';\nawait pRetry({get});\n"), "{ randomize: true, retries: 10 })"),
+        (
+            "app.mjs",
+            format!("import {{ backOff }} from 'exponential-backoff';\nawait backOff({get}, {{ maxDelay: 900 }});\n"),
+            "{ jitter: \"full\", numOfAttempts: 10, maxDelay: 900 })",
+        ),
+        (
+            "app.mjs",
+            "import axios from 'axios';\nimport axiosRetry from 'axios-retry';\naxiosRetry(axios);\nawait axios.get('http://a.example/x');\n".into(),
+            "axiosRetry(axios, { retries: 3 })",
+        ),
+    ];
+    for (file, source, fixed) in fixes {
+        let manifest = if file == "app.py" { ("requirements.txt", "") } else { ("package.json", r#"{"name": "app"}"#) };
+        let repo = Repo::with(&[manifest, (file, &source)]);
+        let graph = repo.json(&["graph"]);
+        let left = repo.findings(&["--fix", "--strict", "--select", "hidden-retry,backoff-without-jitter"]);
+        assert!(
+            !field(&left, "rule").contains(&"hidden-retry") && repo.read(file).contains(fixed),
+            "{}",
+            repo.read(file)
+        );
+        assert_eq!((repo.json(&["graph"]), repo.run(&["--diff"]).stdout), (graph, String::new()));
+    }
 }
 
 const CLIENT: &str = "# café\nfrom openai import OpenAI\n\nclient = OpenAI(timeout=5)\nclient.chat.completions.create(model='m', messages=[])\n";

@@ -90,7 +90,11 @@ impl Storm {
             super::trace::Question { from, to, fault: self.fault, method: self.method, route: self.route.as_deref() };
         question.answer(graphs, |answer, target| {
             let (entry, traced) = answer.worst.as_ref().ok_or(format!("no such request to {from} reaches {to}"))?;
-            let run = |advice| scenario.run(answer.graph, *entry, target, advice);
+            let run = |scenario: Scenario, advice| scenario.run(answer.graph, *entry, target, advice);
+            let advice = Advice::on(&traced.load, prefer);
+            let (configured, advised) = (run(scenario, None)?, run(scenario, Some(&advice))?);
+            let stays_down = advised.recovers_after.is_none() && scenario.outage_ends() < scenario.end;
+            let short_queue = stays_down.then(|| run(Scenario { short_queue: true, ..scenario }, Some(&advice)));
             let (request, fails) = (answer.graph.endpoint(*entry).label(), wording::fails_with(self.fault));
             let Scenario { rate, clients, capacity, outage, .. } = scenario;
             let burst = if clients > 0 { format!(" and {clients} at once") } else { String::new() };
@@ -98,7 +102,7 @@ impl Storm {
                 true => format!("One {request} at {from}, while {to} {fails}."),
                 false => format!("{request} at {from}, {rate} a second{burst}; {to} serves {capacity} a second, and for {} it {fails}.", spoken(outage)),
             };
-            Ok(Some(Simulation {
+            let mut simulation = Simulation {
                 version: 1,
                 about: clean(&about),
                 note: "Rate and capacity are your figures; only the layers come from the repository. \
@@ -106,9 +110,17 @@ impl Storm {
                 capacity,
                 step: scenario.step,
                 outage: [scenario.warm_up, scenario.outage_ends()],
-                configured: run(None)?,
-                advised: run(Some(&Advice::on(&traced.load, prefer)))?,
-            }))
+                conclusions: Vec::new(),
+                configured,
+                advised,
+                short_queue: short_queue.transpose()?,
+            };
+            if scenario.outage_ends() < scenario.end {
+                simulation.conclude(&clean(to));
+            } else if self.once && simulation.configured.steps.iter().all(|step| step.failed + step.useful == 0) {
+                simulation.conclusions.push("As configured, it has not ended after a year, where the count stops.".into());
+            }
+            Ok(Some(simulation))
         })?
     }
 
@@ -127,6 +139,7 @@ impl Storm {
             step,
             seed,
             shortest_waits: self.once,
+            short_queue: false,
         };
         if self.once {
             Ok(Scenario { clients: 1, warm_up: 0.0, outage: 2.0 * YEAR, end: YEAR, step: YEAR, ..scenario })

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use rayon::prelude::*;
+use serde::{Serialize, Serializer};
 
 use super::{Table, place};
-use crate::graph::Graph;
-use crate::model::Outcome;
+use crate::graph::{EndpointId, Graph};
+use crate::model::{Outcome, ServiceId};
 use crate::project::Project;
 use crate::report::clean;
 use crate::simulate::Advice;
@@ -17,6 +18,7 @@ const OFFERED: [Outcome; 5] =
 
 /// Above this many sources, counts are kept only for the services that a focused graph draws.
 const MOST_SOURCES: usize = 40;
+const MOST_LAYERS_NAMED: usize = 6;
 
 /// By failing service, then by fault.
 pub type Faults = BTreeMap<String, BTreeMap<String, Reach>>;
@@ -24,12 +26,11 @@ pub type Faults = BTreeMap<String, BTreeMap<String, Reach>>;
 #[derive(Default, Serialize)]
 pub struct Reach {
     /// What one request at each service becomes.
-    from: BTreeMap<String, String>,
+    #[serde(serialize_with = "as_words")]
+    from: BTreeMap<String, Count>,
     /// The services along the worst chain, and its layers in words.
     path: Vec<String>,
     chain: String,
-    #[serde(skip)]
-    counts: BTreeMap<String, Count>,
     #[serde(skip)]
     worst: (Count, usize),
     #[serde(skip)]
@@ -41,28 +42,12 @@ pub fn trace_all(project: &Project, graphs: &mut [Graph]) -> (Faults, Table) {
     for graph in graphs {
         let services = 0..graph.variant.services.len();
         let entries: Vec<_> = services.clone().map(|service| graph.entries(service, None, None)).collect();
-        for target in services {
-            let relevant = trace::reaching(graph, target);
-            let sources = || entries.iter().enumerate().filter(|(_, ids)| ids.iter().any(|id| relevant.contains(id)));
-            let callers = graph.edges.iter().filter(|(_, to)| *to == target).map(|(from, _)| clean(graph.name(*from)));
-            let callers: Vec<_> = callers.collect();
-            for fault in OFFERED {
-                let mut tracer = Tracer::new(graph, Failing::Service(target), fault, &relevant);
-                let reach = faults.entry(clean(graph.name(target))).or_default().entry(fault.to_string()).or_default();
-                for (source, ids) in sources() {
-                    let Some((entry, traced)) = tracer.worst(ids) else { continue };
-                    let (name, load) = (clean(graph.name(source)), &traced.load);
-                    let count = reach.counts.entry(name.clone()).or_default();
-                    *count = load.total.max(*count);
-                    reach.from.insert(name.clone(), count.to_string());
-                    if (load.total, load.hops().count()) > reach.worst {
-                        let request = format!("{} at {name}", graph.endpoint(entry).label());
-                        reach.take(project, graph, load, request, format!("{} ({fault})", graph.name(target)));
-                    }
-                }
-                if reach.from.len() > MOST_SOURCES {
-                    reach.from.retain(|name, _| reach.path.contains(name) || callers.contains(name));
-                }
+        let graph = &*graph;
+        let traced: Vec<_> = services.into_par_iter().map(|target| reaches(project, graph, &entries, target)).collect();
+        for (target, reaches) in traced.into_iter().enumerate() {
+            let by_fault = faults.entry(clean(graph.name(target))).or_default();
+            for (fault, reach) in OFFERED.into_iter().zip(reaches) {
+                by_fault.entry(fault.to_string()).or_default().merge(reach);
             }
         }
     }
@@ -77,7 +62,58 @@ pub fn trace_all(project: &Project, graphs: &mut [Graph]) -> (Faults, Table) {
     (faults, table)
 }
 
+/// One for each fault that is offered. `entries` are each service's.
+fn reaches(project: &Project, graph: &Graph, entries: &[Vec<EndpointId>], target: ServiceId) -> [Reach; 5] {
+    let relevant = trace::reaching(graph, target);
+    OFFERED.map(|fault| {
+        let mut tracer = Tracer::new(graph, Failing::Service(target), fault, &relevant);
+        let traced: Vec<_> = entries.iter().filter_map(|ids| tracer.worst(ids)).collect();
+        let most = traced.iter().map(|(_, traced)| traced.load.total).max();
+        let worst = traced.iter().rev().filter(|(_, traced)| Some(traced.load.total) == most);
+        let mut reach = Reach::default();
+        let Some((entry, worst)) = worst.max_by_key(|(_, traced)| traced.load.hops().count()) else { return reach };
+        let entry = graph.endpoint(*entry);
+        let request = format!("{} at {}", entry.label(), graph.name(entry.service));
+        reach.take(project, graph, &worst.load, request, format!("{} ({fault})", graph.name(target)));
+        for (id, found) in &traced {
+            let source = graph.endpoint(*id).service;
+            let is_drawn =
+                || graph.edges.contains(&(source, target)) || reach.path.iter().any(|name| name == graph.name(source));
+            if traced.len() <= MOST_SOURCES || is_drawn() {
+                reach.count(clean(graph.name(source)), found.load.total);
+            }
+        }
+        reach
+    })
+}
+
+/// Layers as a product, with the middle of a long one left out.
+fn product(mut words: Vec<String>) -> String {
+    if words.len() > MOST_LAYERS_NAMED {
+        let middle = 2..words.len() - 2;
+        words.splice(middle.clone(), [format!("{} more layers", middle.len())]);
+    }
+    if words.is_empty() { "no layer that is known to retry".into() } else { words.join(" × ") }
+}
+
+fn as_words<S: Serializer>(counts: &BTreeMap<String, Count>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(counts.iter().map(|(name, count)| (name, count.to_string())))
+}
+
 impl Reach {
+    fn count(&mut self, source: String, count: Count) {
+        let most = self.from.entry(source).or_default();
+        *most = count.max(*most);
+    }
+
+    /// Keeps the worse of two variants.
+    fn merge(&mut self, mut other: Self) {
+        if other.worst > self.worst {
+            std::mem::swap(self, &mut other);
+        }
+        other.from.into_iter().for_each(|(source, count)| self.count(source, count));
+    }
+
     fn take(&mut self, project: &Project, graph: &Graph, load: &Load, request: String, failing: String) {
         let (mut path, mut layers) = (Vec::new(), Vec::new());
         for (hop, _) in load.hops() {
@@ -102,13 +138,14 @@ impl Reach {
         });
         let words: Vec<_> =
             layers.iter().map(|(service, layer, tries)| format!("{tries} ({} in {service})", layer.name)).collect();
-        let through = if words.is_empty() { "no layer that is known to retry".into() } else { words.join(" × ") };
+        let (through, along) = (product(words), load.along_chain());
+        let share = if along < load.total { format!("{along} of them ") } else { String::new() };
         let inexact = if load.inexact { " (not exact)" } else { "" };
-        self.chain = clean(&format!("One {request} becomes {}{inexact}, through {through}.", load.total));
+        self.chain = clean(&format!("One {request} becomes {}{inexact}, {share}through {through}.", load.total));
         let kept = layers.iter().find(|(_, layer, _)| Some(layer.span) == advice.kept && !advice.stopped.is_empty());
         self.advice = kept.map(|(service, layer, _)| {
             let keep = format!("{} in {service}, {}", layer.name, place(project, layer.retry_place()));
-            vec![request, failing, load.along_chain().to_string(), keep, then.to_string()]
+            vec![request, failing, along.to_string(), keep, then.to_string()]
         });
         (self.path, self.worst) = (path, (load.total, load.hops().count()));
     }

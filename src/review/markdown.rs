@@ -6,7 +6,11 @@ use crate::report::{graph, joined};
 impl Review {
     pub fn markdown(&self) -> String {
         let mut parts = vec![format!("# Resilience review of {}\n\n## Fix first\n", escaped(&self.name))];
-        parts.push(joined(self.findings.iter().take(5).map(|finding| format!("1. {}", escaped(&finding.message)))));
+        parts.push(joined(self.first().iter().map(|first| {
+            let finding = &self.findings[first.index];
+            let more = if first.more > 0 { format!(", and {} more like it", first.more) } else { String::new() };
+            format!("1. {} ({}{more})", escaped(&finding.message), escaped(&finding.place))
+        })));
         parts.push(format!("## Call graph\n\n```mermaid\n{}```\n", graph::mermaid(&self.overview)));
         if let Some(simulation) = &self.simulation {
             parts.push(format!(
@@ -15,6 +19,7 @@ impl Review {
                 simulation.note,
                 table(&simulation.rows())
             ));
+            parts.extend(simulation.conclusions.iter().map(|conclusion| escaped(conclusion) + "\n"));
         }
         parts.push("## Timeout budgets\n".into());
         for budget in &self.budgets {

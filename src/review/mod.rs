@@ -14,6 +14,8 @@ use crate::project::Project;
 use crate::report::simulation::Simulation;
 use crate::report::{Report, Reviewed, clean, graph};
 
+const MOST_FIRST: usize = 5;
+
 pub struct Review {
     name: String,
     overview: Overview,
@@ -22,6 +24,14 @@ pub struct Review {
     budgets: Vec<layers::Budget>,
     tables: Vec<Table>,
     simulation: Option<Simulation>,
+}
+
+/// The worst finding of a rule.
+#[derive(Serialize)]
+struct First {
+    index: usize,
+    /// How many others the rule has.
+    more: usize,
 }
 
 #[derive(Serialize)]
@@ -50,15 +60,33 @@ impl Review {
         let (faults, chains) = faults::trace_all(project, &mut verdict.graphs);
         let gaps = verdict.gaps.iter().map(|gap| vec![place(project, gap.span), gap.message.clone()]);
         let gaps = Table::new("Not read or not resolved", &["Where", "What"], gaps);
+        let calls = overview.calls.iter().map(|((from, to), edge)| {
+            let label = Some(graph::label(edge)).filter(|label| !label.is_empty());
+            vec![from.clone(), to.clone(), label.unwrap_or("not known".into())]
+        });
+        let calls = Table::new("Calls", &["From", "To", "Attempts and timeout"], calls);
         Self {
             name: clean(&project.scope.root.file_name().unwrap_or_default().to_string_lossy()),
             overview,
             findings: report.by_harm(),
             faults,
             budgets: layers::budgets(&verdict.graphs),
-            tables: vec![chains, layers::inventory(project, &verdict.graphs), gaps],
+            tables: vec![chains, layers::inventory(project, &verdict.graphs), calls, gaps],
             simulation,
         }
+    }
+
+    /// One finding a rule, so that a mistake made fifty times doesn't hide the next.
+    fn first(&self) -> Vec<First> {
+        let mut first: Vec<First> = Vec::new();
+        for (index, finding) in self.findings.iter().enumerate() {
+            match first.iter_mut().find(|first| self.findings[first.index].rule == finding.rule) {
+                Some(first) => first.more += 1,
+                None => first.push(First { index, more: 0 }),
+            }
+        }
+        first.truncate(MOST_FIRST);
+        first
     }
 
     pub fn html(&self) -> String {
@@ -74,6 +102,7 @@ impl Review {
             "services": services.collect::<Vec<_>>(),
             "calls": calls.collect::<Vec<_>>(),
             "findings": self.findings,
+            "first": self.first(),
             "faults": self.faults,
             "budgets": self.budgets,
             "tables": self.tables,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::world::{Request, World};
 use crate::graph::Link;
-use crate::model::{Body, Breaker, FOREVER, Layer, Outcome, Retry, Seconds, ServiceId, Span, UNLIMITED, Wait};
+use crate::model::{Body, Breaker, FOREVER, Layer, Outcome, Retry, Seconds, Service, ServiceId, Span, UNLIMITED, Wait};
 use crate::trace::{Ending, Flow, Memory, QUICKEST_TRY, TRIES_RUN, has_reached};
 
 const ADVISED_BUDGET: f64 = 0.1;
@@ -21,12 +21,22 @@ pub struct Guards {
     /// The retries that each budget has left.
     budgets: FxHashMap<(ServiceId, Span), f64>,
     /// Whether each recent call failed, and when the breaker lets calls through again.
-    breakers: FxHashMap<(ServiceId, Span), (Vec<bool>, Seconds)>,
+    breakers: FxHashMap<(ServiceId, u32, Span), (Vec<bool>, Seconds)>,
+    /// The requests that each service has had.
+    visits: FxHashMap<ServiceId, u32>,
 }
 
 impl Guards {
     pub fn seeded(random: u64) -> Self {
         Self { random, ..Self::default() }
+    }
+
+    /// Requests go to a service's processes in turn, and each process has breakers of its own.
+    pub fn next_copy(&mut self, id: ServiceId, service: &Service) -> u32 {
+        let copies = service.replicas.get().unwrap_or(1).saturating_mul(service.worker_processes().get().unwrap_or(1));
+        let visits = self.visits.entry(id).or_default();
+        *visits += 1;
+        *visits % copies.max(1)
     }
 
     /// Knuth's MMIX generator, so that a seed means the same in every release.
@@ -35,9 +45,9 @@ impl Guards {
         wait.shortest + (wait.longest - wait.shortest) * (self.random >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    fn record(&mut self, service: ServiceId, breaker: &Breaker, failed: bool, now: Seconds) {
+    fn record(&mut self, request: &Request, breaker: &Breaker, failed: bool, now: Seconds) {
         let Some(window) = breaker.min_calls.get().map(|calls| calls.max(1) as usize) else { return };
-        let (recent, open_until) = self.breakers.entry((service, breaker.span)).or_default();
+        let (recent, open_until) = self.breakers.entry((request.service, request.copy, breaker.span)).or_default();
         recent.push(failed);
         recent.drain(..recent.len().saturating_sub(window));
         let share = recent.iter().filter(|failed| **failed).count() as f64 / window as f64;
@@ -100,7 +110,8 @@ impl<'g> World<'g> {
     ) {
         (request.outcome, request.flow) = (Outcome::OK, Flow::Running);
         let (now, breaker) = (self.events.now(), layer.breaker.as_ref().filter(|breaker| !breaker.per_call));
-        let open_until = breaker.and_then(|it| Some(self.guards.borrow().breakers.get(&(request.service, it.span))?.1));
+        let open_until = breaker
+            .and_then(|it| Some(self.guards.borrow().breakers.get(&(request.service, request.copy, it.span))?.1));
         if open_until.is_some_and(|until| now < until) {
             (request.outcome, request.flow) = (Outcome::Open, layer.raises.map_or(Flow::Running, Flow::Raised));
             return;
@@ -116,7 +127,7 @@ impl<'g> World<'g> {
         self.times_out(layer, request, own, limit);
         if let Some(breaker) = breaker {
             let failed = breaker.on.takes(request.outcome, request.flow.raised());
-            self.guards.borrow_mut().record(request.service, breaker, failed, self.events.now());
+            self.guards.borrow_mut().record(request, breaker, failed, self.events.now());
         }
     }
 

@@ -13,9 +13,10 @@ use crate::graph::{EndpointId, Graph};
 use crate::lint::Prefer;
 use crate::model::{FOREVER, LayerKind, Outcome, Seconds, ServiceId, Span};
 use crate::trace::{self, Failing, Hop, Load, Tracer};
-pub use target::Step;
+pub use target::{SHORT_QUEUE, Step};
 use world::World;
 
+#[derive(Clone, Copy)]
 pub struct Scenario {
     /// Users' requests a second, evenly spaced.
     pub rate: f64,
@@ -29,6 +30,8 @@ pub struct Scenario {
     pub step: Seconds,
     pub seed: u64,
     pub shortest_waits: bool,
+    /// The target answers 503 at once when [`SHORT_QUEUE`] of work is waiting.
+    pub short_queue: bool,
 }
 
 /// Which of a chain's retrying layers stays.

@@ -17,6 +17,9 @@ pub struct Step {
     pub backed_up: bool,
 }
 
+/// The work that a target with a short queue lets wait.
+pub const SHORT_QUEUE: Seconds = 0.1;
+
 #[derive(Default)]
 pub struct Target {
     pub steps: Vec<Step>,
@@ -33,13 +36,15 @@ impl Target {
     /// How a request that arrives now is answered, and when. A target that hangs keeps its queue for later.
     pub fn take(&mut self, now: Seconds, scenario: &Scenario) -> (Outcome, Seconds) {
         self.step(now, scenario).load += 1;
-        if (scenario.warm_up..scenario.outage_ends()).contains(&now) {
-            if scenario.fault != Outcome::Hang {
-                return (scenario.fault, now);
-            }
-            self.free_at = self.free_at.max(scenario.outage_ends());
+        let is_down = (scenario.warm_up..scenario.outage_ends()).contains(&now);
+        if is_down && scenario.fault != Outcome::Hang {
+            return (scenario.fault, now);
         }
-        self.free_at = self.free_at.max(now) + 1.0 / scenario.capacity;
+        let works_from = if is_down { scenario.outage_ends() } else { now };
+        if scenario.short_queue && self.free_at > works_from + SHORT_QUEUE {
+            return (Outcome::Status(503), now);
+        }
+        self.free_at = self.free_at.max(works_from) + 1.0 / scenario.capacity;
         self.step(now, scenario).backed_up |= self.free_at > now + 1.0 + 1.0 / scenario.capacity;
         (if self.free_at == FOREVER { Outcome::Hang } else { Outcome::OK }, self.free_at)
     }

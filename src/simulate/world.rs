@@ -32,6 +32,8 @@ pub struct World<'g> {
 #[derive(Clone)]
 pub struct Request {
     pub service: ServiceId,
+    /// Which of the service's processes has it.
+    pub copy: u32,
     pub outcome: Outcome,
     pub flow: Flow,
     answer: Option<Outcome>,
@@ -48,7 +50,8 @@ impl<'g> World<'g> {
         let (world, endpoint, path) = (self.clone(), self.graph.endpoint(id), [path, &[id]].concat().into());
         Box::pin(async move {
             let (service, outcome, flow) = (endpoint.service, Outcome::OK, Flow::Running);
-            let mut request = Request { service, outcome, flow, answer: None, method: None, served: false, path };
+            let copy = world.guards.borrow_mut().next_copy(service, world.graph.service(service));
+            let mut request = Request { service, copy, outcome, flow, answer: None, method: None, served: false, path };
             let limit = if endpoint.route.stops_with_caller { patience } else { FOREVER };
             world.run(&endpoint.body, &mut request, limit).await;
             request.outcome = request.flow.answer(request.answer, request.outcome, endpoint.route.forwards);
