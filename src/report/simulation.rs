@@ -40,9 +40,9 @@ impl Simulation {
         if let Some(seconds) = self.short_queue.as_ref().and_then(|run| run.recovers_after) {
             self.conclusions.push(format!(
                 "Fewer retries are not enough here. If {target} also answers 503 at once when {} of work is waiting, \
-                 it recovers {} after the outage.",
+                 it recovers {}.",
                 spoken(SHORT_QUEUE),
-                spoken(seconds)
+                recovery(seconds)
             ));
         }
     }
@@ -85,10 +85,6 @@ impl Simulation {
     }
 
     pub fn figures(&self) -> Vec<Vec<String>> {
-        let recovery = |seconds| match seconds {
-            0.0 => "as the outage ends".into(),
-            _ => format!("{} after the outage", spoken(seconds)),
-        };
         vec![
             vec![String::new(), "as configured".into(), "with stormlint's advice".into()],
             self.row("requests", |run| run.requests.to_string()),
@@ -108,4 +104,8 @@ impl Simulation {
         };
         run.steps.chunks(run.steps.len().div_ceil(CHART_WIDTH)).map(bar).collect()
     }
+}
+
+fn recovery(seconds: Seconds) -> String {
+    if seconds > 0.0 { format!("{} after the outage", spoken(seconds)) } else { "as the outage ends".into() }
 }

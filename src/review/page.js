@@ -37,8 +37,8 @@ function make(tag, attributes, ...children) {
 /** Counts too long to read at a glance become powers of ten. @param {string} text */
 function rounded(text) {
   return text.replace(/(?<=^| )\d{10,}(?= |,|$)/g, (digits) => {
-    const power = [...String(digits.length - 1)].map((digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]).join("");
-    return `${digits[0]}.${digits[1]}×10${power}`;
+    const [first, power] = Number(digits).toExponential(1).split("e+");
+    return `${first}×10${[...power].map((digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[Number(digit)]).join("")}`;
   });
 }
 
