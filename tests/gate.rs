@@ -213,7 +213,7 @@ fn a_fix_writes_each_library_s_own_option() {
             "import urllib3\nr = urllib3.Retry(\n    backoff_factor=1,  # slow\n)\nurllib3.PoolManager(retries=r).request('GET', 'http://a.example/x')\n".into(),
             "backoff_factor=1, total=10,  # slow",
         ),
-        ("app.mjs", format!("import pRetry from 'p-retry';\nawait pRetry({get});\n"), "{ randomize: true, retries: 10 })"),
+        ("app.mjs", format!("import pRetry from 'p-retry';\nawait pRetry({get});\n"), "{ retries: 10, randomize: true })"),
         (
             "app.mjs",
             format!("import {{ backOff }} from 'exponential-backoff';\nawait backOff({get}, {{ maxDelay: 900 }});\n"),
