@@ -1,4 +1,4 @@
-//! What is read although git ignores it, and what is said when a file meets a limit.
+//! The edges of what is read: ignored files, start scripts, odd spellings, and what is said at each limit.
 
 mod common;
 
@@ -156,4 +156,23 @@ fn a_named_variant_reports_a_path_that_is_not_there() {
         repo.write("stormlint.toml", format!("[variants.prod]\n{inputs}\n"));
         assert_reported(&repo, "stormlint.toml", "`gone`");
     }
+}
+
+#[test]
+fn a_misspelt_kind_is_reported() {
+    let repo = Repo::with(&[("k8s/api.yaml", "apiVersion: apps/v1\nkind: deployment\nmetadata: {name: api}\n")]);
+    assert_reported(&repo, "k8s/api.yaml", "write `Deployment`");
+}
+
+#[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let repo = common::amplified_stack();
+    repo.replace("compose.yaml", "replicas: 3", "replicas: ${COPIES:-1}");
+    repo.write(".env", "# copies\nCOPIES=3\n");
+    let before = repo.findings(&[]);
+    for file in [".env", "compose.yaml", "inner/nginx.conf"] {
+        repo.write(file, repo.read(file).replace('\n', "\r"));
+    }
+    assert!(amplifies(&repo));
+    assert_eq!(repo.findings(&[]), before);
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 
-use super::{Files, Storage};
+use super::{Files, Storage, text_of};
 use crate::model::{Edit, FileId};
 
 impl Files {
@@ -30,7 +30,7 @@ impl Files {
 
 /// Edits count bytes of the decoded text. All else in the file, its mark and any invalid bytes too, is copied.
 fn splice(bytes: &[u8], text: &str, edits: &[&Edit]) -> std::io::Result<Vec<u8>> {
-    if UTF_8.decode(bytes).0 != text {
+    if text_of(bytes) != text {
         return Err(std::io::Error::other("a file changed while it was being read"));
     }
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
@@ -42,7 +42,8 @@ fn splice(bytes: &[u8], text: &str, edits: &[&Edit]) -> std::io::Result<Vec<u8>>
         let before = &text[..text.floor_char_boundary(decoded as usize)];
         mark + if encoding == UTF_8 { utf8_offset(&bytes[mark..], before.len()) } else { encode(before).len() }
     };
-    let line_ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let written = UTF_8.decode(bytes).0;
+    let line_ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| written.contains(ending)).unwrap_or("\n");
     let (mut spliced, mut copied) = (Vec::new(), 0);
     for edit in edits {
         spliced.extend(&bytes[copied..offset(edit.span.start)]);

@@ -198,6 +198,12 @@ fn decode(storage: &Storage) -> Result<Arc<str>, String> {
         Storage::Disk(path) => Cow::Owned(std::fs::read(path).map_err(unreadable)?),
         Storage::Memory(bytes) => Cow::Borrowed(bytes),
     };
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = text_of(&bytes);
     if text.contains('\0') { Err("is not text".into()) } else { Ok(text.into()) }
+}
+
+/// Where lines end in CR alone, each becomes LF, which moves no offset.
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
 }

@@ -30,6 +30,24 @@ const INCIDENTAL: &[&str] = &[
     "CustomResourceDefinition",
 ];
 
+const COMMON_KINDS: &[&str] = &[
+    "ConfigMap",
+    "CronJob",
+    "DaemonSet",
+    "Deployment",
+    "DestinationRule",
+    "Gateway",
+    "HTTPRoute",
+    "HorizontalPodAutoscaler",
+    "Ingress",
+    "Job",
+    "Pod",
+    "Secret",
+    "Service",
+    "StatefulSet",
+    "VirtualService",
+];
+
 /// The kinds of files that configure a tool, and are never applied to a cluster.
 const TOOL_KINDS: &[&str] = &["Kustomization", "Component", "Config", "Cluster"];
 
@@ -83,8 +101,22 @@ fn objects(file: FileId, files: &Files, gaps: &Gaps) -> Vec<Node> {
         yaml::parse(&document).into_iter().flatten().collect()
     };
     let mut objects = flatten(documents);
+    if is_manifest {
+        objects.iter().for_each(|object| report_misspelt_kinds(object, gaps));
+    }
     objects.retain(|object| !key(object).2.is_empty() && !TOOL_KINDS.contains(&key(object).0));
     objects
+}
+
+/// A cluster refuses `kind: deployment`. Here it would pass for a kind that doesn't matter.
+fn report_misspelt_kinds(object: &Node, gaps: &Gaps) {
+    for kind in ["kind", "spec.scaleTargetRef.kind"].into_iter().filter_map(|path| object.at(path)) {
+        let written = kind.str().unwrap_or("");
+        let is_meant = |known: &&&str| known.eq_ignore_ascii_case(written.trim_end_matches(['.', ',', ';']));
+        if let Some(meant) = COMMON_KINDS.iter().find(is_meant).filter(|meant| **meant != written) {
+            gaps.unreadable(kind.span, format!("there is no kind `{written}`; write `{meant}`"));
+        }
+    }
 }
 
 fn units<'a>(manifests: &'a [(&'a str, Vec<Node>)]) -> Vec<Unit<'a>> {
