@@ -240,10 +240,11 @@ fn detected<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>) -> (&'stati
 
 /// The retries of Spring Cloud LoadBalancer or Ribbon, which `spring-retry` turns on just by being there.
 pub fn balancer<'a>(evaluator: &mut Evaluator<'a>, service: &str, is_reactive: bool, span: Span) -> Option<Handle<'a>> {
-    let has_retry = Project::running(evaluator)
-        .build
-        .jar(&["spring-retry", "spring-kafka", "starter-amqp", "starter-batch"])
-        .is_some();
+    let build = &Project::running(evaluator).build;
+    // The Kafka and AMQP libraries of Spring Boot 4 no longer depend on it.
+    let is_older = build.version("spring-boot").is_some_and(|version| version.major < 4);
+    let has_retry = build.jar(&["spring-retry", "starter-batch"]).is_some()
+        || (is_older && build.jar(&["spring-kafka", "starter-amqp"]).is_some());
     let enabled = properties::get(evaluator, "spring.cloud.loadbalancer.retry.enabled")
         .map(|(flag, _)| flag.same(&Value::Bool(true)));
     if !(if is_reactive { enabled == Some(true) } else { has_retry && enabled != Some(false) }) {
