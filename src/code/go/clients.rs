@@ -92,6 +92,15 @@ fn add_transport<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, transpo
         }
     } else if evaluator.held(transport, Slot::Timeout).is_none() {
         return;
+    } else if let Some(own) = evaluator.held(client, Slot::Timeout).filter(|own| own.number().high != 0.0) {
+        // Both limits are on the same wait, so only the shorter counts.
+        let limit = evaluator.written(transport, Slot::Timeout);
+        if let Some((limit, at)) =
+            limit.filter(|(limit, _)| (1e-9..own.number().high).contains(&limit.as_number().in_units(1e-9).high))
+        {
+            evaluator.assign_option(client, "Timeout", &limit, at);
+        }
+        return;
     }
     evaluator.set(client, Slot::Within, layer.value(), Some(span));
 }

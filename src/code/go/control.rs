@@ -27,6 +27,7 @@ impl<'t> Lower<'t> {
         let lower: fn(&mut Self, Node<'t>) -> Vec<Stmt> = match node.kind() {
             "break_statement" => return body.extend(self.jump(node, named, true)),
             "continue_statement" | "goto_statement" => return body.extend(self.jump(node, named, false)),
+            "for_statement" if self.is_consumer(node) => return body.push(self.consumer(node, label)),
             "for_statement" => Self::looping,
             "expression_switch_statement" | "type_switch_statement" => Self::switch,
             "select_statement" => Self::select,
@@ -59,7 +60,7 @@ impl<'t> Lower<'t> {
         self.base.at(node, Kind::Name(format!("{label}'{breaks}").into()))
     }
 
-    fn as_target(
+    pub(super) fn as_target(
         &mut self,
         node: Node<'t>,
         label: &'t str,
@@ -90,7 +91,7 @@ impl<'t> Lower<'t> {
         })
     }
 
-    fn looping(&mut self, node: Node<'t>) -> Vec<Stmt> {
+    pub(super) fn looping(&mut self, node: Node<'t>) -> Vec<Stmt> {
         let (mut looping, mut before) = (Loop::new(self.base.first_line(node), Vec::new()), Vec::new());
         let mut only_if = None;
         match children(node).first().filter(|head| head.kind() != "block") {
@@ -199,15 +200,28 @@ impl<'t> Lower<'t> {
                 _ => self.intrinsic(*clause, "may_end", Vec::new()),
             }));
         }
+        let blocks = clauses.iter().all(|clause| clause.kind() != "default_case");
         let case = |(index, clause): (usize, Node<'t>)| {
             let test = if unlikely[index] { Kind::Bool(false) } else { Kind::Unknown(Vec::new()) };
             let statements = [clause.child_by_field_name("communication").as_slice(), &listed(clause)].concat();
-            (
-                (index != last).then(|| self.base.at(clause, test)),
-                self.in_block(false, |this| this.sequence(&statements)),
-            )
+            let mut body = self.in_block(false, |this| this.sequence(&statements));
+            if blocks && !unlikely[index] {
+                body.splice(..0, self.wait_for_signal(clause));
+            }
+            ((index != last).then(|| self.base.at(clause, test)), body)
         };
         body.extend(if_chain(clauses.into_iter().enumerate().map(case).collect()));
         body
+    }
+
+    /// A case that only waits for a plain channel, as for a wake-up that other code sends.
+    fn wait_for_signal(&mut self, clause: Node<'t>) -> Option<Stmt> {
+        let received = clause
+            .child_by_field_name("communication")
+            .filter(|received| self.base.text(*received).starts_with("<-"))?;
+        let channel = received.child_by_field_name("right")?.child_by_field_name("operand")?;
+        let is_plain = channel.kind() != "call_expression" && !self.base.text(channel).ends_with(".C");
+        let channel = is_plain.then(|| self.expression(channel))?;
+        Some(Stmt::Expr(self.intrinsic(clause, "await", vec![channel])))
     }
 }

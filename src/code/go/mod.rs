@@ -1,6 +1,7 @@
 //! Go.
 
 mod clients;
+mod consumers;
 mod control;
 mod declarations;
 mod errors;
@@ -16,7 +17,7 @@ mod statements;
 mod text;
 mod values;
 
-use super::eval::{Action, Arguments, Evaluator, Handle, Handler, Value};
+use super::eval::{Action, Arguments, Called, Evaluator, Handle, Handler, Value};
 use super::ir::{Module, Variable};
 use super::language::{Language, Traits};
 use super::library::Version;
@@ -40,7 +41,7 @@ impl Language for Go {
     }
 
     fn traits(&self) -> Traits {
-        Traits { explicit_receiver: true, errors_are_values: true, ..Traits::default() }
+        Traits { explicit_receiver: true, errors_are_values: true, imports_files: true, ..Traits::default() }
     }
 
     fn extensions(&self) -> &'static [&'static str] {
@@ -129,6 +130,14 @@ impl Language for Go {
         grpc::generated(evaluator, name, arguments, span)
             .or_else(|| serving::handler_among(evaluator, arguments))
             .or_else(|| values::passed_to_unread_code(evaluator, name, arguments, span))
+    }
+
+    /// A method that calls itself on one of its receiver's fields hands the work on, and is no retry.
+    fn intercept<'a>(&self, evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {
+        let (function, span) = (called.closure.function, called.span);
+        let is_within = function.span.contains(span) && called.closure.owner.is_some();
+        let written = is_within.then(|| evaluator.program.scan.files.text(span.file).get(span.range()))??;
+        written.split_once(&format!(".{}(", function.name))?.0.contains('.').then_some(Value::Unknown)
     }
 
     fn begin_request<'a>(&self, evaluator: &mut Evaluator<'a>, middleware: &[(&Handler<'a>, &Value<'a>)]) {

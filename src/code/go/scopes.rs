@@ -10,6 +10,8 @@ pub(super) struct Local<'t> {
     lowered: Name,
     pub declared: Option<Node<'t>>,
     pub is_variadic: bool,
+    /// The offset of its declaration.
+    pub at: usize,
 }
 
 #[derive(Default)]
@@ -57,7 +59,7 @@ impl<'t> Lower<'t> {
         {
             let lowered = if is_function { written.into() } else { format!("{written}'{}", node.start_byte()).into() };
             let is_variadic = node.parent().is_some_and(|parent| parent.kind() == "variadic_parameter_declaration");
-            self.scopes.locals.push(Local { written, lowered, declared, is_variadic });
+            self.scopes.locals.push(Local { written, lowered, declared, is_variadic, at: node.start_byte() });
         }
         self.variable(node)
     }

@@ -1,6 +1,6 @@
 //! Strings and URLs.
 
-use crate::code::eval::{Action, Arguments, Evaluator, Invocation, Number, Str, Value};
+use crate::code::eval::{Action, Arguments, Evaluator, Invocation, Number, Str, Truth, Value};
 use crate::code::library::Slot;
 use crate::model::HOLE;
 
@@ -11,6 +11,11 @@ pub fn action(name: &str) -> Option<Action> {
         "join_with" => |evaluator, call| {
             let separator = call.get(evaluator, Slot::Value).to_str().text;
             Value::from_str(joined(call.arguments.values(), &separator))
+        },
+        "equal_fold" => |_, call| {
+            let (first, second) = (call.arguments.at(0), call.arguments.at(1));
+            let is_equal = |text: &Value| Some(text.as_str()?.to_lowercase() == second.as_str()?.to_lowercase());
+            first.test(|text| Truth::of(is_equal(text))).value()
         },
         "parse" => parse,
         "first_set" => |_, call| {

@@ -25,6 +25,7 @@ pub fn action(name: &str) -> Option<Action> {
         },
         "found" => found,
         "receive" => receive,
+        "await_signal" => await_signal,
         "in_units" => |evaluator, call| {
             let unit = call.get(evaluator, Slot::Factor);
             evaluator.binary(Operator::Divide, &call.receiver, &unit, call.span)
@@ -127,6 +128,15 @@ fn found<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<
 /// Receiving from a timer is a sleep.
 fn receive<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if is_of(evaluator, &call.receiver, "go/timer") {
+        shared_action("sleep", evaluator, call);
+    }
+    Value::Unknown
+}
+
+/// Waiting for any other channel takes an unknown time.
+fn await_signal<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    if !is_of(evaluator, &call.arguments.at(0), "go/timer") {
+        evaluator.set(&call.subject, Slot::Wait, Value::Unknown, Some(call.span));
         shared_action("sleep", evaluator, call);
     }
     Value::Unknown
