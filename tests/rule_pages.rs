@@ -67,3 +67,9 @@ fn the_index_lists_every_rule_with_its_summary() {
         assert!(row.is_some_and(|row| row.contains(summary)), "docs/rules.md lacks {rule}: {summary}");
     }
 }
+
+#[test]
+fn the_table_of_libraries_is_current() {
+    let stored = std::fs::read_to_string(package().join("docs/libraries.md")).unwrap().replace("\r\n", "\n");
+    assert!(Repo::with(&[]).run(&["libraries"]).stdout == stored, "run `cargo run -- libraries > docs/libraries.md`");
+}

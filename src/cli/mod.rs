@@ -2,6 +2,7 @@
 
 mod check;
 mod graph;
+mod libraries;
 mod review;
 mod rules;
 mod simulate;
@@ -57,6 +58,8 @@ enum Command {
     },
     /// List the rules
     Rules,
+    /// List the libraries that are understood
+    Libraries,
     /// Print the JSON Schema of stormlint.toml
     Schema,
     /// Print a completion script for a shell
@@ -91,6 +94,7 @@ impl Command {
             Self::Explain { rule } => rules::explain(&rule)?,
             Self::Rules => rules::list(),
             Self::Schema => Config::schema(),
+            Self::Libraries => libraries::table(),
             Self::Completions { shell } => completions(shell),
         };
         print(&text).map(|()| ExitCode::SUCCESS)

@@ -65,7 +65,7 @@ pub trait Language: Sync {
     /// Runs after the program's files are loaded, and before its routes and jobs are read.
     fn start(&self, _evaluator: &mut Evaluator, _program: &Program) {}
 
-    fn role(&self, _command: &[String]) -> Role {
+    fn role(&self, _scan: &Scan, _entries: &[FileId]) -> Role {
         Role::Any
     }
 

@@ -14,32 +14,19 @@ mod program;
 mod python;
 mod reuse;
 mod roles;
+mod unread;
 
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::files::{Files, path};
-use crate::model::{Behaviour, FileId, GapKind, Gaps, Service, ServiceKind, Source, Variant};
+use crate::files::Files;
+use crate::model::{Behaviour, FileId, Gaps, Service, ServiceKind, Source, Variant};
 use language::{LANGUAGES, Language};
 use library::Catalog;
+pub use library::built_in as built_in_models;
 use program::{Dependencies, Modules, Program, Scan};
-
-/// Extensions of server languages that have no front end.
-const UNREAD_LANGUAGES: &[(&str, &str)] = &[
-    ("rb", "Ruby"),
-    ("php", "PHP"),
-    ("rs", "Rust"),
-    ("cpp", "C++"),
-    ("ex", "Elixir"),
-    ("scala", "Scala"),
-    ("swift", "Swift"),
-    ("go", "Go"),
-    ("java", "Java"),
-    ("kt", "Kotlin"),
-    ("cs", "C#"),
-];
 
 #[derive(Default)]
 pub struct Options {
@@ -82,6 +69,7 @@ pub fn read(variants: &mut [Variant], files: &Files, options: &Options, gaps: &G
             None => behaviour,
         });
     }
+    unread::note(variants, files, gaps);
 }
 
 /// Such a container only borrows the image, and runs none of its code.
@@ -117,7 +105,7 @@ impl Reader<'_> {
                     );
                     programs.push((program, own, vec![services]));
                 }
-                _ => services.iter().for_each(|at| self.report_unread(self.service(*at))),
+                _ => {}
             }
         }
         let claimed = programs.iter().flat_map(|(program, ..)| program.members.iter().copied()).collect();
@@ -183,34 +171,9 @@ impl Reader<'_> {
     /// A few scripts or a page's JavaScript don't make a service in another language a read one.
     fn is_main_language(&self, language: &dyn Language, scan: &Scan) -> bool {
         !language.entries(scan).is_empty()
-            || self
-                .unread_language(scan.source)
-                .is_none_or(|(_, count)| count < scan.sources.len() && scan.has_manifest(language, &scan.source.folder))
-    }
-
-    fn unread_language(&self, source: &Source) -> Option<(&'static str, usize)> {
-        let unread = UNREAD_LANGUAGES
-            .iter()
-            .filter(|(ending, _)| !LANGUAGES.iter().any(|read| read.extensions().contains(ending)));
-        let count = |ending: &str| {
-            self.modules.files.under(&source.folder).filter(|(_, file)| path::extension(file) == ending).count()
-        };
-        unread
-            .map(|(ending, name)| (*name, count(ending)))
-            .filter(|(_, count)| *count > 0)
-            .max_by_key(|(_, count)| *count)
-    }
-
-    fn report_unread(&self, service: &Service) {
-        if let (Some(span), Some((language, _))) =
-            (service.span, service.source.as_ref().and_then(|source| self.unread_language(source)))
-        {
-            self.modules.gaps.add(
-                GapKind::Language,
-                span,
-                format!("the {language} code of {} was not read", service.name),
-            );
-        }
+            || unread::language(self.modules.files, scan.source).is_none_or(|(_, files)| {
+                files.len() < scan.sources.len() && scan.has_manifest(language, &scan.source.folder)
+            })
     }
 
     fn catalog(&self, language: &dyn Language) -> &Catalog {

@@ -140,6 +140,8 @@ pub struct Command<'a> {
     pub span: Option<Span>,
     pub role: Role,
     pub entries: Vec<FileId>,
+    /// The files that the entries lead to, each with the fewest imports that it takes.
+    pub steps_to: FxHashMap<FileId, u32>,
     pub members: Vec<FileId>,
 }
 
@@ -167,14 +169,15 @@ impl<'a> Program<'a> {
         let command = Command {
             words: scan.command,
             span,
-            role: language.role(scan.command),
+            role: language.role(&scan, &entries),
             entries: entries.clone(),
+            steps_to: FxHashMap::default(),
             members: Vec::new(),
         };
         let (members, relevant, is_large) = Default::default();
         let mut program =
             Self { language, scan, commands: vec![command], entries: entries.clone(), members, relevant, is_large };
-        program.include(entries, known);
+        program.commands[0].steps_to = program.include(entries, known);
         program
     }
 
@@ -215,10 +218,13 @@ impl<'a> Program<'a> {
         self.is_large = self.members.iter().map(|file| self.scan.files.text(*file).len()).sum::<usize>() > LARGE_BYTES;
     }
 
-    fn include(&mut self, mut pending: Vec<FileId>, known: &mut Dependencies) {
+    fn include(&mut self, mut pending: Vec<FileId>, known: &mut Dependencies) -> FxHashMap<FileId, u32> {
+        let (mut added, mut steps) = (FxHashMap::default(), 0);
         let mut members: FxHashSet<FileId> = self.members.drain(..).collect();
         while !pending.is_empty() {
             pending.retain(|file| members.insert(*file));
+            added.extend(pending.iter().map(|file| (*file, steps)));
+            steps += 1;
             let new = pending.par_iter().filter(|file| !known.contains_key(file));
             let found: Vec<_> = new.map(|file| (*file, self.language.dependencies(&self.scan, *file))).collect();
             known.extend(found);
@@ -226,6 +232,7 @@ impl<'a> Program<'a> {
         }
         self.members.extend(members);
         self.members.sort();
+        added
     }
 
     /// Searches the text for modelled libraries, then adds the files that use those files, until nothing new turns up.

@@ -33,7 +33,14 @@ impl Graph {
             for route in behaviour.routes.iter().filter(|route| route.forwards) {
                 route.body.each_call(&mut |call| addresses.push(&call.address));
             }
-            for address in addresses {
+            let urls = self
+                .service(caller)
+                .command
+                .iter()
+                .filter_map(|word| word.value.rsplit('=').next().filter(|word| word.contains("://")));
+            let given: Vec<Address> =
+                urls.map(Address::parse).filter(|address| !self.deployed_at(caller, address).0.is_empty()).collect();
+            for address in addresses.into_iter().chain(&given) {
                 self.connect(caller, address);
             }
         }

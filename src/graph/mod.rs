@@ -116,6 +116,10 @@ impl Graph {
         self.probed.get(&(service, probe)).map_or(&[], Vec::as_slice)
     }
 
+    pub fn is_called(&self, endpoint: EndpointId) -> bool {
+        self.endpoints.neighbors_directed(endpoint, petgraph::Incoming).next().is_some()
+    }
+
     /// Every endpoint, each after those that it calls.
     pub fn callees_first(&self) -> Vec<EndpointId> {
         let mut search = DfsPostOrder::empty(&self.endpoints);

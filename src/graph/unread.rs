@@ -1,4 +1,4 @@
-//! The calls of a service whose code was not read, as its environment and command suggest them.
+//! The calls of a service whose code was not read, as its environment, its command and its URLs suggest them.
 
 use std::sync::Arc;
 
@@ -34,7 +34,7 @@ impl Graph {
     pub(super) fn suggested_route(&self, caller: ServiceId) -> Option<Route> {
         let service = self.service(caller);
         let variables = service.environment.values.iter().map(|(name, text)| (name.to_ascii_uppercase(), text));
-        let words = service.command.iter().map(|word| (String::new(), word));
+        let words = service.command.iter().chain(&service.mentioned).map(|word| (String::new(), word));
         let calls: Vec<Body> = variables
             .chain(words)
             .filter(|(name, _)| !OWN_ADDRESS_WORDS.iter().any(|word| name.contains(word)))

@@ -19,6 +19,9 @@ fn in_step(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
     let location = retry.backoff.span().unwrap_or(layer.span);
     let mut finding = context.layer_finding(&uses, location, format!("waits {waits}{source}"));
     finding.show_sources(retry.backoff.origin(), "the wait");
+    // A helper that is given its wait is right for some callers and wrong for others.
+    let given = retry.backoff.origin().and_then(|origin| origin.via.first());
+    finding.symbol += &given.map_or(String::new(), |_| format!(" {waits}"));
     if retry.backoff.is_default() || context.only_connects(&uses) {
         finding.severity = Severity::Note;
     }

@@ -40,9 +40,9 @@ impl<'g> Context<'g> {
 
     /// `retrying`, grouped by the place where the layer is written.
     pub fn retrying_layers(&self) -> impl Iterator<Item = Vec<&Retrying<'g>>> {
-        let mut groups: IndexMap<(Span, Option<Span>), Vec<&Retrying>> = IndexMap::new();
+        let mut groups: IndexMap<(Span, Option<&Origin>), Vec<&Retrying>> = IndexMap::new();
         for retrying in &self.retrying {
-            groups.entry((retrying.layer.span, retrying.retry.backoff.span())).or_default().push(retrying);
+            groups.entry((retrying.layer.span, retrying.retry.backoff.origin())).or_default().push(retrying);
         }
         groups.into_values()
     }
@@ -151,7 +151,8 @@ fn retrying_at<'g>(graph: &'g Graph, index: usize, site: &CallSite<'g>) -> Vec<R
     let mut found: Vec<Retrying> = site.layers.iter().filter_map(can_retry).collect();
     let Some(enclosing) = site.enclosing.filter(|_| !found.is_empty()) else { return Vec::new() };
     let no_handlers = FxHashSet::default();
-    for fault in FAULTS {
+    let has_statuses = !site.link.call.protocol.is_datastore() && site.link.call.protocol != Protocol::Opaque;
+    for fault in FAULTS.into_iter().filter(|fault| has_statuses || Outcomes::NO_ANSWER.has(*fault)) {
         let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &no_handlers);
         tracer.part(graph.endpoint(site.endpoint).service, enclosing);
         for retrying in &mut found {

@@ -1,10 +1,13 @@
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
 use super::{Prefer, wording};
 use crate::graph::{CallSite, Endpoint, EndpointId};
 use crate::model::{Chain, Finding, Layer, LayerKind, Outcome, Outcomes, Protocol, ServiceId, Severity, Span, Trigger};
 use crate::trace::{Count, FAULTS, Failing, Hop, Load, Tracer};
+
+/// Through how many routes one call under the same layers is traced.
+const MOST_ALIKE: u32 = 64;
 
 /// A retrying layer and what it calls.
 type Stretch = (Span, Option<ServiceId>);
@@ -21,11 +24,22 @@ pub fn check(context: &Context) -> Vec<Finding> {
 
 pub(super) fn chains(context: &Context) -> Vec<Multiplied> {
     let mut upper_parts = FxHashSet::default();
-    let mut findings = Vec::new();
+    let (mut findings, mut traced) = (Vec::new(), FxHashMap::<_, u32>::default());
     for at_site in context.retrying.chunk_by(|a, b| a.site == b.site) {
         let site = &context.sites[at_site[0].site];
         let is_new = at_site.iter().any(|retrying| !upper_parts.contains(&(retrying.layer.span, site.link.target)));
-        if is_new && site.link.call.protocol != Protocol::Opaque {
+        let layers: Vec<Span> = at_site.iter().map(|retrying| retrying.layer.span).collect();
+        let alike = traced
+            .entry((
+                context.caller(site),
+                layers,
+                site.link.target,
+                site.link.call.span,
+                context.graph.is_called(site.endpoint),
+            ))
+            .or_default();
+        *alike += 1;
+        if is_new && *alike <= MOST_ALIKE && site.link.call.protocol != Protocol::Opaque {
             let faults = at_site.iter().fold(Outcomes::NONE, |faults, retrying| faults | retrying.faults);
             findings.extend(worst_chain(context, site, faults - Outcomes::REFUSED, at_site.len(), &mut upper_parts));
         }

@@ -28,15 +28,38 @@ impl Outcome {
     }
 
     fn bit(self) -> u32 {
-        let listed = match self {
-            Self::Status(..400) => Self::OK,
-            Self::Status(400..500) if !DISTINCT.contains(&self) => Self::Status(418),
-            Self::Status(500..) if !DISTINCT.contains(&self) => Self::Status(599),
-            other => other,
-        };
-        1 << DISTINCT.iter().position(|outcome| *outcome == listed).unwrap_or(0)
+        match self {
+            Self::Status(status) => 1 << STATUS_BITS[usize::from(status.min(599))],
+            Self::Refused => Outcomes::REFUSED.0,
+            Self::Reset => Outcomes::RESET.0,
+            Self::Hang => Outcomes::HANG.0,
+            Self::Open => Outcomes::OPEN.0,
+        }
     }
 }
+
+/// Each status's place in [`DISTINCT`], or that of the one which stands for it.
+const STATUS_BITS: [u8; 600] = {
+    const fn place(wanted: usize) -> Option<u8> {
+        let mut index = 0;
+        while let Outcome::Status(status) = DISTINCT[index] {
+            if status as usize == wanted {
+                return Some(index as u8);
+            }
+            index += 1;
+        }
+        None
+    }
+    let (mut bits, mut status) = ([0; 600], 400);
+    while status < 600 {
+        bits[status] = match (place(status), place(if status < 500 { 418 } else { 599 })) {
+            (Some(place), _) | (_, Some(place)) => place,
+            _ => 0,
+        };
+        status += 1;
+    }
+    bits
+};
 
 impl fmt::Display for Outcome {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

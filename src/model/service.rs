@@ -73,6 +73,8 @@ pub struct Service {
     pub hosting: Hosting,
     /// `None` when its code or configuration was not read.
     pub behaviour: Option<Arc<Behaviour>>,
+    /// The URLs in its source, where that is in a language that isn't read.
+    pub mentioned: Vec<Text>,
     /// Routes that the user describes, beside those that are read or guessed.
     pub declared: Vec<Arc<Route>>,
 }

@@ -40,10 +40,6 @@ impl Backoff {
         Self { waits: waits.into(), capped }
     }
 
-    pub fn none() -> Self {
-        Self::fixed(0.0)
-    }
-
     pub fn fixed(seconds: Seconds) -> Self {
         Self::listed(vec![Wait::exactly(seconds)], true)
     }

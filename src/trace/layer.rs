@@ -24,13 +24,22 @@ struct Tries<'g> {
     along_chain: Count,
     /// The sustained load of the first try alone.
     first: f64,
+    latest: Option<Repeatable<'g>>,
+}
+
+/// A try that nothing but the clock could make end differently the next time.
+struct Repeatable<'g> {
+    ended: Cursor<'g>,
+    load: Load<'g>,
+    took: Seconds,
 }
 
 impl<'g> Tracer<'g> {
     pub(super) fn layer(&mut self, layer: &'g Layer, body: &'g Body<Link>, cursor: &mut Cursor<'g>, limit: Seconds) {
         let deadline = cursor.now + layer.deadline.get().unwrap_or(FOREVER);
         let (count, load, along_chain, first) = Default::default();
-        let mut tries = Tries { layer, started: cursor.now, deadline, limit, count, load, along_chain, first };
+        let mut tries =
+            Tries { layer, started: cursor.now, deadline, limit, count, load, along_chain, first, latest: None };
         let outer_load = std::mem::take(&mut cursor.load);
         self.try_until_done(&mut tries, body, cursor);
         if cursor.flow != Flow::Cut {
@@ -59,7 +68,7 @@ impl<'g> Tracer<'g> {
                 server = next;
             }
             let began = cursor.now;
-            let load = self.one_try(tries, body, cursor);
+            let load = self.next_try(tries, body, cursor);
             let link = load.first_link();
             let multiplies = load.retrying_layers() > 0;
             tries.count_in(&load, Count::ONE);
@@ -108,6 +117,22 @@ impl<'g> Tracer<'g> {
         cursor.load.inexact |= !self.remembers();
         self.memory_uses += u32::from(self.remembers());
         if self.remembers() { self.memory.breaker_failures(breaker, cursor.service) / copies } else { 0 }
+    }
+
+    /// Repeats the latest try where it can, so that nested layers cost the sum of their counts, not the product.
+    fn next_try(&mut self, tries: &mut Tries<'g>, body: &'g Body<Link>, cursor: &mut Cursor<'g>) -> Load<'g> {
+        let (began, limit) = (cursor.now, tries.deadline.min(tries.limit));
+        if let Some(latest) = tries.latest.as_ref().filter(|latest| !has_reached(began + latest.took, limit)) {
+            *cursor = Cursor { now: began + latest.took, ..latest.ended.fork() };
+            return latest.load.clone();
+        }
+        let (memory_uses, breakers) = (self.memory_uses, cursor.breakers.len());
+        let load = self.one_try(tries, body, cursor);
+        let is_repeatable =
+            (memory_uses, breakers) == (self.memory_uses, cursor.breakers.len()) && tries.layer.retry.is_some();
+        tries.latest =
+            is_repeatable.then(|| Repeatable { ended: cursor.fork(), load: load.clone(), took: cursor.now - began });
+        load
     }
 
     fn one_try(&mut self, tries: &Tries<'g>, body: &'g Body<Link>, cursor: &mut Cursor<'g>) -> Load<'g> {

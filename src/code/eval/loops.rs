@@ -6,7 +6,8 @@ use crate::code::ir::{Loop, Stmt};
 use crate::model::{Body, Label, Outcomes};
 
 /// A loop over this many known items or fewer is run for each, as when it registers routes.
-const MOST_ITEMS_RUN: usize = 24;
+pub(super) const MOST_ITEMS_RUN: usize = 24;
+const FEW_ITEMS: usize = 6;
 
 /// Where `break` and `continue` lead, and the outcomes under which they were reached.
 pub(super) struct Exits {
@@ -77,15 +78,21 @@ impl<'a> Evaluator<'a> {
             {
                 Course::Numbers(items)
             }
-            (_, Some((Shape::List(mut items), _))) if !items.is_empty() => {
+            (_, Some((Shape::List(mut items), open))) if !items.is_empty() => {
                 // A list of functions is mostly a list of options, each of which counts.
                 let runs_all =
                     self.flow.mode.starting || (self.traits.errors_are_values && self.is_callable(&items[0]));
-                items.truncate(if runs_all { MOST_ITEMS_RUN } else { 1 });
+                items.truncate(if runs_all { MOST_ITEMS_RUN } else { self.items_run(&items, open) });
                 Course::Items(items)
             }
             _ => Course::Items(vec![Value::Unknown]),
         }
+    }
+
+    /// A short list that is written out is run in full while serving; any other for one item.
+    pub(super) fn items_run(&self, items: &[Value<'a>], open: bool) -> usize {
+        let is_written_out = !open && items.len() <= FEW_ITEMS && !items.iter().any(Value::is_opaque);
+        if is_written_out && !self.program.is_large { items.len() } else { 1 }
     }
 
     fn run_for_each(&mut self, looping: &'a Loop, items: &[Value<'a>]) {

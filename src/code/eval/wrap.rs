@@ -88,7 +88,12 @@ pub(super) fn call<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>)
 pub(super) fn each<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let Some((function, _)) = evaluator.written(&call.subject, Slot::Function) else { return Value::Unknown };
     let mut items = call.receiver.object().and_then(Handle::items).unwrap_or_default();
-    items.truncate(if evaluator.flow.mode.starting { 24 } else { 1 });
+    let open = call.receiver.object().is_none_or(|list| list.read().open);
+    items.truncate(if evaluator.flow.mode.starting {
+        super::loops::MOST_ITEMS_RUN
+    } else {
+        evaluator.items_run(&items, open)
+    });
     if items.is_empty() {
         items.push(Value::Unknown);
     }

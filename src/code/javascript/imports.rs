@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::JavaScript;
@@ -22,6 +23,8 @@ struct Package {
     manifest: Json,
     /// A specifier's start, and the folder or file that it stands for.
     aliases: Vec<(String, String)>,
+    /// The folders of the repository's own packages that come with it, by name.
+    workspace: FxHashMap<String, String>,
 }
 
 impl Package {
@@ -43,8 +46,25 @@ impl Package {
             aliases.sort_by_key(|(alias, _)| std::cmp::Reverse(alias.len()));
             aliases.extend(base.and_then(|_| Some((String::new(), within("")?))));
             aliases.extend(path::join(&scan.source.folder, "src").map(|folder| ("@/".to_string(), folder)));
-            Self { manifest: scan.find("package.json").map_or(Json::Null, read), aliases }
+            let manifests =
+                scan.source.shared.iter().chain([&scan.source.folder]).flat_map(|folder| scan.files.under(folder));
+            let manifests = manifests.filter(|(_, file)| path::file_name(file) == "package.json");
+            let named = manifests.filter_map(|(id, file)| {
+                Some((read(id)["name"].as_str()?.to_string(), path::parent(file).to_string()))
+            });
+            Self { manifest: scan.find("package.json").map_or(Json::Null, read), aliases, workspace: named.collect() }
         })
+    }
+
+    /// What such a package exports is compiled from its top or from `src`.
+    fn in_workspace(&self, scan: &Scan, specifier: &str) -> Option<FileId> {
+        let name = path::ancestors(specifier).find(|name| self.workspace.contains_key(*name))?;
+        let inner =
+            Some(specifier[name.len()..].trim_start_matches('/')).filter(|inner| !inner.is_empty()).unwrap_or("index");
+        let inner = inner.strip_prefix("dist/").unwrap_or(inner);
+        ["src", ""]
+            .iter()
+            .find_map(|folder| source_at(scan, &path::join(&path::join(&self.workspace[name], folder)?, inner)?))
     }
 
     fn range(&self, package: &str) -> Option<&str> {
@@ -81,6 +101,7 @@ pub fn resolve(scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {
         .iter()
         .filter(|_| package.range(specifier).is_none() && !specifier.starts_with('.'))
         .find_map(aliased)
+        .or_else(|| package.in_workspace(scan, specifier))
 }
 
 pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {

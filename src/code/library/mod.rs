@@ -220,6 +220,13 @@ impl Catalog {
     }
 }
 
+/// Every built-in model, with its language's folder.
+pub fn built_in() -> impl Iterator<Item = (&'static str, Model)> {
+    let files =
+        BUILT_IN.dirs().flat_map(|folder| folder.files().map(move |file| (folder.path().to_str().unwrap_or(""), file)));
+    files.filter_map(|(language, file)| Some((language, toml::from_str(file.contents_utf8()?).ok()?)))
+}
+
 fn stem(file: &str) -> &str {
     path::file_name(file).trim_end_matches(".toml")
 }

@@ -200,8 +200,7 @@ impl<'t> Lower<'t> {
                 .iter()
                 .take(LONGEST_CHAIN)
                 .rfold(body, |body, test| vec![Stmt::If(self.expression(test), body, Vec::new())]);
-            // A comprehension is for each item even where it counts.
-            let over = Expr { span, kind: Kind::Unknown(vec![self.expression(&clause.iter)]) };
+            let over = self.expression(&clause.iter);
             body = vec![Stmt::Loop(Box::new(Loop {
                 each: Some([self.expression(&clause.target), over]),
                 ..Loop::new(span, body)

@@ -115,12 +115,13 @@ impl Language for Python {
         frameworks::start(evaluator, program);
     }
 
-    fn role(&self, command: &[String]) -> Role {
-        servers::role(command)
+    fn role(&self, scan: &Scan, entries: &[FileId]) -> Role {
+        servers::role(scan, entries)
     }
 
     fn finish(&self, evaluator: &mut Evaluator, command: &Command, behaviour: &mut Behaviour) {
         servers::gunicorn(evaluator, command, behaviour);
+        servers::locust(evaluator, command, behaviour);
     }
 
     fn library_value<'a>(&self, evaluator: &mut Evaluator<'a>, name: &str) -> Option<Value<'a>> {

@@ -3,15 +3,20 @@
 use std::sync::Arc;
 
 use crate::code::eval::{Evaluator, Handle};
-use crate::code::program::Command;
+use crate::code::program::{Command, Scan};
 use crate::code::roles::Role;
 use crate::files::path;
-use crate::model::{Behaviour, Layer, LayerKind, Setting, Trigger};
+use crate::model::{Address, Behaviour, Connection, FileId, Layer, LayerKind, Protocol, Setting, Trigger};
 
+const SERVERS: &[&str] =
+    &["gunicorn", "uvicorn", "hypercorn", "daphne", "granian", "uwsgi", "flask", "fastapi", "runserver"];
+const SERVER_CALLS: &[&str] =
+    &["uvicorn", "app.run(", "run_app(", "serve(", "serve_forever(", "run_server", "grpc.server("];
 const GUNICORN_TIMEOUT: f64 = 30.0;
 
-pub fn role(command: &[String]) -> Role {
-    let has = |names: &[&str]| command.iter().any(|word| names.contains(&path::file_name(word)));
+pub fn role(scan: &Scan, entries: &[FileId]) -> Role {
+    let starts_server = |file: &FileId| SERVER_CALLS.iter().any(|call| scan.files.text(*file).contains(call));
+    let has = |names: &[&str]| scan.command.iter().any(|word| names.contains(&path::file_name(word)));
     match () {
         _ if has(&["celery"]) && has(&["worker"]) => Role::Worker,
         _ if has(&["celery", "alembic"])
@@ -20,6 +25,7 @@ pub fn role(command: &[String]) -> Role {
             Role::Task
         }
         _ if has(&["rq", "rqworker", "dramatiq", "arq", "huey_consumer"]) => Role::Worker,
+        _ if has(SERVERS) || entries.iter().any(starts_server) => Role::Server,
         _ => Role::Any,
     }
 }
@@ -70,5 +76,17 @@ pub fn gunicorn(evaluator: &mut Evaluator, command: &Command, behaviour: &mut Be
             .iter_mut()
             .filter(|route| matches!(route.trigger, Trigger::Request(_)) && !route.body.is_empty());
         serving.for_each(|route| *route = Arc::new(route.with_body(route.body.clone().within(worker.clone()))));
+    }
+}
+
+/// Locust's users call the host that it is started with.
+pub fn locust(evaluator: &mut Evaluator, command: &Command, behaviour: &mut Behaviour) {
+    if command.members.iter().take(16).any(|file| evaluator.program.scan.files.text(*file).contains("from locust")) {
+        let host = evaluator.variable("LOCUST_HOST").to_str();
+        behaviour.connections.extend(host.from.map(|span| Connection {
+            address: Address::parse(&host.text),
+            protocol: Protocol::Http,
+            span,
+        }));
     }
 }
