@@ -218,3 +218,16 @@ fn manifests_with_no_workload_join_an_overlay() {
     assert_eq!(rows(&report, "variants").len(), 1);
     assert_eq!(report["variants"][0]["services"][0]["environment"], json!({"A": "a"}));
 }
+
+#[test]
+fn a_route_that_alternative_manifests_restate_is_one_finding() {
+    let manifest = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: order}\n\
+                    spec: {template: {spec: {containers: [{name: order, image: IMAGE}]}}}\n---\n\
+                    apiVersion: networking.istio.io/v1\nkind: VirtualService\nmetadata: {name: order}\n\
+                    spec: {hosts: ['*'], gateways: [edge], http: [{route: [{destination: {host: order}}]}]}\n";
+    let (local, hub) = (manifest.replace("IMAGE", "order"), manifest.replace("IMAGE", "example/order"));
+    let repo = Repo::with(&[("k8s/order.yaml", &local), ("k8s/order-hub.yaml", &hub)]);
+    let [finding] = &repo.findings(&["--select", "missing-timeout"])[..] else { panic!("not one finding") };
+    assert_eq!(common::rows(finding, "variants").len(), 2);
+    assert!(common::rows(finding, "related").iter().any(|place| place["file"] != finding["location"]["file"]));
+}

@@ -109,7 +109,8 @@ fn completions(shell: clap_complete::Shell) -> String {
 
 /// Syntax trees and call chains are followed by recursion, which outgrows a default stack.
 fn with_deep_stacks(work: impl FnOnce() -> Result<ExitCode, Failure> + Send + 'static) -> Result<ExitCode, Failure> {
-    let workers = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_WORKERS));
+    let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_WORKERS));
+    let workers = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok()).unwrap_or(cores);
     // This fails only if the calling program has set up a pool already, and then that one is used.
     let _ = rayon::ThreadPoolBuilder::new().num_threads(workers).stack_size(WORKER_STACK_BYTES).build_global();
     let thread = std::thread::Builder::new().stack_size(MAIN_STACK_BYTES).spawn(work);

@@ -1,9 +1,7 @@
 //! `stormlint variants`: the ways in which a repository can be deployed, and what each runs.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{Failure, TextOrJson};
@@ -12,11 +10,7 @@ use crate::deploy::Deployment;
 use crate::files::Files;
 use crate::model::{Address, GapKind, Gaps, HOLE, Probe, Service, Text};
 use crate::project::Project;
-use crate::report::{MASK, clean};
-
-static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)pass|pwd|secret|token|credential|salt|key($|[_=-])|auth($|=)").expect("the pattern is valid")
-});
+use crate::report::{clean, clean_value};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -65,10 +59,9 @@ fn report(deployments: &[Deployment], files: &Files, gaps: &Gaps) -> Value {
 
 fn service(service: &Service) -> Value {
     let environment = service.environment.values.iter();
-    let environment = environment.map(|(name, value)| (name.clone(), shown(value, SECRET_NAME.is_match(name)).into()));
-    let flags = std::iter::once("").chain(service.command.iter().map(|word| word.value.as_str()));
-    let is_secret =
-        |flag: &str| flag == "-a" || flag.starts_with('-') && !flag.contains('=') && SECRET_NAME.is_match(flag);
+    let environment = environment.map(|(name, value)| (name.clone(), shown(name, value).into()));
+    let before = std::iter::once("").chain(service.command.iter().map(|word| word.value.as_str()));
+    let command = before.zip(&service.command).map(|(before, word)| shown(flag_name(before), word));
     json!({
         "name": service.name,
         "kind": service.kind.name(),
@@ -78,7 +71,7 @@ fn service(service: &Service) -> Value {
         "max_connections": service.hosting.max_connections.get(),
         "source": service.source.as_ref().map(|source| if source.folder.is_empty() { "." } else { &source.folder }),
         "shared": service.source.iter().flat_map(|source| &source.shared).collect::<Vec<_>>(),
-        "command": service.command.iter().zip(flags).map(|(word, flag)| shown(word, is_secret(flag))).collect::<Vec<_>>(),
+        "command": command.collect::<Vec<_>>(),
         "environment": environment.collect::<serde_json::Map<_, _>>(),
         "mounts": service.mounts.iter().map(|mount| &mount.path).collect::<Vec<_>>(),
         "probes": service.probes.iter().map(probe).collect::<Vec<_>>(),
@@ -94,7 +87,16 @@ fn probe(probe: &Probe) -> Value {
     json!({"kind": format!("{:?}", probe.kind).to_lowercase(), "contacts": contacts})
 }
 
+/// What the word after this one is, if this is a flag that takes it. Redis's tools take a password after `-a`.
+fn flag_name(word: &str) -> &str {
+    match word {
+        "-a" => "password",
+        _ if word.starts_with('-') && !word.contains('=') => word,
+        _ => "",
+    }
+}
+
 /// A part that is not known shows as `?`.
-fn shown(text: &Text, is_secret: bool) -> String {
-    if is_secret { MASK.into() } else { clean(&text.value.replace(HOLE, "?")) }
+fn shown(name: &str, text: &Text) -> String {
+    clean_value(name, &text.value.replace(HOLE, "?"))
 }

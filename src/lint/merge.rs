@@ -30,6 +30,23 @@ pub fn same_causes(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     merged.into_values().collect()
 }
 
+/// A route that alternative manifests each write again is one finding, which shows every copy.
+pub fn restatements(findings: Vec<Finding>) -> Vec<Finding> {
+    let (mut kept, mut firsts) = (Vec::<Finding>::new(), BTreeMap::new());
+    for finding in findings {
+        let key = finding.may_be_restated.then(|| (finding.rule, finding.symbol.clone(), finding.message.clone()));
+        let first = key.map(|key| *firsts.entry(key).or_insert(kept.len())).and_then(|first| kept.get_mut(first));
+        match first.filter(|first| finding.variants.iter().all(|variant| !first.variants.contains(variant))) {
+            Some(first) => {
+                first.show(finding.location, "the same route, in another variant");
+                first.variants.extend(finding.variants);
+            }
+            None => kept.push(finding),
+        }
+    }
+    kept
+}
+
 /// Gives fingerprints, and puts the findings in file order.
 pub fn finish(mut findings: Vec<Finding>, files: &Files) -> Vec<Finding> {
     // One setting that several clients share is one finding.

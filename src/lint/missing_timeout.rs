@@ -59,6 +59,7 @@ fn describe(context: &Context, location: Span, sites: &[&CallSite]) -> Finding {
     let symbol = client.filter(|client| client.span == location).map_or(&call.symbol, |client| &client.symbol);
     let mut finding = context.finding(context.caller(first), location, symbol);
     finding.target = context.target(first);
+    finding.may_be_restated = matches!(call.request, Request::Forwarded { .. });
     let default = limits(first).filter(|limit| limit.is_default()).filter_map(Setting::get).reduce(f64::min);
     let (wait, label) = match default.filter(|seconds| seconds.is_finite()) {
         _ if limits(first).any(|limit| limit.span().is_some()) => {

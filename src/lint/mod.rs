@@ -109,5 +109,5 @@ pub fn check(graphs: &[Graph], rules: &[&Rule], settings: &Settings, files: &Fil
         merge::same_causes(rules.iter().flat_map(named))
     };
     let found: Vec<Vec<Finding>> = graphs.par_iter().map(in_variant).collect();
-    merge::finish(merge::same_causes(found.into_iter().flatten()), files)
+    merge::finish(merge::restatements(merge::same_causes(found.into_iter().flatten())), files)
 }

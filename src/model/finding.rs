@@ -56,6 +56,8 @@ pub struct Finding {
     pub cause: Span,
     /// Names the cause within its file, with no line numbers.
     pub symbol: String,
+    /// `symbol` names the cause within its service, and other variants may write it again in files of their own.
+    pub may_be_restated: bool,
     pub fingerprint: String,
     pub fix: Option<Edit>,
     pub chain: Option<Chain>,
@@ -89,6 +91,7 @@ impl Finding {
             variants: Vec::new(),
             cause: location,
             symbol: symbol.to_string(),
+            may_be_restated: false,
             fingerprint: String::new(),
             fix: None,
             chain: None,

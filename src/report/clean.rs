@@ -1,13 +1,13 @@
 //! Makes text from the scanned repository safe to print. Every output passes through here.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::Regex;
 
 use crate::files::{Files, path};
 use crate::model::{FileId, HOLE};
 
-pub const MASK: &str = "***";
+const MASK: &str = "***";
 
 const SECRET_NAME: &str = r"(?:password|passwd|passphrase|pwd|secret|token|credentials?|authorization|salt|requirepass|[_.-]pass|(?:api|access|secret|private|account|auth|signing|master|license|encryption)[_-]?key|(?-i:_KEY))";
 const QUOTED: &str = r#""(?:[^"\\]|\\.)+"|'[^']+'|`[^`]+`"#;
@@ -58,6 +58,13 @@ impl Form {
 /// Masks passwords and secret-looking values, and replaces what a terminal would obey.
 pub fn clean(text: &str) -> String {
     Cleaner::of(text).text()
+}
+
+/// As [`clean`], for the value of a variable or flag. All of it is masked if the name speaks of a secret.
+pub fn clean_value(name: &str, value: &str) -> String {
+    static SECRET: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(&format!("(?i-u){SECRET_NAME}|pass$|auth$|key$")).expect("the pattern is valid"));
+    if SECRET.is_match(format!("_{name}").as_bytes()) { MASK.into() } else { clean(value) }
 }
 
 pub struct Cleaner<'a> {

@@ -18,7 +18,7 @@ pub mod trace;
 
 use serde::Serialize;
 
-pub use clean::{MASK, clean};
+pub use clean::{clean, clean_value};
 pub use diff::diff;
 pub use reviewed::Reviewed;
 pub use summary::Summary;
