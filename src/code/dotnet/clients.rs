@@ -44,7 +44,7 @@ pub fn action(name: &str) -> Option<Action> {
         },
         "create_client" => |evaluator, call| {
             let name = call.arguments.values().next().map_or(String::new(), |name| name.to_str().text);
-            if name.contains(crate::model::HOLE) {
+            if name.contains(crate::model::HOLE) || is_registered_unseen(evaluator, &name) {
                 return evaluator.instance_of(&Value::Named("HttpClient".into()), call.span);
             }
             let builder = builder_named(evaluator, &name, call.span);
@@ -74,6 +74,13 @@ fn builder_named<'a>(evaluator: &mut Evaluator<'a>, name: &str, span: Span) -> H
         evaluator.shelf.insert(key, builder.value());
         builder
     })
+}
+
+/// Whether the program registers a client of this name in code that start-up wasn't seen to run.
+fn is_registered_unseen(evaluator: &Evaluator, name: &str) -> bool {
+    let (program, written) = (evaluator.program, format!("AddHttpClient(\"{name}\""));
+    !evaluator.shelf.contains_key(&format!("client {name}"))
+        && program.relevant.iter().any(|file| program.scan.files.text(*file).contains(&written))
 }
 
 fn add_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {

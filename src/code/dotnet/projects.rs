@@ -87,7 +87,13 @@ impl Projects {
         }
         let own = || projects.sources.iter().copied().filter(|file| projects.is_own(scan, *file));
         let by_name = own().find(|file| path::strip(scan.files.path(*file), folder) == Some("Program.cs"));
-        projects.entry = by_name.or_else(|| own().find(|file| STARTS.is_match(scan.files.text(*file))));
+        // A console project somewhere inside a Node package is one of that package's tools.
+        let is_tool = !is_server
+            && folder != scan.source.folder
+            && scan.command.is_empty()
+            && scan.find("package.json").is_some();
+        let entry = by_name.or_else(|| own().find(|file| STARTS.is_match(scan.files.text(*file))));
+        projects.entry = entry.filter(|_| !is_tool);
         projects
     }
 

@@ -97,6 +97,9 @@ fn send_http<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Va
     if let Some((base, span)) = evaluator.written(request, Slot::BaseUrl) {
         let base = base_for(base.to_str(), &url.text);
         evaluator.set(request, Slot::BaseUrl, Value::from_str(base), Some(span));
+    } else if !url.text.contains("://") && !url.text.starts_with(HOLE) {
+        // A relative address needs a base, so unseen code sets one.
+        evaluator.set(request, Slot::BaseUrl, Value::Unknown, Some(call.span));
     }
     evaluator.set(request, Slot::Url, Value::from_str(url), Some(call.span));
     let gives_content = evaluator.flag(request, Slot::ChecksStatus);

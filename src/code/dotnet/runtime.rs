@@ -45,7 +45,7 @@ pub fn action(name: &str) -> Option<Action> {
                 evaluator.set(&call.subject, Slot::Url, relative.clone(), Some(*span));
                 shared_action("join_url", evaluator, call)
             }
-            None => Value::from_str(call.arguments.at(0).to_str()),
+            None => Value::from_str(with_root_path(call.arguments.at(0).to_str())),
         },
         "is_blank" => |_, call| call.arguments.at(0).truth().negated().value(),
         "try_parse" => try_parse,
@@ -68,6 +68,14 @@ pub fn action(name: &str) -> Option<Action> {
         _ => return None,
     };
     Some(action)
+}
+
+/// A `Uri` with no path prints with a slash at its end.
+fn with_root_path(mut uri: Str) -> Str {
+    if uri.text.split_once("://").is_some_and(|(_, server)| !server.contains(['/', '?', crate::model::HOLE])) {
+        uri.text.push('/');
+    }
+    uri
 }
 
 /// Tasks, nullables, options and Polly's outcomes all stand for what they hold.
@@ -139,5 +147,10 @@ pub fn names_token(name: &str) -> bool {
 
 /// The token that a framework or a policy passes.
 pub fn passed_token<'a>(evaluator: &mut Evaluator<'a>) -> Value<'a> {
-    evaluator.shelf.get(PASSED_TOKEN).cloned().unwrap_or_else(|| shared(evaluator, "dotnet/inbound"))
+    match evaluator.shelf.get(PASSED_TOKEN) {
+        Some(token) => token.clone(),
+        // An unseen caller's token may well have a deadline.
+        None if evaluator.has_no_caller() => Value::Unknown,
+        None => shared(evaluator, "dotnet/inbound"),
+    }
 }

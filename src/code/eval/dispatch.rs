@@ -459,7 +459,8 @@ impl<'a> Evaluator<'a> {
         let mut call = crate::model::Call::new(span, self.symbol(), "code that is not modelled", Default::default());
         call.protocol = crate::model::Protocol::Opaque;
         call.connects =
-            ["connect", "dial", "open", "start"].iter().any(|word| name.to_ascii_lowercase().contains(word));
+            ["connect", "dial", "open", "start"].iter().any(|word| name.to_ascii_lowercase().contains(word))
+                || [name, &call.symbol].iter().any(|name| last_part(name).to_ascii_lowercase().starts_with("ping"));
         let mark = self.mark();
         self.make_call(
             Body::Call(call.into()),

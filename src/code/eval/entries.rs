@@ -21,6 +21,7 @@ struct Skipped<'a> {
     scope: Handle<'a>,
     this: Value<'a>,
     symbol: Rc<str>,
+    at_start: bool,
 }
 
 /// Why a setting would have no effect, and the advice.
@@ -33,6 +34,12 @@ pub(super) struct Sweep<'a> {
     seen: FxHashSet<Span>,
     reached: FxHashSet<Span>,
     skipped: VecDeque<Skipped<'a>>,
+    /// The functions that start-up code calls behind a switch that is off.
+    for_start: FxHashSet<Span>,
+    /// What is being swept is such code.
+    at_start: bool,
+    /// A function that nothing known calls is running.
+    has_no_caller: bool,
     /// The first statement of each list that was run or is queued, by address.
     run: FxHashSet<usize>,
     queued: FxHashSet<usize>,
@@ -44,6 +51,12 @@ pub(super) struct Sweep<'a> {
     pub tasks: FxHashSet<Span>,
     /// Datastore clients that some route already calls.
     datastores: FxHashSet<Option<Span>>,
+}
+
+impl Sweep<'_> {
+    fn trigger(&self) -> Trigger {
+        if self.at_start { Trigger::Startup } else { Trigger::Unreached }
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -88,14 +101,27 @@ impl<'a> Evaluator<'a> {
         value
     }
 
+    /// Whether the running code was entered by the sweep, so that its arguments come from unseen code.
+    pub fn has_no_caller(&self) -> bool {
+        self.sweep.has_no_caller
+    }
+
     fn sweep_next(&mut self) -> bool {
-        if let Some((closure, value)) = self.sweep.defined.pop_front() {
+        // Skipped start-up code goes first, to show which functions belong to it.
+        let is_start_next = self.sweep.skipped.front().is_some_and(|skipped| skipped.at_start);
+        if !is_start_next && let Some((closure, value)) = self.sweep.defined.pop_front() {
+            self.sweep.at_start = self.sweep.for_start.contains(&closure.function.span);
             if !self.sweep.reached.contains(&closure.function.span) {
+                self.sweep.has_no_caller = true;
                 self.sweep_function(&closure, &value);
+                self.sweep.has_no_caller = false;
             }
             return true;
         }
-        let Some(Skipped { statements, scope, this, symbol }) = self.sweep.skipped.pop_front() else { return false };
+        let Some(Skipped { statements, scope, this, symbol, at_start }) = self.sweep.skipped.pop_front() else {
+            return false;
+        };
+        self.sweep.at_start = at_start;
         if !self.sweep.run.contains(&(statements.as_ptr() as usize)) {
             let (span, mode) = (scope.span(), Mode { switched_off: true, ..Mode::default() });
             let ((), body) = self.apart(mode, scope, symbol.clone(), |evaluator| {
@@ -106,7 +132,7 @@ impl<'a> Evaluator<'a> {
                 });
                 evaluator.emit(std::mem::replace(&mut arm.body, Body::EMPTY));
             });
-            self.add_route(Trigger::Unreached, span, &symbol, body);
+            self.add_route(self.sweep.trigger(), span, &symbol, body);
         }
         true
     }
@@ -127,7 +153,7 @@ impl<'a> Evaluator<'a> {
                 }
             };
         });
-        self.add_route(Trigger::Unreached, span, &closure.symbol, body);
+        self.add_route(self.sweep.trigger(), span, &closure.symbol, body);
     }
 
     /// A decorator of the repository's own may hide that a function is a method.
@@ -155,6 +181,8 @@ impl<'a> Evaluator<'a> {
         let mode = self.flow.mode;
         if !mode.quiet && !mode.sure_calls_only && !mode.switched_off {
             self.sweep.reached.insert(function.span);
+        } else if mode.switched_off && self.sweep.at_start {
+            self.sweep.for_start.insert(function.span);
         }
     }
 
@@ -174,7 +202,9 @@ impl<'a> Evaluator<'a> {
             && self.is_relevant(scope.span());
         if is_new && self.sweep.queued.insert(statements.as_ptr() as usize) {
             let (this, symbol) = (self.frame().this.clone(), self.frame().symbol.clone());
-            self.sweep.skipped.push_back(Skipped { statements, scope, this, symbol });
+            let at_start = mode.starting || (mode.switched_off && self.sweep.at_start);
+            let skipped = Skipped { statements, scope, this, symbol, at_start };
+            if at_start { self.sweep.skipped.push_front(skipped) } else { self.sweep.skipped.push_back(skipped) }
         }
     }
 

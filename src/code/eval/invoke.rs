@@ -187,6 +187,10 @@ impl<'a> Evaluator<'a> {
         let (live, depth) = (self.flow.live, self.flow.frames.len());
         let mut running = self.flow.frames.iter_mut().rev().filter(is_running);
         match running.next() {
+            // From inside a loop it walks a tree, one item at a time.
+            Some(frame) if function.span.contains(span) && frame.loops.iter().any(super::loops::Exits::is_loop) => {
+                return Value::Unknown;
+            }
             Some(frame) if function.span.contains(span) => {
                 let earlier = frame.again.take().map_or(Outcomes::NONE, |(on, _)| on);
                 frame.again = Some((earlier | live, arguments));

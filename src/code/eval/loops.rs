@@ -18,6 +18,12 @@ pub(super) struct Exits {
     continued: Outcomes,
 }
 
+impl Exits {
+    pub fn is_loop(&self) -> bool {
+        self.next.is_some()
+    }
+}
+
 /// What a loop's variable runs over.
 enum Course<'a> {
     /// Nothing but its condition ends it.

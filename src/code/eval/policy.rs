@@ -86,7 +86,10 @@ impl<'a> Evaluator<'a> {
     fn retry_settings(&mut self, policy: &Handle<'a>) -> Option<Retry> {
         let most = self.count(policy, Slot::MostAttempts).get().unwrap_or(u32::MAX);
         let attempts = self.count(policy, Slot::Attempts).map(|attempts| attempts.clamp(1, most.max(1)));
+        // Of a client that came from elsewhere, nothing says that it retries unless its library does.
+        let is_foreign = policy.read().library.as_ref().is_some_and(|library| library.foreign);
         if attempts.is_unset()
+            || (is_foreign && self.protocol_of(policy).is_some() && self.held(policy, Slot::On).is_none())
             || attempts.get() == Some(1)
             || self.held(policy, Slot::Enabled).is_some_and(|held| held.value.truth().yes.is_empty())
         {

@@ -81,7 +81,9 @@ impl Build {
                 find(files, above, "settings.gradle").or(find(files, above, "settings.gradle.kts")).is_some()
             });
             let root = root.unwrap_or(folder);
-            needed.extend(self.add_gradle(files, script, root).iter().filter_map(|module| path::join(root, module)));
+            needed.extend(
+                self.add_gradle(files, script, root).iter().filter_map(|module| module_folder(files, root, module)),
+            );
             gradle_script(files, root)
                 .filter(|shared| *shared != script)
                 .into_iter()
@@ -180,6 +182,12 @@ impl Build {
             self.properties.entry(name.into()).or_insert(value.trim().into());
         }
     }
+}
+
+/// A settings script may put the product's name in front of each folder's.
+fn module_folder(files: &Files, root: &str, module: &str) -> Option<String> {
+    let names = [module].into_iter().chain(module.split_once('-').map(|(_, rest)| rest));
+    names.filter_map(|name| path::join(root, name)).find(|folder| files.is_folder(folder))
 }
 
 fn gradle_script(files: &Files, folder: &str) -> Option<FileId> {

@@ -13,6 +13,9 @@ impl Sources<'_> {
         let code: Vec<&str> =
             image.inputs.iter().map(String::as_str).filter(|input| holds_code(self.files, input)).collect();
 
+        if let Some(module) = self.module_of_jar(build) {
+            return module;
+        }
         let around_dockerfile = path::ancestors(home).take_while(is_below).find(|folder| self.packages.is_at(folder));
         let is_home =
             is_below(&home) && (code.is_empty() || code.iter().any(|input| path::strip(input, home).is_some()));
@@ -37,6 +40,24 @@ impl Sources<'_> {
         let only_program = programs.next().filter(|first| programs.all(|other| other == *first));
         let only_program = only_program.filter(|program| code.iter().all(|input| is_part(input, *program)));
         namesake.or(only_program).unwrap_or(context).into()
+    }
+
+    /// The one Maven or Gradle module whose jar the image takes.
+    fn module_of_jar(&self, build: &Build) -> Option<String> {
+        let copies = self
+            .files
+            .text(build.dockerfile?)
+            .lines()
+            .filter(|line| line.starts_with("COPY ") || line.starts_with("ADD "));
+        let jars = copies.flat_map(str::split_whitespace).filter(|word| word.ends_with(".jar"));
+        let mut modules = jars.filter_map(|jar| {
+            let (module, _) = jar.split_once("/build/libs/").or(jar.split_once("/target/"))?;
+            let endings = [module].into_iter().chain(module.match_indices('/').map(|(at, _)| &module[at + 1..]));
+            let mut folders = endings.filter_map(|ending| path::join(&build.context, ending));
+            folders.find(|folder| *folder != build.context && self.packages.is_program(folder))
+        });
+        let first = modules.next()?;
+        modules.all(|other| other == first).then_some(first)
     }
 
     fn holds(&self, folder: &str, name: &str) -> bool {

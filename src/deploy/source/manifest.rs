@@ -2,6 +2,16 @@
 
 use crate::files::path;
 
+/// Marks of a .NET project that only starts, tests or measures the projects that it refers to.
+const HARNESSES: &[&str] = &[
+    "Aspire.AppHost.Sdk",
+    "<IsAspireHost>true",
+    "Include=\"xunit",
+    "Include=\"NUnit",
+    "Include=\"MSTest",
+    "Include=\"BenchmarkDotNet",
+];
+
 #[derive(Default)]
 pub struct Manifest {
     /// The name by which other packages depend on it.
@@ -47,10 +57,15 @@ pub fn read(file: &str, text: &str) -> Manifest {
             name: Some(path::file_name(path::parent(file)).into()).filter(|name: &String| !name.is_empty()),
             needs: quoted_after(text, "project(")
                 .filter_map(|path| path.rsplit(':').next())
+                // A settings script may put the product's name in front of each folder's.
+                .flat_map(|name| [name].into_iter().chain(name.split_once('-').map(|(_, rest)| rest)))
                 .map(String::from)
                 .collect(),
             is_workspace: false,
         }),
+        name if name.ends_with(".csproj") && HARNESSES.iter().any(|mark| text.contains(mark)) => {
+            Some(Manifest { is_workspace: true, ..Manifest::default() })
+        }
         name => name.strip_suffix(".csproj").map(|name| {
             let references =
                 quoted_after(text, "Reference Include=").filter_map(|path| path.rsplit(['/', '\\']).next());

@@ -49,6 +49,9 @@ impl<'a> Packages<'a> {
             package.needs = needs.filter(|need| *need != folder).map(|need| need.to_string()).collect();
             libraries.extend(package.needs.iter().filter(|_| !is_aside(folder)).cloned());
         }
+        // One that has an image of its own is a program, though an all-in-one build may depend on it.
+        let has = |folder: &str, name| path::join(folder, name).and_then(|file| files.find(&file)).is_some();
+        libraries.retain(|folder| !has(folder, "Dockerfile") && !has(folder, "src/main/docker/Dockerfile"));
         Self { files, by_folder, libraries }
     }
 

@@ -1,0 +1,1 @@
+await new HttpClient().GetAsync("http://localhost:8080/bills");

@@ -1,0 +1,5 @@
+services:
+  app:
+    build: app
+  billing:
+    image: example/billing:1.0

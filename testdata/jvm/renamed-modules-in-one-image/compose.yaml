@@ -1,0 +1,7 @@
+services:
+  app:
+    build:
+      context: .
+      dockerfile: docker/Dockerfile
+  stock:
+    image: example/stock:1.0
