@@ -110,6 +110,24 @@ fn the_advice_spreads_retries_that_would_arrive_together() {
 }
 
 #[test]
+fn each_copy_has_its_own_breaker_here_and_in_trace() {
+    // Three tries a request, and a breaker that opens on the fifth failure.
+    for (replicas, requests, expected) in [(1, 3, 5), (2, 3, 3 + 3 + 2), (2, 5, 10), (3, 4, 3 + 3 + 3 + 2)] {
+        let repo = in_python(3, "wait_none()");
+        repo.replace(
+            "api/app.py",
+            "app = ",
+            "import pybreaker\nbreaker = pybreaker.CircuitBreaker(fail_max=5)\napp = ",
+        );
+        repo.replace("api/app.py", "def load", "@breaker\ndef load");
+        repo.replace("compose.yaml", "./api", &format!("./api, deploy: {{replicas: {replicas}}}"));
+        repo.write("stormlint.toml", format!("[[clients]]\nname = 'app'\nto = 'api'\nattempts = {requests}"));
+        assert_eq!(simulate(&repo, "--from app --fault 503 --once")["configured"]["requests"], expected);
+        assert_eq!(repo.json(&["trace", "--from=app", "--to=payments", "--fault=503"])["attempts"], expected);
+    }
+}
+
+#[test]
 fn one_request_agrees_with_trace() {
     common::check_each_case(|repo, expect| {
         let differs = |row: &Value| {

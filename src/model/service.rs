@@ -88,6 +88,11 @@ impl Service {
             _ => &self.processes,
         }
     }
+
+    /// The processes of all replicas. What isn't known counts as one.
+    pub fn copies(&self) -> u32 {
+        self.replicas.get().unwrap_or(1).saturating_mul(self.worker_processes().get().unwrap_or(1)).max(1)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -33,10 +33,9 @@ impl Guards {
 
     /// Requests go to a service's processes in turn, and each process has breakers of its own.
     pub fn next_copy(&mut self, id: ServiceId, service: &Service) -> u32 {
-        let copies = service.replicas.get().unwrap_or(1).saturating_mul(service.worker_processes().get().unwrap_or(1));
         let visits = self.visits.entry(id).or_default();
         *visits += 1;
-        *visits % copies.max(1)
+        *visits % service.copies()
     }
 
     /// Knuth's MMIX generator, so that a seed means the same in every release.

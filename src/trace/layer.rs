@@ -109,14 +109,13 @@ impl<'g> Tracer<'g> {
         })
     }
 
-    /// What a breaker has seen during its service's earlier requests too, if those are spread evenly over the copies.
+    /// What a breaker has seen during its service's earlier requests too, if those go to the copies in turn.
     fn earlier_failures(&mut self, breaker: Span, cursor: &mut Cursor) -> u32 {
-        let service = self.graph.service(cursor.service);
-        let copies =
-            service.replicas.get().unwrap_or(1).saturating_mul(service.worker_processes().get().unwrap_or(1)).max(1);
+        let copies = self.graph.service(cursor.service).copies();
         cursor.load.inexact |= !self.remembers();
         self.memory_uses += u32::from(self.remembers());
-        if self.remembers() { self.memory.breaker_failures(breaker, cursor.service) / copies } else { 0 }
+        let is_new = !cursor.breakers.contains(&breaker);
+        if self.remembers() { self.memory.breaker_failures(breaker, cursor.service, copies, is_new) } else { 0 }
     }
 
     /// Repeats the latest try where it can, so that nested layers cost the sum of their counts, not the product.
@@ -154,8 +153,9 @@ impl<'g> Tracer<'g> {
         tries.times_out(cursor, try_ends);
         let raised = cursor.flow.raised();
         if let Some(breaker) = breaker.filter(|breaker| breaker.on.takes(cursor.outcome, raised)) {
+            let copies = self.graph.service(cursor.service).copies();
+            self.memory.note_breaker(breaker.span, cursor.service, copies, !cursor.breakers.contains(&breaker.span));
             cursor.breakers.push(breaker.span);
-            self.memory.note_breaker(breaker.span, cursor.service);
         }
         std::mem::take(&mut cursor.load)
     }

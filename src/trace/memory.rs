@@ -1,13 +1,14 @@
 //! What lasts from one request to the next: servers that a proxy has marked as failed, and what breakers have seen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use crate::model::{FailureMemory, Outcome, Seconds, ServiceId, Span};
 
 #[derive(Clone, Default)]
 pub struct Memory {
     failures: Vec<(Span, u32, Seconds)>,
-    breakers: BTreeMap<(Span, ServiceId), u32>,
+    /// The failures that each copy of a breaker has seen. The copy that had the latest request is last.
+    breakers: BTreeMap<(Span, ServiceId), VecDeque<u32>>,
 }
 
 impl Memory {
@@ -21,12 +22,22 @@ impl Memory {
         })
     }
 
-    pub fn breaker_failures(&self, breaker: Span, service: ServiceId) -> u32 {
-        self.breakers.get(&(breaker, service)).copied().unwrap_or(0)
+    /// What the copy that has this request has seen, where requests go to `copies` in turn.
+    pub fn breaker_failures(&self, breaker: Span, service: ServiceId, copies: u32, is_new_request: bool) -> u32 {
+        let Some(seen) = self.breakers.get(&(breaker, service)) else { return 0 };
+        let next = seen.front().filter(|_| seen.len() >= copies as usize);
+        (if is_new_request { next } else { seen.back() }).copied().unwrap_or(0)
     }
 
-    pub fn note_breaker(&mut self, breaker: Span, service: ServiceId) {
-        *self.breakers.entry((breaker, service)).or_default() += 1;
+    pub fn note_breaker(&mut self, breaker: Span, service: ServiceId, copies: u32, is_new_request: bool) {
+        let failures = self.breaker_failures(breaker, service, copies, is_new_request) + 1;
+        let seen = self.breakers.entry((breaker, service)).or_default();
+        if !is_new_request {
+            seen.pop_back();
+        } else if seen.len() >= copies as usize {
+            seen.pop_front();
+        }
+        seen.push_back(failures);
     }
 
     /// Marks the server, if this end of a try counts against it.
