@@ -26,7 +26,7 @@ mod trace;
 
 pub use cli::run;
 
-/// Lints a tree in memory with every rule on, and gives the pretty report. For the targets in `fuzz/`.
+/// Lints a tree in memory with every rule on, and gives the pretty report. For the targets in `.fuzz/`.
 #[cfg(fuzzing)]
 pub fn lint_in_memory(tree: &[(&str, &[u8])]) -> Result<String, String> {
     let contents = tree.iter().map(|(path, bytes)| (path.to_string(), files::Storage::Memory(bytes.to_vec())));
