@@ -46,6 +46,11 @@ pub trait Language: Sync {
     /// Whether a file that no entry leads to may still be loaded by the running service.
     fn may_be_loaded(&self, scan: &Scan, file: FileId) -> bool;
 
+    /// Whether a function of this file that nothing known calls may still run in the service.
+    fn may_be_called(&self, _scan: &Scan, _file: FileId) -> bool {
+        true
+    }
+
     /// The file that an import names; for a package, any of its files. `None` is a library.
     fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId>;
 

@@ -158,6 +158,8 @@ pub struct Program<'a> {
     pub members: Vec<FileId>,
     /// The members that use a modelled library, or lead to a file that does. Only these are run unasked.
     pub relevant: Vec<FileId>,
+    /// The relevant files whose functions are read even if nothing known calls them.
+    pub swept: Vec<FileId>,
     /// It is too large to be evaluated for every variant and every set of arguments.
     pub is_large: bool,
 }
@@ -174,9 +176,9 @@ impl<'a> Program<'a> {
             steps_to: FxHashMap::default(),
             members: Vec::new(),
         };
-        let (members, relevant, is_large) = Default::default();
+        let (members, relevant, swept, is_large) = Default::default();
         let mut program =
-            Self { language, scan, commands: vec![command], entries: entries.clone(), members, relevant, is_large };
+            Self { language, scan, commands: vec![command], entries: entries.clone(), members, relevant, swept, is_large };
         program.commands[0].steps_to = program.include(entries, known);
         program
     }
@@ -253,5 +255,6 @@ impl<'a> Program<'a> {
             }
         }
         self.relevant = self.members.iter().copied().filter(|file| relevant.contains(file)).collect();
+        self.swept = self.relevant.par_iter().copied().filter(|file| self.language.may_be_called(&self.scan, *file)).collect();
     }
 }

@@ -167,14 +167,14 @@ impl<'a> Evaluator<'a> {
     /// Queues a function for the sweep. Returns whether this is its first definition.
     pub(super) fn note_defined(&mut self, closure: &Rc<Closure<'a>>, decorated: &Value<'a>) -> bool {
         let is_first = self.sweep.seen.insert(closure.function.span);
-        if is_first && closure.function.body.is_some() && self.is_relevant(closure.function.span) {
+        if is_first && closure.function.body.is_some() && self.is_swept(closure.function.span) {
             self.sweep.defined.push_back((closure.clone(), decorated.clone()));
         }
         is_first
     }
 
-    fn is_relevant(&self, span: Span) -> bool {
-        self.program.relevant.binary_search(&span.file).is_ok()
+    fn is_swept(&self, span: Span) -> bool {
+        self.program.swept.binary_search(&span.file).is_ok()
     }
 
     pub(super) fn note_reached(&mut self, function: &Function) {
@@ -199,7 +199,7 @@ impl<'a> Evaluator<'a> {
             && !mode.quiet
             && !mode.replaying
             && self.flow.fuel > 0
-            && self.is_relevant(scope.span());
+            && self.is_swept(scope.span());
         if is_new && self.sweep.queued.insert(statements.as_ptr() as usize) {
             let (this, symbol) = (self.frame().this.clone(), self.frame().symbol.clone());
             let at_start = mode.starting || (mode.switched_off && self.sweep.at_start);

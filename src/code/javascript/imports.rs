@@ -152,15 +152,21 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
     words.filter_map(|word| named(if word == "." { main.unwrap_or("index") } else { word })).collect()
 }
 
+pub fn looks_like_browser_code(scan: &Scan, file: FileId) -> bool {
+    static BROWSER: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?-u)[\s(!=]window\.[a-z]\w+[.(\s]|document\.(?:createElement|querySelector|getElement|body|add)|localStorage|HTML\w*Element|(?:Clipboard|Drag|Mouse|Keyboard)Event|clipboardData|FileReader";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    matches!(path::extension(scan.files.path(file)), "jsx" | "tsx") || BROWSER.is_match(scan.files.text(file))
+}
+
 pub fn may_run_on_server(scan: &Scan, file: FileId) -> bool {
     let (relative, text) = (scan.relative(file), scan.files.text(file));
     if uses(scan, &["next"]) {
         return text[..text.floor_char_boundary(400)].contains("use server");
     }
     let is_web_page = uses(scan, BROWSER_PACKAGES) && !uses(scan, SERVER_PACKAGES) && entries(scan).is_empty();
-    let in_browser = path::parent(relative).split('/').any(|folder| BROWSER_FOLDERS.contains(&folder))
-        || matches!(path::extension(relative), "jsx" | "tsx")
-        || ["window.", "document.", "localStorage"].iter().any(|word| text.contains(word));
+    let in_browser = path::parent(relative).split('/').any(|folder| BROWSER_FOLDERS.contains(&folder)) || looks_like_browser_code(scan, file);
     let is_tool = relative.contains(".config.") || path::file_name(relative).starts_with('.') || text.starts_with("#!");
     !is_web_page && !in_browser && !is_tool
 }

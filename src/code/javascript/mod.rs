@@ -66,6 +66,10 @@ impl Language for JavaScript {
         imports::may_run_on_server(scan, file)
     }
 
+    fn may_be_called(&self, scan: &Scan, file: FileId) -> bool {
+        !imports::looks_like_browser_code(scan, file)
+    }
+
     fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {
         imports::resolve(scan, from, specifier)
     }

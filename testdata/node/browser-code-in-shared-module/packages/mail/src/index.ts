@@ -1,0 +1,1 @@
+export const send = (body: unknown) => fetch("http://mailer/send", { method: "PUT", body: JSON.stringify(body) });

@@ -1,0 +1,6 @@
+services:
+  sync:
+    build: .
+    command: node worker.js
+  redis:
+    image: redis:7

@@ -1,0 +1,7 @@
+services:
+  web:
+    build: ./web
+  orders:
+    build: ./orders
+  stock:
+    image: example/stock:1

@@ -1,0 +1,63 @@
+//! A large program is evaluated once, and each variant still gets its own addresses and numbers.
+
+mod common;
+
+use common::{Repo, rows};
+
+const APP: &str = "import os
+import requests
+from celery import shared_task
+from flask import Flask
+from tenacity import retry, stop_after_attempt
+import filler
+
+app = Flask(__name__)
+
+@retry(stop=stop_after_attempt(int(os.getenv('RETRIES', '2'))))
+def fetch():
+    return requests.get(os.getenv('STOCK_URL', 'http://stock'), timeout=1)
+
+@app.get('/')
+def page():
+    return fetch().json()
+
+@shared_task
+def mail():
+    requests.put('http://mailer/send', timeout=1)
+";
+
+fn compose(environment: &str) -> String {
+    format!(
+        "services:\n  api: {{build: ./api, command: gunicorn app:app, environment: {environment}}}\n  \
+         worker: {{build: ./api, command: celery -A app worker}}\n  stock: {{image: a/stock}}\n  \
+         depot: {{image: a/depot}}\n  mailer: {{image: a/mailer}}\n"
+    )
+}
+
+fn repo(filler_functions: usize) -> Repo {
+    let filler: String = (0..filler_functions).map(|n| format!("def total_{n}(rows):\n    return sum(rows) + {n}\n")).collect();
+    Repo::with(&[
+        ("api/app.py", APP),
+        ("api/filler.py", &filler),
+        ("compose.yaml", &compose("{}")),
+        ("compose.prod.yaml", &compose("{RETRIES: 5, STOCK_URL: 'http://depot'}")),
+    ])
+}
+
+#[test]
+fn each_variant_keeps_its_own_count_and_target_at_any_size() {
+    for repo in [repo(1), repo(9000)] {
+        let attempts = |variant: &str, to: &str| {
+            repo.json(&["trace", "--variant", variant, "--from", "api", "--to", to, "--fault", "reset"])["attempts"].clone()
+        };
+        assert_eq!([attempts("compose", "stock"), attempts("compose", "depot")], [2, 0]);
+        assert_eq!([attempts("compose:prod", "stock"), attempts("compose:prod", "depot")], [0, 5]);
+    }
+}
+
+#[test]
+fn a_worker_gets_the_jobs_and_the_server_the_routes() {
+    let graph = repo(9000).json(&["graph", "--variant", "compose"]);
+    let edges: Vec<_> = rows(&graph, "calls").iter().map(|call| format!("{} {}", call["from"], call["to"]).replace('"', "")).collect();
+    assert_eq!(edges, ["api stock", "worker mailer"]);
+}
