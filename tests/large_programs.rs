@@ -35,7 +35,8 @@ fn compose(environment: &str) -> String {
 }
 
 fn repo(filler_functions: usize) -> Repo {
-    let filler: String = (0..filler_functions).map(|n| format!("def total_{n}(rows):\n    return sum(rows) + {n}\n")).collect();
+    let filler: String =
+        (0..filler_functions).map(|n| format!("def total_{n}(rows):\n    return sum(rows) + {n}\n")).collect();
     Repo::with(&[
         ("api/app.py", APP),
         ("api/filler.py", &filler),
@@ -48,7 +49,8 @@ fn repo(filler_functions: usize) -> Repo {
 fn each_variant_keeps_its_own_count_and_target_at_any_size() {
     for repo in [repo(1), repo(9000)] {
         let attempts = |variant: &str, to: &str| {
-            repo.json(&["trace", "--variant", variant, "--from", "api", "--to", to, "--fault", "reset"])["attempts"].clone()
+            repo.json(&["trace", "--variant", variant, "--from", "api", "--to", to, "--fault", "reset"])["attempts"]
+                .clone()
         };
         assert_eq!([attempts("compose", "stock"), attempts("compose", "depot")], [2, 0]);
         assert_eq!([attempts("compose:prod", "stock"), attempts("compose:prod", "depot")], [0, 5]);
@@ -58,6 +60,7 @@ fn each_variant_keeps_its_own_count_and_target_at_any_size() {
 #[test]
 fn a_worker_gets_the_jobs_and_the_server_the_routes() {
     let graph = repo(9000).json(&["graph", "--variant", "compose"]);
-    let edges: Vec<_> = rows(&graph, "calls").iter().map(|call| format!("{} {}", call["from"], call["to"]).replace('"', "")).collect();
+    let edges: Vec<_> =
+        rows(&graph, "calls").iter().map(|call| format!("{} {}", call["from"], call["to"]).replace('"', "")).collect();
     assert_eq!(edges, ["api stock", "worker mailer"]);
 }

@@ -177,8 +177,16 @@ impl<'a> Program<'a> {
             members: Vec::new(),
         };
         let (members, relevant, swept, is_large) = Default::default();
-        let mut program =
-            Self { language, scan, commands: vec![command], entries: entries.clone(), members, relevant, swept, is_large };
+        let mut program = Self {
+            language,
+            scan,
+            commands: vec![command],
+            entries: entries.clone(),
+            members,
+            relevant,
+            swept,
+            is_large,
+        };
         program.commands[0].steps_to = program.include(entries, known);
         program
     }
@@ -255,6 +263,7 @@ impl<'a> Program<'a> {
             }
         }
         self.relevant = self.members.iter().copied().filter(|file| relevant.contains(file)).collect();
-        self.swept = self.relevant.par_iter().copied().filter(|file| self.language.may_be_called(&self.scan, *file)).collect();
+        self.swept =
+            self.relevant.par_iter().copied().filter(|file| self.language.may_be_called(&self.scan, *file)).collect();
     }
 }

@@ -13,9 +13,6 @@ const TEST_FOLDERS: &[&str] = &[
     "e2e",
     "cypress",
     "playwright",
-    "integration-tests",
-    "integration_tests",
-    "e2e-tests",
     "integrationTest",
     "androidTest",
     "testFixtures",
@@ -41,7 +38,11 @@ const GENERATED_ENDINGS: &[&str] = &[
 /// Test code, or a deployment made for tests.
 pub fn is_test(file: &str) -> bool {
     let in_test_folder = path::parent(file).split('/').any(|folder| {
-        TEST_FOLDERS.contains(&folder) || folder.ends_with("Tests") || folder.ends_with(".Test") || folder == "UITest"
+        TEST_FOLDERS.contains(&folder)
+            || ["_tests", "-tests", "_e2e", "-e2e"].iter().any(|ending| folder.ends_with(ending))
+            || folder.ends_with("Tests")
+            || folder.ends_with(".Test")
+            || folder == "UITest"
     });
     let name = path::file_name(file);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);

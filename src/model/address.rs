@@ -33,7 +33,9 @@ impl Address {
         let (host, port) = server.split_once(':').unwrap_or((server, ""));
         // A hole straight after the server starts a path that can't be read.
         let open_ended = scheme.is_some() && server.ends_with(HOLE) && server.len() > HOLE.len_utf8();
-        let is_whole_name = open_ended && host.trim_end_matches(HOLE).ends_with(char::is_alphanumeric) && (path.is_empty() || !host.contains('.') || !port.is_empty());
+        let is_whole_name = open_ended
+            && host.trim_end_matches(HOLE).ends_with(char::is_alphanumeric)
+            && (path.is_empty() || !host.contains('.') || !port.is_empty());
         let host = if is_whole_name { host.trim_end_matches(HOLE) } else { host }.trim_end_matches('.');
         let is_name = |letter: char| letter.is_ascii_alphanumeric() || "-._".contains(letter);
         Self {

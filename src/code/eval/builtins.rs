@@ -190,10 +190,10 @@ impl<'a> Evaluator<'a> {
     pub fn parsed_json(&mut self, text: &Value<'a>, span: Span) -> Value<'a> {
         let Value::Text(written) = text.likeliest() else { return text.clone() };
         serde_json::from_str(&written.text)
-            .map_or(Value::Unknown, |json| self.from_json(&json, written.from.unwrap_or(span)))
+            .map_or(Value::Unknown, |json| self.value_of_json(&json, written.from.unwrap_or(span)))
     }
 
-    fn from_json(&mut self, json: &serde_json::Value, span: Span) -> Value<'a> {
+    fn value_of_json(&mut self, json: &serde_json::Value, span: Span) -> Value<'a> {
         use serde_json::Value as Json;
         match json {
             Json::Null => Value::Null,
@@ -201,14 +201,14 @@ impl<'a> Evaluator<'a> {
             Json::Number(number) => number.as_f64().map_or(Value::Unknown, Value::number),
             Json::String(text) => Value::text(text),
             Json::Array(items) => {
-                let items = items.iter().map(|item| self.from_json(item, span)).collect();
+                let items = items.iter().map(|item| self.value_of_json(item, span)).collect();
                 self.list(items, span)
             }
             Json::Object(fields) => {
                 let record = self.make(Shape::Record, span);
                 fields
                     .iter()
-                    .for_each(|(name, field)| drop(record.put(name.clone(), self.from_json(field, span), span)));
+                    .for_each(|(name, field)| drop(record.put(name.clone(), self.value_of_json(field, span), span)));
                 record.value()
             }
         }

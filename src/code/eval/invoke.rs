@@ -7,7 +7,7 @@ use super::value::Closure;
 use super::{Arguments, Evaluator, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::library::Slot;
-use crate::model::{Outcomes, Span};
+use crate::model::{GapKind, Outcomes, Span};
 
 /// Calls nested deeper than this are unknown.
 const DEEPEST_CALL: usize = 24;
@@ -266,6 +266,17 @@ impl<'a> Evaluator<'a> {
         self.bind_parameters(function, arguments);
         self.run(body);
         self.return_with(if self.flow.fuel == 0 { Value::Unknown } else { Value::Missing });
+        if self.flow.fuel == 0
+            && self.flow.frames.len() == 2
+            && !self.flow.mode.sure_calls_only
+            && !self.flow.mode.quiet
+        {
+            self.gaps().add(
+                GapKind::Language,
+                function.head,
+                format!("{} takes too many steps to be read to its end", closure.symbol),
+            );
+        }
         self.judge_signs();
         let Some(frame) = self.flow.frames.pop() else { unreachable!("it was pushed above") };
         self.flow.live = frame.returns.iter().fold(Outcomes::NONE, |live, (on, _)| live | *on);

@@ -22,7 +22,7 @@ impl<'a> Evaluator<'a> {
         if let Some(value) = holder.and_then(|scope| self.field(&scope, name)) {
             return value;
         }
-        let found = self.language.find(self, name, span.file).or_else(|| self.from_wildcards(span.file, name, 0));
+        let found = self.language.find(self, name, span.file).or_else(|| self.in_wildcards(span.file, name, 0));
         found.unwrap_or_else(|| self.library_value(name))
     }
 
@@ -172,7 +172,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A name that one of the file's wildcard imports brings in.
-    pub(super) fn from_wildcards(&mut self, file: FileId, name: &str, depth: u32) -> Option<Value<'a>> {
+    pub(super) fn in_wildcards(&mut self, file: FileId, name: &str, depth: u32) -> Option<Value<'a>> {
         self.module(file).filter(|_| depth < 4)?.wildcards.iter().find_map(|specifier| {
             match self.import(file, specifier) {
                 Value::Named(package) => {
@@ -180,7 +180,7 @@ impl<'a> Evaluator<'a> {
                     self.catalog.knows(&qualified).then(|| self.library_value(&qualified))
                 }
                 Value::Object(module) => {
-                    self.field(&module, name).or_else(|| self.from_wildcards(module.file()?, name, depth + 1))
+                    self.field(&module, name).or_else(|| self.in_wildcards(module.file()?, name, depth + 1))
                 }
                 _ => None,
             }

@@ -173,7 +173,7 @@ impl<'a> Evaluator<'a> {
         {
             return vec![Held { slot, value: Value::Unknown, span: Some(object.span()), scale: 1.0 }];
         }
-        let from_environment = self.from_environment(object, kind, slot);
+        let from_environment = self.in_environment(object, kind, slot);
         from_environment
             .or(implied.into_iter().next_back())
             .or_else(|| self.default_of(object, kind, slot))
@@ -181,7 +181,7 @@ impl<'a> Evaluator<'a> {
             .collect()
     }
 
-    fn from_environment(&mut self, object: &Handle<'a>, kind: &'a Type, slot: Slot) -> Option<Held<'a>> {
+    fn in_environment(&mut self, object: &Handle<'a>, kind: &'a Type, slot: Slot) -> Option<Held<'a>> {
         let selector = self.catalog.lineage(kind).find_map(|kind| kind.env.get(&slot))?;
         selector.paths.iter().find_map(|path| {
             // A file that the repository lacks could set it, but that is too rare to doubt every default for.

@@ -11,7 +11,8 @@ use crate::model::{FileId, Host, Service, Setting, Source, Span, Variant};
 
 const CODE_EXTENSIONS: &[&str] =
     &["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "go", "java", "kt", "cs", "rb", "php", "rs", "ex"];
-const ASIDE_FOLDERS: &[&str] = &["example", "examples", "sample", "samples", "doc", "docs", "templates", "benchmarks"];
+const ASIDE_FOLDERS: &[&str] =
+    &["example", "examples", "sample", "samples", "doc", "docs", "templates", "benchmarks", "tools", "scripts", "hack"];
 
 struct Package {
     file: FileId,
