@@ -130,7 +130,7 @@ impl<'a> Evaluator<'a> {
             return Some(promoted);
         }
         Some(self.settled(object, name, Value::Missing))
-            .filter(|value| !value.is_nothing() && !(object.is_library() && value.is_opaque()))
+            .filter(|value| !(value.is_nothing() || object.is_library() && value.is_opaque()))
     }
 
     fn bound_to(&mut self, member: Value<'a>, object: &Handle<'a>, span: Span) -> Value<'a> {

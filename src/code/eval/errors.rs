@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
             Value::Named(name) | Value::Made(name) => vec![name.to_string()],
             Value::Object(object) => {
                 let class = object.class().or(object.definition().map(|_| object.clone()));
-                let classes = class.iter().flat_map(|class| self.ancestry(class)).flat_map(|class| match class {
+                let classes = class.iter().flat_map(|class| self.ancestry(class)).filter_map(|class| match class {
                     Value::Object(class) => class.definition().map(|definition| definition.name.to_string()),
                     Value::Named(name) => Some(name.to_string()),
                     _ => None,

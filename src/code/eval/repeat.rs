@@ -58,6 +58,7 @@ impl<'a> Evaluator<'a> {
         let most = counted.attempts.unwrap_or(UNLIMITED);
         retry.fewer = counted.stops.into_iter().filter(|(_, attempts)| *attempts < most).collect();
         retry.doubtful = doubtful;
+        retry.reconnects = waits_until_ready(&self.symbol());
         retry.backoff = backoff(&counted.sleeps, most);
         let mut layer = Layer::new(LayerKind::Loop, "a retry loop", span, self.symbol());
         layer.advice = std::sync::Arc::new(crate::model::Advice {
@@ -99,6 +100,12 @@ impl<'a> Evaluator<'a> {
         counted.attempts = (self.flow.fuel > 0).then_some(rounds);
         counted
     }
+}
+
+/// A function named so tries until a service is up, as a connection loop does.
+fn waits_until_ready(symbol: &str) -> bool {
+    let name = crate::code::library::last_part(symbol).replace('_', "").to_ascii_lowercase();
+    ["waitfor", "waituntil", "poll"].iter().any(|start| name.starts_with(start)) || name.ends_with("ready")
 }
 
 fn same_tests(tests: &[(f64, f64)], earlier: &[(f64, f64)]) -> bool {

@@ -169,7 +169,9 @@ pub fn may_run_on_server(scan: &Scan, file: FileId) -> bool {
     let in_browser = path::parent(relative).split('/').any(|folder| BROWSER_FOLDERS.contains(&folder))
         || looks_like_browser_code(scan, file);
     let is_tool = relative.contains(".config.") || path::file_name(relative).starts_with('.') || text.starts_with("#!");
-    !is_web_page && !in_browser && !is_tool
+    // Nothing can load a file for what it exports if it exports nothing.
+    let is_script = !text.contains("export") && !entries(scan).is_empty();
+    !is_web_page && !in_browser && !is_tool && !is_script
 }
 
 pub fn version(scan: &Scan, package: &str) -> Option<Version> {

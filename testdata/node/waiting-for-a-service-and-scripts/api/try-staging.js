@@ -1,0 +1,1 @@
+console.log(await fetch("https://staging.example.com/"));

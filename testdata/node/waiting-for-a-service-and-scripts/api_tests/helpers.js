@@ -1,0 +1,1 @@
+export const health = () => fetch("http://localhost:3000/health");
