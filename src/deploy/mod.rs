@@ -12,6 +12,8 @@ mod rendered;
 mod scripts;
 mod source;
 
+pub use source::applied_scripts;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;

@@ -28,7 +28,9 @@ pub fn declared_type<'a>(evaluator: &mut Evaluator<'a>, name: &str, from: FileId
     let declaring = projects(evaluator)?.types.get(name)?;
     let is_part = |file: &&FileId| files.text(**file).contains(&format!("partial class {name}"));
     let closeness = |file: &&FileId| {
-        files.path(**file).split('/').zip(files.path(from).split('/')).take_while(|(a, b)| a == b).count()
+        let folders = || files.path(**file).split('/');
+        let shared = folders().zip(files.path(from).split('/')).take_while(|(a, b)| a == b).count();
+        (shared, std::cmp::Reverse(folders().count()))
     };
     let file = match (part_of, declaring.iter().rev().max_by_key(closeness)?) {
         (Some(_), _) => declaring.iter().filter(is_part).find(|file| **file > from)?,

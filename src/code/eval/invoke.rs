@@ -7,7 +7,7 @@ use super::value::Closure;
 use super::{Arguments, Evaluator, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::library::Slot;
-use crate::model::{GapKind, Outcomes, Span};
+use crate::model::{Body, GapKind, Outcomes, Protocol, Span};
 
 /// Calls nested deeper than this are unknown.
 const DEEPEST_CALL: usize = 24;
@@ -225,25 +225,28 @@ impl<'a> Evaluator<'a> {
         let (start, entered) = (self.mark(), self.tick());
         let (value, round, mut again) = self.pass(closure, this, body, arguments);
         let live = self.flow.live;
-        let body = if Self::is_retry(&round) {
-            self.push_frame(closure.scope.clone(), closure.symbol.clone());
-            let retry = self.retry_of(
-                round,
-                (start, entered),
-                (closure.function.head, Bound::default()),
-                |evaluator, alive| {
-                    evaluator.flow.live = alive | Outcomes::OK;
-                    let (_, round, next) = evaluator.pass(closure, this, body, std::mem::take(&mut again));
-                    again = next;
-                    round
-                },
-            );
-            self.flow.frames.pop();
-            self.flow.live = live;
-            retry
-        } else {
-            round.body
-        };
+        // With no wait and only guessed calls, nothing says that it calls itself because one failed.
+        let is_known_call = |step: &Body| matches!(step, Body::Call(call) if call.protocol != Protocol::Opaque);
+        let body =
+            if Self::is_retry(&round) && (self.flow.sleeps.len() > start.sleeps || round.body.any(&is_known_call)) {
+                self.push_frame(closure.scope.clone(), closure.symbol.clone());
+                let retry = self.retry_of(
+                    round,
+                    (start, entered),
+                    (closure.function.head, Bound::default()),
+                    |evaluator, alive| {
+                        evaluator.flow.live = alive | Outcomes::OK;
+                        let (_, round, next) = evaluator.pass(closure, this, body, std::mem::take(&mut again));
+                        again = next;
+                        round
+                    },
+                );
+                self.flow.frames.pop();
+                self.flow.live = live;
+                retry
+            } else {
+                round.body
+            };
         let body = self.hoist_deadlines(body, entered);
         self.emit(body);
         value

@@ -81,9 +81,11 @@ impl Build {
                 find(files, above, "settings.gradle").or(find(files, above, "settings.gradle.kts")).is_some()
             });
             let root = root.unwrap_or(folder);
-            needed.extend(
-                self.add_gradle(files, script, root).iter().filter_map(|module| module_folder(files, root, module)),
-            );
+            for script in [script].into_iter().chain(crate::deploy::applied_scripts(script, files)) {
+                needed.extend(
+                    self.add_gradle(files, script, root).iter().filter_map(|module| module_folder(files, root, module)),
+                );
+            }
             gradle_script(files, root)
                 .filter(|shared| *shared != script)
                 .into_iter()
@@ -140,7 +142,7 @@ impl Build {
     /// Returns the folders of the projects that it depends on.
     fn add_gradle(&mut self, files: &Files, file: FileId, root: &str) -> Vec<String> {
         static DEPENDENCY: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"(?-u)["'][\w.-]+:([\w.-]+)(?::([\w.${}-]+))?["']|name *[:=] *["']([\w.-]+)|libs\.([\w.]+)|project\( *["']:([\w:-]+)"#).expect("a valid pattern")
+            Regex::new(r#"(?-u)["'][\w.-]+:([\w.-]+)(?::([\w.${}-]+))?["']|name *[:=] *["']([\w.-]+)|libs\.([\w.]+)|project\( *(?:path *[:=] *)?["']:([\w:-]+)"#).expect("a valid pattern")
         });
         self.is_found = true;
         let (mut modules, mut offset) = (Vec::new(), 0);

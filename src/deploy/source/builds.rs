@@ -1,4 +1,4 @@
-//! The images that Skaffold, Tilt and `docker build` make.
+//! The images that Skaffold, Tilt, Jib and `docker build` make.
 
 use std::sync::LazyLock;
 
@@ -16,15 +16,21 @@ static ARGUMENT: LazyLock<Regex> =
 
 /// Each image with its build, the surest evidence first.
 pub fn declared(scripts: &[Line], files: &Files, gaps: &Gaps) -> Vec<(String, Build)> {
-    let (mut builds, mut by_tilt) = (Vec::new(), Vec::new());
+    let (mut builds, mut by_tilt, mut by_jib) = (Vec::new(), Vec::new(), Vec::new());
     for (file, name) in files.all() {
         match path::file_name(name) {
             "skaffold.yaml" | "skaffold.yml" if !files::is_test(name) => builds.extend(skaffold(file, files, gaps)),
             "Tiltfile" if !files::is_test(name) => by_tilt.extend(tilt(file, files)),
+            "build.gradle" | "build.gradle.kts" if !files::is_test(name) => by_jib.extend(jib(file, files)),
             _ => {}
         }
     }
-    builds.into_iter().chain(by_tilt).chain(scripts.iter().flat_map(|line| docker_build(line, files))).collect()
+    builds
+        .into_iter()
+        .chain(by_tilt)
+        .chain(by_jib)
+        .chain(scripts.iter().flat_map(|line| docker_build(line, files)))
+        .collect()
 }
 
 fn skaffold(file: FileId, files: &Files, gaps: &Gaps) -> Vec<(String, Build)> {
@@ -41,6 +47,14 @@ fn skaffold(file: FileId, files: &Files, gaps: &Gaps) -> Vec<(String, Build)> {
     let documents = yaml::read(file, files, gaps);
     let sections = documents.iter().chain(documents.iter().flat_map(|document| document.items_at("profiles")));
     sections.flat_map(|section| section.items_at("build.artifacts")).filter_map(build).collect()
+}
+
+fn jib(file: FileId, files: &Files) -> Option<(String, Build)> {
+    static IMAGE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)\bto(?:\s*\{\s*|\.)image\s*=\s*["']([\w./-]+)"#).expect("the pattern is valid")
+    });
+    let image = IMAGE.captures(files.text(file).split_once("jib")?.1)?[1].to_string();
+    Some((image, Build::new(path::parent(files.path(file)).into(), None, files)))
 }
 
 fn tilt(file: FileId, files: &Files) -> Vec<(String, Build)> {

@@ -1,6 +1,7 @@
 //! What a package manifest says about its package's place in the repository.
 
-use crate::files::path;
+use crate::files::{Files, path};
+use crate::model::FileId;
 
 /// Marks of a .NET project that only starts, tests or measures the projects that it refers to.
 const HARNESSES: &[&str] = &[
@@ -55,12 +56,15 @@ pub fn read(file: &str, text: &str) -> Manifest {
         }),
         "build.gradle" | "build.gradle.kts" => Some(Manifest {
             name: Some(path::file_name(path::parent(file)).into()).filter(|name: &String| !name.is_empty()),
-            needs: quoted_after(text, "project(")
-                .filter_map(|path| path.rsplit(':').next())
-                // A settings script may put the product's name in front of each folder's.
-                .flat_map(|name| [name].into_iter().chain(name.split_once('-').map(|(_, rest)| rest)))
-                .map(String::from)
-                .collect(),
+            needs: (text
+                .lines()
+                .filter(|line| !["test", "compileOnly"].iter().any(|word| line.trim_start().starts_with(word))))
+            .flat_map(|line| quoted_after(line, "project("))
+            .filter_map(|path| path.rsplit(':').next())
+            // A settings script may put the product's name in front of each folder's.
+            .flat_map(|name| [name].into_iter().chain(name.split_once('-').map(|(_, rest)| rest)))
+            .map(String::from)
+            .collect(),
             is_workspace: false,
         }),
         name if name.ends_with(".csproj") && HARNESSES.iter().any(|mark| text.contains(mark)) => {
@@ -77,6 +81,12 @@ pub fn read(file: &str, text: &str) -> Manifest {
         }),
     }
     .unwrap_or_default()
+}
+
+/// The scripts that a Gradle script takes in by `apply from`.
+pub fn applied_scripts(file: FileId, files: &Files) -> impl Iterator<Item = FileId> {
+    let names = quoted_after(files.text(file), "apply from");
+    names.filter_map(move |name| files.find(&path::join(path::parent(files.path(file)), name)?))
 }
 
 fn quoted_after<'a>(text: &'a str, start: &'a str) -> impl Iterator<Item = &'a str> {

@@ -16,6 +16,7 @@ use super::scripts::Line;
 use super::{Deployment, Plan, images};
 use crate::files::{self, Files, path};
 use crate::model::{GapKind, Gaps, HOLE, Service, ServiceKind, Source};
+pub use manifest::applied_scripts;
 use packages::Packages;
 
 pub struct Sources<'a> {

@@ -35,8 +35,11 @@ impl<'a> Packages<'a> {
             found.filter(|(.., file)| is_own(files.path(*file)) && !is_plain_module(*file, files)).collect();
         found.sort();
         found.dedup_by_key(|(folder, ..)| *folder);
-        let read =
-            |file| Package { file, manifest: manifest::read(files.path(file), files.text(file)), needs: Vec::new() };
+        let read = |file| Package {
+            file,
+            manifest: manifest::read(files.path(file), &with_applied_scripts(file, files)),
+            needs: Vec::new(),
+        };
         let mut by_folder: BTreeMap<_, _> =
             found.into_par_iter().map(|(folder, _, file)| (folder, read(file))).collect();
         let key = |package: &Package, name: &str| (path::extension(files.path(package.file)), name.to_string());
@@ -52,7 +55,13 @@ impl<'a> Packages<'a> {
         }
         // One that has an image of its own is a program, though an all-in-one build may depend on it.
         let has = |folder: &str, name| path::join(folder, name).and_then(|file| files.find(&file)).is_some();
-        libraries.retain(|folder| !has(folder, "Dockerfile") && !has(folder, "src/main/docker/Dockerfile"));
+        let is_web_program = |folder: &str| {
+            has(folder, "Program.cs")
+                && by_folder.get(folder).is_some_and(|own| files.text(own.file).contains("Sdk.Web"))
+        };
+        libraries.retain(|folder| {
+            !has(folder, "Dockerfile") && !has(folder, "src/main/docker/Dockerfile") && !is_web_program(folder)
+        });
         Self { files, by_folder, libraries }
     }
 
@@ -153,6 +162,12 @@ pub fn is_aside(folder: &str) -> bool {
 /// Whether `path` is a file of code, or a folder with one.
 pub fn holds_code(files: &Files, path: &str) -> bool {
     is_code(path) && files.find(path).is_some() || files.under(path).any(|(_, file)| is_code(file))
+}
+
+/// A manifest's text, with that of the Gradle scripts that it applies.
+fn with_applied_scripts(file: FileId, files: &Files) -> String {
+    let applied = manifest::applied_scripts(file, files).map(|script| files.text(script));
+    [files.text(file)].into_iter().chain(applied).collect::<Vec<_>>().join("\n")
 }
 
 fn is_plain_module(file: FileId, files: &Files) -> bool {

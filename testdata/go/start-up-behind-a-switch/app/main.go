@@ -1,9 +1,12 @@
 package main
 
 import (
+	"math/rand"
 	"net/http"
 	"os"
 	"time"
+
+	"example.net/registry"
 )
 
 var client = &http.Client{Timeout: 2 * time.Second}
@@ -23,6 +26,24 @@ func repair(node string, children []string) {
 	}
 	for _, child := range children {
 		repair(child, children[1:])
+	}
+}
+
+func describe(subject any) string {
+	if inner := registry.Unwrap(subject); inner != nil {
+		return describe(inner)
+	}
+	return ""
+}
+
+func publish(subject any) {
+	for try := 0; try < 3; try++ {
+		err := registry.Publish(subject)
+		if err == nil {
+			return
+		}
+		println(describe(err))
+		time.Sleep(time.Duration(rand.Intn(1000)) * time.Millisecond)
 	}
 }
 

@@ -1,0 +1,6 @@
+namespace Areas;
+
+public static class Startup
+{
+    public static void UsePages(this IApplicationBuilder app) => app.UseStaticFiles();
+}

@@ -1,0 +1,5 @@
+services:
+  app:
+    image: ledger:latest
+  stock:
+    image: example/stock:1.0
