@@ -124,7 +124,8 @@ fn choose_mains(scan: &Scan) -> Vec<FileId> {
     if let Some(main) = scan.command.iter().take(words).find_map(named).or_else(at_top) {
         return vec![*main];
     }
-    let is_tool = |file: &FileId| folder(file).split('/').any(|name| TOOL_FOLDERS.contains(&name));
+    let is_tool =
+        |file: &FileId| folder(file).split('/').any(|name| name.starts_with('.') || TOOL_FOLDERS.contains(&name));
     let is_module = builds_nothing_else || scan.nearest("go.mod").is_some();
     mains.into_iter().filter(|file| is_module && !is_tool(file)).collect()
 }
