@@ -1,6 +1,6 @@
-//! The parts of standard libraries that values pass through: conversions, arithmetic, text and collections.
+//! The parts of standard libraries that values pass through: conversions, arithmetic and the environment.
 
-use super::{Action, Arguments, Evaluator, Handle, Invocation, Number, Shape, Str, Truth, Value};
+use super::{Action, Arguments, Evaluator, Invocation, Number, Shape, Str, Value};
 use crate::code::ir::Operator;
 use crate::code::library::Slot;
 use crate::model::{HOLE, Span};
@@ -56,7 +56,7 @@ fn env<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a
     evaluator.variable_or(&name, default)
 }
 
-fn to_number<'a>(value: &Value<'a>) -> Value<'a> {
+pub(super) fn to_number<'a>(value: &Value<'a>) -> Value<'a> {
     match value.as_number() {
         _ if value.is_nothing() || matches!(value, Value::Status) => value.clone(),
         _ if value.as_str() == Some("") => Value::Missing,
@@ -211,170 +211,6 @@ impl<'a> Evaluator<'a> {
                     .for_each(|(name, field)| drop(record.put(name.clone(), self.value_of_json(field, span), span)));
                 record.value()
             }
-        }
-    }
-
-    pub(super) fn text_method(
-        &mut self,
-        receiver: &Value<'a>,
-        name: &str,
-        arguments: &Arguments<'a>,
-        span: Span,
-    ) -> Option<Value<'a>> {
-        let (text, first) = (receiver.to_str(), arguments.at(0));
-        let changed = |new: String| Value::from_str(Str { text: new, ..text.clone() });
-        let part = first.as_str();
-        let known =
-            |holds: bool| Truth::of(holds.then_some(true).or((!text.text.contains(HOLE)).then_some(false))).value();
-        Some(match (name.to_ascii_lowercase().as_str(), part) {
-            ("tostring" | "string" | "encode" | "decode" | "total_seconds" | "tofixed" | "get_secret_value", _) => {
-                receiver.clone()
-            }
-            ("toint" | "tolong" | "todouble", _) => to_number(receiver),
-            ("strip" | "trim" | "rstrip" | "trimend" | "removesuffix", _) => {
-                changed(text.text.trim().trim_end_matches(part.unwrap_or("/")).into())
-            }
-            ("lstrip" | "trimstart" | "removeprefix", Some(part)) => changed(text.text.trim_start_matches(part).into()),
-            ("lower" | "tolowercase" | "tolower" | "lowercase", _) => changed(text.text.to_lowercase()),
-            ("upper" | "touppercase" | "toupper" | "uppercase", _) => changed(text.text.to_uppercase()),
-            ("replace" | "replaceall", Some(old)) if !old.is_empty() => {
-                changed(text.text.replace(old, &arguments.at(1).to_str().text))
-            }
-            ("replace" | "replaceall", None) => receiver.clone(),
-            ("format" | "formatted", _) => formatted(receiver, &arguments.values().cloned().collect::<Vec<_>>()),
-            ("concat", _) => self.binary(Operator::Add, receiver, &first, span),
-            ("equals" | "equalsignorecase", _) => self.binary(Operator::Equal, receiver, &first, span),
-            ("isempty" | "isblank", _) => receiver.truth().negated().value(),
-            ("startswith", Some(part)) => {
-                self.note_request_test(receiver, &first);
-                known(text.text.starts_with(part))
-            }
-            ("endswith", Some(part)) => known(text.text.ends_with(part)),
-            ("includes" | "contains", Some(part)) => known(text.text.contains(part)),
-            ("split", Some(separator))
-                if !separator.is_empty() && (receiver.as_str().is_some() || self.is_request_part(&text)) =>
-            {
-                self.list(text.text.split(separator).take(64).map(|piece| changed(piece.into())).collect(), span)
-            }
-            ("join", _) => Value::from_str(first.object()?.items()?.iter().enumerate().fold(
-                Str::default(),
-                |mut whole, (index, item)| {
-                    whole.text.push_str(if index == 0 { "" } else { &text.text });
-                    whole.append(&item.to_str());
-                    whole
-                },
-            )),
-            _ => return None,
-        })
-    }
-
-    pub(super) fn collection_method(
-        &mut self,
-        object: &Handle<'a>,
-        name: &str,
-        arguments: &Arguments<'a>,
-        span: Span,
-    ) -> Option<Value<'a>> {
-        if !object.is_collection() {
-            return None;
-        }
-        let (first, second) = (arguments.at(0), arguments.at(1));
-        Some(match (name.to_ascii_lowercase().as_str(), object.items()) {
-            ("includes" | "contains" | "has" | "containskey", _) => {
-                first.test(|item| self.contains(&object.value(), item)).value()
-            }
-            ("get" | "pop" | "getordefault" | "getvalueordefault", None) => {
-                let default = if matches!(second, Value::Missing) { Value::Null } else { second };
-                self.record_value(object, &first)
-                    .map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
-            }
-            ("setdefault" | "putifabsent", None) if first.as_str().is_some_and(|key| object.get(key).is_some()) => {
-                self.record_value(object, &first)
-            }
-            ("set" | "put" | "setdefault" | "putifabsent" | "append" | "add", None)
-                if arguments.positional.len() == 2 =>
-            {
-                self.set_index(&object.value(), &first, second.clone(), span);
-                second
-            }
-            ("update" | "putall", None) => {
-                for (other, _) in &arguments.positional {
-                    object.write().open |= other.object().map_or(other.is_opaque(), |other| other.read().open);
-                    other
-                        .object()
-                        .into_iter()
-                        .flat_map(Handle::entries)
-                        .for_each(|(key, value, span)| self.store(object, key, value, span));
-                }
-                object.write().open |= arguments.open.is_some();
-                arguments
-                    .named
-                    .iter()
-                    .for_each(|(key, (value, span))| self.store(object, key.clone(), value.clone(), *span));
-                Value::Missing
-            }
-            ("copy" | "clone" | "slice" | "tolist" | "toarray", _) => object.value(),
-            ("append" | "push" | "add" | "extend", Some(_)) => {
-                self.grow(
-                    object,
-                    arguments
-                        .values()
-                        .flat_map(|item| if name == "extend" { item.flattened() } else { vec![item.clone()] })
-                        .collect(),
-                    span,
-                );
-                Value::Unknown
-            }
-            ("shift" | "popleft" | "pop" | "splice", Some(_)) => {
-                self.note_drained(object);
-                Value::Unknown
-            }
-            ("join", Some(_)) => return self.text_method(&first, "join", &Arguments::of([object.value()], span), span),
-            _ => return None,
-        })
-    }
-
-    /// Start-up code builds lists that matter, such as routes. What a request adds is not known.
-    fn grow(&mut self, list: &Handle<'a>, added: Vec<Value<'a>>, span: Span) {
-        self.note_growth(list, span);
-        let keeps = self.flow.mode.starting || !list.read().lasting;
-        let mut list = list.write();
-        list.open = true;
-        if let (Shape::List(items), true) = (&mut list.shape, keeps) {
-            items.extend(added.into_iter().take(256usize.saturating_sub(items.len())));
-        }
-    }
-
-    /// `a + b` and `a | b`, for lists, records and library policies.
-    pub(super) fn join_objects(&mut self, left: &Value<'a>, right: &Value<'a>, span: Span) -> Value<'a> {
-        match (left.object(), right.object()) {
-            (Some(a), Some(b)) if a.is_library() && b.is_library() => {
-                let joined = self.copy_of(a, span);
-                self.absorb(&joined, b);
-                joined.value()
-            }
-            (Some(one), _) | (_, Some(one))
-                if one.is_library() && (left.as_number().random || right.as_number().random) =>
-            {
-                let joined = self.copy_of(one, span);
-                self.set(
-                    &joined,
-                    Slot::RandomWait,
-                    if left.object().is_some() { right } else { left }.clone(),
-                    Some(span),
-                );
-                joined.value()
-            }
-            (Some(one), _) | (_, Some(one)) if one.is_library() || one.definition().is_some() => one.value(),
-            (Some(a), Some(b)) if a.items().is_some() && b.items().is_some() => {
-                self.list([left.flattened(), right.flattened()].concat().into_iter().take(256).collect(), span)
-            }
-            (Some(one), _) | (_, Some(one)) if one.is_collection() && one.items().is_none() => {
-                let merged = self.make(Shape::Record, span);
-                self.collection_method(&merged, "update", &Arguments::of([left.clone(), right.clone()], span), span);
-                merged.value()
-            }
-            _ => Value::Unknown,
         }
     }
 }

@@ -170,7 +170,7 @@ pub fn may_run_on_server(scan: &Scan, file: FileId) -> bool {
         || looks_like_browser_code(scan, file);
     let is_tool = relative.contains(".config.") || path::file_name(relative).starts_with('.') || text.starts_with("#!");
     // Nothing can load a file for what it exports if it exports nothing.
-    let is_script = !text.contains("export") && !entries(scan).is_empty();
+    let is_script = !text.contains("export") && !text.contains(".listen(") && !entries(scan).is_empty();
     !is_web_page && !in_browser && !is_tool && !is_script
 }
 
