@@ -1,9 +1,23 @@
 //! Finds a service's own code in a build context that several services may share.
 
-use super::packages::holds_code;
+use super::packages::{Packages, holds_code};
 use super::{Sources, own_name, plain};
 use crate::deploy::dockerfile::{Build, Image};
-use crate::files::path;
+use crate::files::{Files, path};
+
+/// What a Dockerfile names if it builds a program, rather than just configuring an image.
+const PROGRAM_WORDS: &[&str] = &["go.mod", "package.json", "requirements", "pyproject.toml", "pom.xml", ".jar", "proj\""];
+
+/// A Dockerfile that is kept apart from the program that it builds has the package around it as its context.
+pub(super) fn guessed_build(folder: &str, packages: &Packages, files: &Files) -> Build {
+    let own = Build::new(folder.into(), None, files);
+    let builds_program = own.dockerfile.is_some_and(|file| PROGRAM_WORDS.iter().any(|word| files.text(file).contains(word)));
+    let around = path::ancestors(folder).find(|above| packages.is_at(above));
+    match around.filter(|_| builds_program && !holds_code(files, folder)) {
+        Some(context) => Build { context: context.into(), ..own },
+        None => own,
+    }
+}
 
 impl Sources<'_> {
     pub(super) fn code_folder(&self, build: &Build, image: &Image, name: &str) -> String {

@@ -69,7 +69,7 @@ impl<'a> Sources<'a> {
         let is_only = own_images.len() == 1
             && candidates.len() == 1
             && services().all(|(_, container)| container.build.is_none());
-        let only_build = is_only.then(|| Build::new(candidates[0].into(), None, files));
+        let only_build = is_only.then(|| context::guessed_build(candidates[0], &packages, files));
         Self { files, packages, builds, folders, only_build, images: Mutex::default() }
     }
 
@@ -169,7 +169,7 @@ impl<'a> Sources<'a> {
 
     fn named_folder(&self, name: &str) -> Option<Build> {
         let folders = self.folders.get(&plain(name)).filter(|_| !plain(name).is_empty())?;
-        let builds = folders.iter().map(|folder| Build::new((*folder).into(), None, self.files));
+        let builds = folders.iter().map(|folder| context::guessed_build(folder, &self.packages, self.files));
         builds.min_by_key(|build| (packages::is_aside(&build.context), build.dockerfile.is_none(), build.context.len()))
     }
 

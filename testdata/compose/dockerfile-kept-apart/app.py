@@ -1,0 +1,3 @@
+import requests
+
+print(requests.get("https://updates.example.com/latest").text)

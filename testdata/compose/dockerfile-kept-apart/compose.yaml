@@ -1,0 +1,3 @@
+services:
+  notes:
+    image: example/jotter:stable
