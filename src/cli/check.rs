@@ -98,7 +98,10 @@ impl Arguments {
         if !self.fix && !self.diff {
             let verdict = policy.news(project, &known)?;
             report.add(project, &verdict, prefix);
-            return Ok(self.fails(project, &verdict));
+            let fails = self.fails(project, &verdict);
+            // The run is about to end, and freeing the graphs of a large repository takes a while.
+            std::mem::forget(verdict);
+            return Ok(fails);
         }
         let fixed = Fixed::of(project, &policy, &known)?;
         let after = fixed.project.as_ref().unwrap_or(project);

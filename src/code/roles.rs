@@ -38,7 +38,7 @@ pub fn share(whole: &Behaviour, own: &Command, commands: &[Command]) -> Behaviou
         (Role::Server, Some(steps)) => {
             peers.iter().filter_map(|other| other.steps_to.get(&file)).all(|other| other >= steps)
         }
-        (Role::Server, None) if !command.entries.is_empty() && 2 * command.steps_to.len() < widest => false,
+        (Role::Server, None) if !command.entries.is_empty() && 10 * command.steps_to.len() < 9 * widest => false,
         (Role::Task, steps) => steps.is_some(),
         _ => command.members.binary_search(&file).is_ok(),
     };

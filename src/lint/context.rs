@@ -4,9 +4,10 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::Settings;
-use crate::graph::{CallSite, Graph};
+use crate::graph::{CallSite, Graph, Link};
 use crate::model::{
-    Behaviour, Breaker, Confidence, Finding, Layer, Origin, Outcomes, Place, Protocol, Retry, ServiceId, Span, Trigger,
+    Behaviour, Body, Breaker, Confidence, Finding, Layer, Origin, Outcome, Outcomes, Place, Protocol, Retry, ServiceId,
+    Span, Trigger,
 };
 use crate::trace::{FAULTS, Failing, Tracer};
 
@@ -152,7 +153,22 @@ fn retrying_at<'g>(graph: &'g Graph, index: usize, site: &CallSite<'g>) -> Vec<R
     let Some(enclosing) = site.enclosing.filter(|_| !found.is_empty()) else { return Vec::new() };
     let no_handlers = FxHashSet::default();
     let has_statuses = !site.link.call.protocol.is_datastore() && site.link.call.protocol != Protocol::Opaque;
+    let mut tested = Vec::new();
+    tests_in(enclosing, &mut tested);
+    let mut played: Vec<Outcome> = Vec::new();
     for fault in FAULTS.into_iter().filter(|fault| has_statuses || Outcomes::NO_ANSWER.has(*fault)) {
+        // Two statuses that nothing here tells apart come to the same.
+        let is_status = |outcome: &Outcome| matches!(outcome, Outcome::Status(_));
+        let is_alike =
+            |known: &&Outcome| is_status(known) && tested.iter().all(|set| set.has(**known) == set.has(fault));
+        if let Some(twin) = played.iter().find(is_alike).filter(|_| is_status(&fault)) {
+            found
+                .iter_mut()
+                .filter(|retrying| retrying.faults.has(*twin))
+                .for_each(|retrying| retrying.faults |= fault.into());
+            continue;
+        }
+        played.push(fault);
         let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &no_handlers);
         tracer.part(graph.endpoint(site.endpoint).service, enclosing);
         for retrying in &mut found {
@@ -163,4 +179,16 @@ fn retrying_at<'g>(graph: &'g Graph, index: usize, site: &CallSite<'g>) -> Vec<R
     }
     found.retain(|retrying| !retrying.faults.is_empty());
     found
+}
+
+/// Each set of outcomes that something in `body` acts on.
+fn tests_in(body: &Body<Link>, sets: &mut Vec<Outcomes>) {
+    let mut add = |set: Outcomes| sets.extend((!sets.contains(&set)).then_some(set));
+    match body {
+        Body::When(on, _) => add(*on),
+        Body::Try(_, handlers) => handlers.iter().for_each(|(filter, _)| add(filter.outcomes)),
+        Body::Layer(layer, _) => layer.tested_outcomes().for_each(add),
+        _ => {}
+    }
+    body.each_child(|child| tests_in(child, sets));
 }

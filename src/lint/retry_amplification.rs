@@ -62,9 +62,22 @@ fn worst_chain(
     let mut entries: Vec<EndpointId> = relevant.iter().copied().collect();
     entries.sort_by_key(|entry| (!graph.endpoint(*entry).serves_requests(), *entry));
     let mut worst: Option<(Load, EndpointId, Outcome)> = None;
+    let mut endings = Vec::new();
     for fault in FAULTS.into_iter().filter(|fault| faults.has(*fault)) {
         let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &relevant);
-        for entry in &entries {
+        // Faults that the call's own route turns into the same thing are the same to all above it.
+        let own = tracer.request(site.endpoint);
+        let ending = (
+            own.load.along_chain(),
+            own.load.retrying_layers(),
+            own.load.inexact,
+            own.answer,
+            own.seconds,
+            tracer.remembered(),
+        );
+        let is_new = !endings.contains(&ending) || ending.5;
+        endings.push(ending);
+        for entry in entries.iter().filter(|_| is_new) {
             let load = tracer.request(*entry).load;
             let harm = |load: &Load| (load.along_chain(), !load.inexact);
             let is_too_many = load.retrying_layers() >= 2 || is_over_budget(context, load.along_chain());

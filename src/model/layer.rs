@@ -92,6 +92,20 @@ impl Layer {
         self.retry.as_ref().and_then(|retry| retry.attempts.span()).or(conditions).unwrap_or(self.span)
     }
 
+    /// Each set of outcomes that it treats apart from the rest.
+    pub fn tested_outcomes(&self) -> impl Iterator<Item = Outcomes> {
+        let of_retry = self.retry.iter().flat_map(|retry| {
+            let counted = retry.servers.iter().flat_map(|servers| &servers.memory).map(|memory| memory.counts);
+            [retry.on.outcomes, retry.any_method]
+                .into_iter()
+                .chain(retry.fewer.iter().map(|(on, _)| *on))
+                .chain(counted)
+        });
+        of_retry
+            .chain(self.breaker.iter().map(|breaker| breaker.on.outcomes))
+            .chain(self.hands_up.iter().map(|(from, _)| *from))
+    }
+
     pub fn hand_up(&self, outcome: Outcome) -> Outcome {
         self.hands_up.iter().find(|(from, _)| from.has(outcome)).map_or(outcome, |(_, to)| *to)
     }

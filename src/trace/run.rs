@@ -163,6 +163,11 @@ impl<'g> Tracer<'g> {
         (0..branches.len()).rev().max_by_key(rank).unwrap_or(0)
     }
 
+    /// Whether an answer has depended on what a proxy or a breaker remembers.
+    pub fn remembered(&self) -> bool {
+        self.memory_uses > 0
+    }
+
     pub(super) fn remembers(&self) -> bool {
         self.memory_uses < MOST_REMEMBERING_VISITS
     }

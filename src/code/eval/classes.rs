@@ -10,6 +10,8 @@ use crate::code::ir::{Class, Expr, Function, Role, Variable};
 use crate::model::Span;
 
 const MOST_ANCESTORS: usize = 24;
+/// In a large program, a function with more bytes than this is not run just to see what it assigns.
+const LONG_ASSIGNER: usize = 3000;
 
 #[derive(Default)]
 pub(super) struct Classes<'a> {
@@ -186,7 +188,8 @@ impl<'a> Evaluator<'a> {
                 .frames
                 .iter()
                 .any(|frame| frame.function.is_some_and(|function| function.span == closure.function.span));
-            if running || !self.classes.assigned.insert((holder.born(), closure.function.span)) {
+            let is_long = self.program.is_large && closure.function.span.range().len() > LONG_ASSIGNER;
+            if running || is_long || !self.classes.assigned.insert((holder.born(), closure.function.span)) {
                 continue;
             }
             let (scope, head) = (closure.scope.clone(), closure.function.head);

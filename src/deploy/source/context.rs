@@ -6,12 +6,14 @@ use crate::deploy::dockerfile::{Build, Image};
 use crate::files::{Files, path};
 
 /// What a Dockerfile names if it builds a program, rather than just configuring an image.
-const PROGRAM_WORDS: &[&str] = &["go.mod", "package.json", "requirements", "pyproject.toml", "pom.xml", ".jar", "proj\""];
+const PROGRAM_WORDS: &[&str] =
+    &["go.mod", "package.json", "requirements", "pyproject.toml", "pom.xml", ".jar", "proj\""];
 
 /// A Dockerfile that is kept apart from the program that it builds has the package around it as its context.
 pub(super) fn guessed_build(folder: &str, packages: &Packages, files: &Files) -> Build {
     let own = Build::new(folder.into(), None, files);
-    let builds_program = own.dockerfile.is_some_and(|file| PROGRAM_WORDS.iter().any(|word| files.text(file).contains(word)));
+    let builds_program =
+        own.dockerfile.is_some_and(|file| PROGRAM_WORDS.iter().any(|word| files.text(file).contains(word)));
     let around = path::ancestors(folder).find(|above| packages.is_at(above));
     match around.filter(|_| builds_program && !holds_code(files, folder)) {
         Some(context) => Build { context: context.into(), ..own },
