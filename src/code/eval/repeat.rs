@@ -38,7 +38,9 @@ struct Counted {
 
 impl<'a> Evaluator<'a> {
     pub(super) fn is_retry(round: &Round) -> bool {
-        round.again.meets(Outcomes::FAILURES) && !round.again.meets(Outcomes::OK) && round.body.has_calls()
+        // Going round on "not found" alone is waiting for a thing, or asking for another.
+        let fails = round.again.meets(Outcomes::FAILURES - Outcomes::statuses([404]));
+        fails && !round.again.meets(Outcomes::OK) && round.body.has_calls()
     }
 
     /// The layer that `first` and the rounds after it come to. `next` runs one more under the given outcomes.

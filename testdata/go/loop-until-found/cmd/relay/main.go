@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+var client = &http.Client{Timeout: 5 * time.Second}
+
+func chooseRelease() string {
+	for {
+		var name string
+		fmt.Scanln(&name)
+		resp, err := client.Get("https://releases.example.net/" + name)
+		if err != nil {
+			return ""
+		}
+		if resp.StatusCode != http.StatusNotFound {
+			return name
+		}
+	}
+}
+
+func announce(name string) {
+	for {
+		resp, err := client.Get("https://board.example.net/" + name)
+		if err == nil && resp.StatusCode == http.StatusOK {
+			return
+		}
+	}
+}
+
+func main() {
+	announce(chooseRelease())
+}
