@@ -14,7 +14,8 @@ fn endless(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
     uses.retain(|Retrying { layer, retry, site, faults }| {
         let mut outer =
             context.sites[*site].layers.iter().take_while(|outer| !std::ptr::eq::<Layer>(&****outer, *layer));
-        faults.iter().any(|fault| retry.most_tries(fault) == UNLIMITED)
+        // A way out under a condition that can't be worked out may be the limit.
+        (*faults - retry.doubtful).iter().any(|fault| retry.most_tries(fault) == UNLIMITED)
             && !(retry.reconnects || limits(&retry.give_up_after) || limits(&layer.deadline))
             && !outer.any(|outer| {
                 !outer.abandons

@@ -31,6 +31,20 @@ func announce(name string) {
 	}
 }
 
+func report() {
+	for {
+		resp, err := client.Get("https://reports.example.net/")
+		if err == nil && resp.StatusCode == http.StatusOK {
+			return
+		}
+		var answer string
+		if count, _ := fmt.Scanln(&answer); count == 0 {
+			return
+		}
+	}
+}
+
 func main() {
+	report()
 	announce(chooseRelease())
 }
