@@ -67,15 +67,10 @@ fn worst_chain(
         let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &relevant);
         // Faults that the call's own route turns into the same thing are the same to all above it.
         let own = tracer.request(site.endpoint);
-        let ending = (
-            own.load.along_chain(),
-            own.load.retrying_layers(),
-            own.load.inexact,
-            own.answer,
-            own.seconds,
-            tracer.remembered(),
-        );
-        let is_new = !endings.contains(&ending) || ending.5;
+        let remembered = tracer.remembered();
+        let ending =
+            (own.load.along_chain(), own.load.retrying_layers(), own.load.inexact, own.answer, own.seconds, remembered);
+        let is_new = remembered || !endings.contains(&ending);
         endings.push(ending);
         for entry in entries.iter().filter(|_| is_new) {
             let load = tracer.request(*entry).load;
