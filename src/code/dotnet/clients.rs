@@ -1,6 +1,6 @@
 //! `IHttpClientFactory`: named, typed, Refit and gRPC clients, with the handlers that are stacked on them.
 
-use super::names::{self, call_back, callbacks, is_kind, name_of, new_object, shared};
+use super::names::{self, call_back, callbacks, name_of, shared};
 use super::{configuration, container, hosting, policies, requests};
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value};
 use crate::code::library::{Slot, Version};
@@ -70,7 +70,7 @@ pub fn action(name: &str) -> Option<Action> {
 fn builder_named<'a>(evaluator: &mut Evaluator<'a>, name: &str, span: Span) -> Handle<'a> {
     let key = format!("client {name}");
     evaluator.shelf.get(&key).and_then(Value::object).cloned().unwrap_or_else(|| {
-        let builder = new_object(evaluator, BUILDER, span);
+        let builder = evaluator.object_of_type(BUILDER, span);
         evaluator.shelf.insert(key, builder.value());
         builder
     })
@@ -86,11 +86,11 @@ fn is_registered_unseen(evaluator: &Evaluator, name: &str) -> bool {
 fn add_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (types, first) = (&call.arguments.types, call.arguments.at(0));
     let name = first.as_str().map(String::from).or(types.first().map(name_of)).filter(|name| !name.is_empty());
-    let builder = match (name, call.receiver.object().filter(|_| is_kind(evaluator, &call.receiver, BUILDER))) {
+    let builder = match (name, call.receiver.object().filter(|_| evaluator.is_of(&call.receiver, BUILDER))) {
         (_, Some(builder)) => builder.clone(),
         (Some(name), None) => builder_named(evaluator, &name, call.span),
         (None, None) if call.arguments.positional.is_empty() && types.is_empty() => return call.receiver.clone(),
-        (None, None) => new_object(evaluator, BUILDER, call.span),
+        (None, None) => evaluator.object_of_type(BUILDER, call.span),
     };
     if let (Some(kind), Some(class)) = (types.first(), types.last()) {
         let is_generated = matches!(call.name, "AddRefitClient" | "AddGrpcClient");
@@ -141,7 +141,7 @@ fn add_policy_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, '
 
 /// A selector runs for each request, so a policy that it builds keeps no state between them.
 fn selected_policy<'a>(evaluator: &mut Evaluator<'a>, selector: &Value<'a>, span: Span) -> Value<'a> {
-    let (host, before) = (shared(evaluator, hosting::HOST), new_object(evaluator, "settings", span).born());
+    let (host, before) = (shared(evaluator, hosting::HOST), evaluator.object_of_type("settings", span).born());
     let policy = call_back(
         evaluator,
         selector,
@@ -159,10 +159,10 @@ fn selected_policy<'a>(evaluator: &mut Evaluator<'a>, selector: &Value<'a>, span
 }
 
 fn add_standard_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let options = new_object(evaluator, STANDARD, call.span);
+    let options = evaluator.object_of_type(STANDARD, call.span);
     let left_out = if call.name.contains("Hedging") { "Retry" } else { "Hedging" };
     for (name, id) in PARTS.into_iter().filter(|(name, _)| *name != left_out) {
-        let part = new_object(evaluator, id, call.span);
+        let part = evaluator.object_of_type(id, call.span);
         evaluator.note_policy(&part);
         options.put(name, part.value(), call.span);
     }
@@ -174,7 +174,7 @@ fn add_standard_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_,
 
 fn configure_standard<'a>(evaluator: &mut Evaluator<'a>, options: &Handle<'a>, call: &Invocation<'_, 'a>) {
     let (given, host) = (call.arguments.at(0), shared(evaluator, hosting::HOST));
-    if !is_kind(evaluator, &given, configuration::SECTION) {
+    if !evaluator.is_of(&given, configuration::SECTION) {
         return drop(call_back(
             evaluator,
             &given,
@@ -245,7 +245,7 @@ pub fn registered_client<'a>(evaluator: &mut Evaluator<'a>, builder: &Value<'a>)
 fn client_of<'a>(evaluator: &mut Evaluator<'a>, builder: &Handle<'a>) -> Handle<'a> {
     let span = builder.span();
     let is_grpc = builder.get("AddGrpcClient").is_some();
-    let client = new_object(evaluator, if is_grpc { "grpc/stub" } else { "http/client" }, span);
+    let client = evaluator.object_of_type(if is_grpc { "grpc/stub" } else { "http/client" }, span);
     let (defaults, host) = (builder_named(evaluator, DEFAULTS, span), shared(evaluator, hosting::HOST));
     let mut handlers: Vec<Value> = Vec::new();
     for source in [&defaults, builder] {
@@ -282,7 +282,7 @@ fn lift_timeout<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, step: &V
     let is_old = evaluator
         .version("Microsoft.Extensions.Http.Resilience")
         .is_some_and(|version| version < Version::new(8, 10, 0));
-    if let Some(handler) = step.object().filter(|_| is_kind(evaluator, step, STANDARD) && !is_old) {
+    if let Some(handler) = step.object().filter(|_| evaluator.is_of(step, STANDARD) && !is_old) {
         let span = evaluator.written(client, Slot::Timeout).map(|_| handler.span());
         evaluator.set(client, Slot::Timeout, Value::Bool(false), span);
     }
@@ -290,7 +290,7 @@ fn lift_timeout<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, step: &V
 
 fn stack<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, handler: &Value<'a>, is_grpc: bool) {
     let span = client.span();
-    let strategies = match handler.object().filter(|_| is_kind(evaluator, handler, STANDARD)) {
+    let strategies = match handler.object().filter(|_| evaluator.is_of(handler, STANDARD)) {
         Some(options) => PARTS
             .iter()
             .filter_map(|(name, _)| options.get(name)?.object().filter(|part| part.is_library()).cloned())
@@ -303,7 +303,7 @@ fn stack<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, handler: &Value
         if is_grpc {
             // gRPC's failures come back as HTTP 200, which no handler retries.
             evaluator.set(&layer, Slot::Except, Value::text("status"), Some(strategy.span()));
-        } else if names::is_kind(evaluator, &strategy.value(), "polly/timeout") {
+        } else if evaluator.is_of(&strategy.value(), "polly/timeout") {
             let guarded = evaluator.catalog.type_named(GUARDED);
             client.write().library.iter_mut().for_each(|library| library.kind = guarded);
         }

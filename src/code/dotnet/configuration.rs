@@ -3,7 +3,7 @@
 use jsonc_parser::ast::Value as Json;
 use jsonc_parser::common::Ranged;
 
-use super::names::{self, name_of, new_object};
+use super::names::{self, name_of};
 use super::options;
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Number, Shape, Str, Value};
 use crate::code::library::Slot;
@@ -132,7 +132,7 @@ fn key_of<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Strin
 }
 
 pub fn section<'a>(evaluator: &mut Evaluator<'a>, key: &str, span: Span) -> Value<'a> {
-    let section = new_object(evaluator, SECTION, span);
+    let section = evaluator.object_of_type(SECTION, span);
     evaluator.set(&section, Slot::Path, Value::text(key), Some(span));
     section.value()
 }

@@ -129,7 +129,7 @@ pub fn build<'a>(evaluator: &mut Evaluator<'a>, made_by: &Value<'a>, span: Span)
     let factory = evaluator.innermost_function(made_by).map(|closure| closure.function.head);
     let Some(place) = class.map(Handle::span).or(factory) else {
         return match made_by {
-            _ if names::is_kind(evaluator, made_by, clients::BUILDER) => clients::registered_client(evaluator, made_by),
+            _ if evaluator.is_of(made_by, clients::BUILDER) => clients::registered_client(evaluator, made_by),
             Value::Named(_) => evaluator.instance_of(made_by, span),
             other => other.clone(),
         };

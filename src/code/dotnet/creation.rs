@@ -3,9 +3,8 @@
 use tree_sitter::Node;
 
 use super::Lower;
-use super::definitions::child_of;
 use crate::code::ir::{Argument, Expr, Kind, Passing};
-use crate::code::lowering::children;
+use crate::code::lowering::{child_of, children};
 
 const LISTS: &[&str] = &["List", "HashSet", "Queue", "ConcurrentQueue", "ConcurrentBag", "LinkedList", "Array"];
 

@@ -5,13 +5,9 @@ use tree_sitter::Node;
 use super::names::NEXT_PART;
 use super::{Lower, TOP_LEVEL};
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
-use crate::code::lowering::{children, has_token};
+use crate::code::lowering::{child_of, children, has_token};
 
 const TYPES: &[&str] = &["class_declaration", "record_declaration", "struct_declaration", "interface_declaration"];
-
-pub(super) fn child_of<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.named_children(&mut node.walk()).find(|child| child.kind() == kind)
-}
 
 /// The expression after a node's `=`.
 pub(super) fn initial_value(node: Node<'_>) -> Option<Node<'_>> {

@@ -3,9 +3,8 @@
 use tree_sitter::Node;
 
 use super::Lower;
-use super::definitions::child_of;
 use crate::code::ir::{Argument, Call, Expr, Function, Kind, Operator, Passing, Stmt};
-use crate::code::lowering::{children, has_token, unescaped};
+use crate::code::lowering::{child_of, children, has_token, unescaped};
 use crate::model::Span;
 
 /// Library properties that do more than hold a value. Reading `X` calls `get_X`, as it does in the runtime.

@@ -1,6 +1,6 @@
 //! Health checks, and the endpoints that run those which their predicate picks.
 
-use super::names::{call_back, callbacks, is_kind, keep, kept, new_object, shared};
+use super::names::{call_back, callbacks, keep, kept, shared};
 use super::{container, hosting, stores};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Shape, Value, shared_action};
 use crate::code::library::Slot;
@@ -47,7 +47,7 @@ fn add_check<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Va
 fn map_checks<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let options = call.arguments.values().nth(1).filter(|options| !matches!(options, Value::Number(_)));
     let predicate = options.map_or(Value::Missing, |options| evaluator.member(options, "Predicate", call.span));
-    let endpoint = new_object(evaluator, "health-checks/endpoint", call.span);
+    let endpoint = evaluator.object_of_type("health-checks/endpoint", call.span);
     evaluator.set(&endpoint, Slot::Function, Value::Named("HealthCheckService.Run".into()), Some(call.span));
     let arguments = evaluator.list(vec![predicate], call.span);
     evaluator.set(&endpoint, Slot::Arguments, arguments, Some(call.span));
@@ -91,7 +91,7 @@ fn run_check<'a>(evaluator: &mut Evaluator<'a>, check: &Handle<'a>) {
             };
             let client = address.object().filter(|client| client.is_library()).cloned();
             client.unwrap_or_else(|| {
-                let client = new_object(evaluator, id, span);
+                let client = evaluator.object_of_type(id, span);
                 evaluator.set(&client, Slot::BaseUrl, address, Some(span));
                 client
             })
@@ -101,7 +101,7 @@ fn run_check<'a>(evaluator: &mut Evaluator<'a>, check: &Handle<'a>) {
         }
         None => {
             let instance = container::build(evaluator, &subject, span);
-            match instance.object().filter(|_| is_kind(evaluator, &instance, stores::CONTEXT)) {
+            match instance.object().filter(|_| evaluator.is_of(&instance, stores::CONTEXT)) {
                 Some(context) => {
                     stores::configure_context(evaluator, context);
                     context.clone()

@@ -26,7 +26,7 @@ pub fn action(name: &str) -> Option<Action> {
         "use_startup" => use_startup,
         "map_route" => map_route,
         "map_group" => |evaluator, call| {
-            let group = names::new_object(evaluator, "aspnetcore/group", call.span);
+            let group = evaluator.object_of_type("aspnetcore/group", call.span);
             evaluator.add_mount(&group, call.receiver.object(), &template(&call.arguments.at(0).to_str().text));
             group.value()
         },

@@ -187,17 +187,8 @@ pub fn callbacks<'a>(evaluator: &Evaluator<'a>, arguments: &Arguments<'a>) -> Ve
     arguments.values().filter(|value| evaluator.is_callable(value)).cloned().collect()
 }
 
-/// Whether the value is a library object of the type `id`, or of one like it.
-pub fn is_kind<'a>(evaluator: &Evaluator<'a>, value: &Value<'a>, id: &str) -> bool {
-    value.object().is_some_and(|object| evaluator.catalog.lineage(evaluator.kind_of(object)).any(|kind| kind.id == id))
-}
-
 pub fn shared<'a>(evaluator: &mut Evaluator<'a>, id: &str) -> Value<'a> {
     evaluator.shared_instance(evaluator.catalog.type_named(id))
-}
-
-pub fn new_object<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Handle<'a> {
-    evaluator.library_object(evaluator.catalog.type_named(id), id, Some(span), span)
 }
 
 /// What the framework has collected under `key`.

@@ -1,7 +1,7 @@
 //! Binds configuration sections to objects, and keeps what `IOptions<T>` is made from.
 
 use super::configuration::{DEEPEST, SECTION, converted, exists, joined, path_of, section, value_of};
-use super::names::{self, call_back, callbacks, is_kind, keep, kept, name_of, new_object, shared, type_name};
+use super::names::{self, call_back, callbacks, keep, kept, name_of, shared, type_name};
 use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
 use crate::model::{HOLE, Span};
@@ -65,8 +65,7 @@ pub fn configure_options<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_
     let Some(kind) = earlier.or(call.arguments.types.first().cloned()) else {
         return super::hosting::configure(evaluator, call);
     };
-    let mut steps: Vec<_> =
-        call.arguments.values().filter(|value| is_kind(evaluator, value, SECTION)).cloned().collect();
+    let mut steps: Vec<_> = call.arguments.values().filter(|value| evaluator.is_of(value, SECTION)).cloned().collect();
     steps.extend(callbacks(evaluator, call.arguments));
     if call.name == "BindConfiguration" {
         steps.push(section(evaluator, &call.arguments.at(0).to_str().text, call.span));
@@ -74,7 +73,7 @@ pub fn configure_options<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_
     steps.iter().for_each(|step| bind_library(evaluator, &kind, step, call.span));
     steps.into_iter().for_each(|step| keep(evaluator, &format!("options {}", name_of(&kind)), step, call.span));
     if call.name.starts_with("Add") {
-        let builder = new_object(evaluator, "configuration/options", call.span);
+        let builder = evaluator.object_of_type("configuration/options", call.span);
         builder.put("options type", kind, call.span);
         return builder.value();
     }
@@ -86,7 +85,7 @@ fn bind_library<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, section: &V
     let Some(modelled) = evaluator
         .catalog
         .constructor(&name_of(kind))
-        .filter(|_| matches!(kind, Value::Named(_)) && is_kind(evaluator, section, SECTION))
+        .filter(|_| matches!(kind, Value::Named(_)) && evaluator.is_of(section, SECTION))
     else {
         return;
     };
@@ -112,7 +111,7 @@ pub fn options_of<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, span: Spa
 }
 
 fn apply<'a>(evaluator: &mut Evaluator<'a>, step: &Value<'a>, options: &Value<'a>) {
-    match options.object().filter(|_| is_kind(evaluator, step, SECTION)) {
+    match options.object().filter(|_| evaluator.is_of(step, SECTION)) {
         Some(instance) => {
             let key = path_of(evaluator, step);
             bind(evaluator, instance, &key);

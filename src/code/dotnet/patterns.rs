@@ -3,9 +3,8 @@
 use tree_sitter::Node;
 
 use super::Lower;
-use super::definitions::child_of;
 use crate::code::ir::{Expr, Kind, Operator};
-use crate::code::lowering::children;
+use crate::code::lowering::{child_of, children};
 
 const MOST_ARMS: usize = 48;
 

@@ -1,6 +1,6 @@
 //! Polly's policies and strategies.
 
-use super::names::{call_back, callbacks, is_kind, name_of, new_object, shared, source_of};
+use super::names::{call_back, callbacks, name_of, shared, source_of};
 use super::projects::words;
 use super::{container, hosting, runtime};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Thrown, Value, shared_action};
@@ -117,7 +117,7 @@ pub fn strategies<'a>(evaluator: &mut Evaluator<'a>, policy: &Value<'a>, span: S
         Some(single) if !is_foreign(single) => vec![single.clone()],
         // A policy that can't be read may well be a timeout.
         _ => {
-            let unknown = new_object(evaluator, "polly/timeout", span);
+            let unknown = evaluator.object_of_type("polly/timeout", span);
             evaluator.set(&unknown, Slot::Timeout, Value::Unknown, Some(span));
             vec![unknown]
         }
@@ -135,7 +135,7 @@ fn append<'a>(evaluator: &mut Evaluator<'a>, pipeline: &Handle<'a>, policy: &Val
 }
 
 fn wrap_policies<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let pipeline = new_object(evaluator, PIPELINE, call.span);
+    let pipeline = evaluator.object_of_type(PIPELINE, call.span);
     let outer = Some(call.receiver.clone()).filter(|outer| outer.object().is_some());
     for policy in outer.into_iter().chain(call.arguments.values().flat_map(Value::flattened)) {
         append(evaluator, &pipeline, &policy, call.span);
@@ -242,7 +242,7 @@ fn without_cooperative_timeouts<'a>(evaluator: &mut Evaluator<'a>, call: &Invoca
         reason,
         "take the `CancellationToken` as the callback's parameter and pass it to the call".into(),
     );
-    let pipeline = new_object(evaluator, PIPELINE, call.span);
+    let pipeline = evaluator.object_of_type(PIPELINE, call.span);
     working.iter().for_each(|strategy| append(evaluator, &pipeline, &strategy.value(), call.span));
     let function = call.get(evaluator, Slot::Function);
     evaluator.set(&pipeline, Slot::Function, function, Some(call.span));
@@ -251,7 +251,7 @@ fn without_cooperative_timeouts<'a>(evaluator: &mut Evaluator<'a>, call: &Invoca
 
 /// The pipeline that a callback sets up.
 pub fn built_by<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let (pipeline, host) = (new_object(evaluator, PIPELINE, call.span).value(), shared(evaluator, hosting::HOST));
+    let (pipeline, host) = (evaluator.object_of_type(PIPELINE, call.span).value(), shared(evaluator, hosting::HOST));
     let Some(configure) = callbacks(evaluator, call.arguments).pop() else { return Value::Unknown };
     call_back(evaluator, &configure, |position, _| if position == 0 { pipeline.clone() } else { host.clone() });
     pipeline
@@ -261,7 +261,7 @@ fn register_pipeline<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
     let (name, pipeline) = (call.arguments.at(0).to_str().text, built_by(evaluator, call));
     container::register(evaluator, &pipeline, Some(&name), pipeline.clone(), call.span);
     evaluator.shelf.insert(format!("policy {name}"), pipeline.clone());
-    if is_kind(evaluator, &call.receiver, hosting::HOST) { call.receiver.clone() } else { pipeline }
+    if evaluator.is_of(&call.receiver, hosting::HOST) { call.receiver.clone() } else { pipeline }
 }
 
 /// A strategy as a client's message handler, where no status has become an exception yet.

@@ -1,7 +1,7 @@
 //! Calls through `HttpClient`, Refit and gRPC stubs.
 
 use super::container;
-use super::names::{self, attribute_text, attributes, is_kind, new_object, type_argument, type_name};
+use super::names::{self, attribute_text, attributes, type_argument, type_name};
 use super::runtime::token_in;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Str, Value, shared_action};
 use crate::code::library::Slot;
@@ -59,7 +59,7 @@ fn send_through<'a>(
     span: Span,
 ) -> Value<'a> {
     let (handler, checks) = (container::build(evaluator, class, span), evaluator.flag(request, Slot::ChecksStatus));
-    let whole = new_object(evaluator, "http/whole_call", request.first_of_copies().span());
+    let whole = evaluator.object_of_type("http/whole_call", request.first_of_copies().span());
     if let Some(timeout) = evaluator.held(request, Slot::Timeout) {
         evaluator.set(&whole, Slot::Deadline, timeout.value, timeout.span);
         evaluator.set(request, Slot::Timeout, Value::Null, timeout.span);
@@ -118,10 +118,10 @@ fn base_for(mut base: Str, url: &str) -> Str {
 
 fn refit_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let given = call.arguments.at(0);
-    let client = match given.object().filter(|_| is_kind(evaluator, &given, "http/client")) {
+    let client = match given.object().filter(|_| evaluator.is_of(&given, "http/client")) {
         Some(client) => evaluator.copy_of(client, call.span),
         None if matches!(given.likeliest(), Value::Text(_)) => {
-            let client = new_object(evaluator, "http/client", call.span);
+            let client = evaluator.object_of_type("http/client", call.span);
             evaluator.set(&client, Slot::BaseUrl, given, Some(call.span));
             client
         }

@@ -1,6 +1,6 @@
 //! Parts of the base library that values pass through.
 
-use super::names::{is_kind, shared, source_of};
+use super::names::{shared, source_of};
 use crate::code::eval::{Action, Arguments, Evaluator, Invocation, Number, Shape, Str, Value, shared_action};
 use crate::code::ir::Operator;
 use crate::code::library::Slot;
@@ -135,7 +135,7 @@ pub fn token_in<'a>(evaluator: &Evaluator<'a>, arguments: &Arguments<'a>) -> Opt
     let mut given = arguments.positional.iter().chain(arguments.named.iter().map(|(_, given)| given));
     let token = given.rfind(|(value, span)| {
         let written = source_of(evaluator, *span);
-        is_kind(evaluator, value, "dotnet/token") || (value.is_opaque() && names_token(written))
+        evaluator.is_of(value, "dotnet/token") || (value.is_opaque() && names_token(written))
     });
     token.map(|(value, _)| value.clone())
 }

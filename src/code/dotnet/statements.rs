@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use tree_sitter::Node;
 
 use super::Lower;
-use super::definitions::{child_of, initial_value};
+use super::definitions::initial_value;
 use crate::code::ir::{Catch, Expr, Function, Kind, Loop, Operator, Stmt, Try};
-use crate::code::lowering::{children, has_token, if_chain};
+use crate::code::lowering::{child_of, children, has_token, if_chain};
 
 /// Holds the error that catch clauses with filters are tried on.
 const CAUGHT: &str = "the caught error";

@@ -1,6 +1,6 @@
 //! Connection strings, and Entity Framework's contexts.
 
-use super::names::{call_back, callbacks, is_kind, name_of, projects, shared};
+use super::names::{call_back, callbacks, name_of, projects, shared};
 use super::{configuration, container, hosting};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Number, Value, shared_action};
 use crate::code::library::Slot;
@@ -131,7 +131,7 @@ fn retry_on_failure<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 
 /// Runs a context's `OnConfiguring`, before its first use.
 pub fn configure_context<'a>(evaluator: &mut Evaluator<'a>, context: &Handle<'a>) {
-    let is_context = context.class().is_some() && is_kind(evaluator, &context.value(), CONTEXT);
+    let is_context = context.class().is_some() && evaluator.is_of(&context.value(), CONTEXT);
     if !is_context
         || !evaluator.has_member(context, "OnConfiguring")
         || context.put("is configured", Value::Null, context.span()).is_some()
@@ -151,7 +151,7 @@ pub fn configure_context<'a>(evaluator: &mut Evaluator<'a>, context: &Handle<'a>
 }
 
 pub fn inherited_member<'a>(evaluator: &mut Evaluator<'a>, name: &str) -> Option<Value<'a>> {
-    let this = INHERITED.contains(&name).then(|| evaluator.this()).filter(|this| is_kind(evaluator, this, CONTEXT))?;
+    let this = INHERITED.contains(&name).then(|| evaluator.this()).filter(|this| evaluator.is_of(this, CONTEXT))?;
     configure_context(evaluator, this.object()?);
     Some(Value::Part(this.object()?.clone(), name.into()))
 }

@@ -139,6 +139,21 @@ impl<'a> Evaluator<'a> {
         object.read().library.as_ref().map_or(self.catalog.type_named(""), |library| library.kind)
     }
 
+    /// A new object of the model's type `id`, made because of what is written at `span`.
+    pub fn object_of_type(&mut self, id: &str, span: Span) -> Handle<'a> {
+        self.library_object(self.catalog.type_named(id), id, Some(span), span)
+    }
+
+    /// Whether the object is of the model's type `id`, or of one that is like it.
+    pub fn is_a(&self, object: &Handle<'a>, id: &str) -> bool {
+        self.catalog.lineage(self.kind_of(object)).any(|kind| kind.id == id)
+    }
+
+    /// Whether the value is such an object.
+    pub fn is_of(&self, value: &Value<'a>, id: &str) -> bool {
+        value.object().is_some_and(|object| self.is_a(object, id))
+    }
+
     pub fn written(&self, object: &Handle<'a>, slot: Slot) -> Option<Given<'a>> {
         object.read().library.as_ref()?.written(slot)
     }

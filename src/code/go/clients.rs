@@ -1,6 +1,6 @@
 //! Sends through `net/http` and what is built on it, where the transport decides much of what happens.
 
-use super::values::{forget, is_of, new_object};
+use super::values::forget;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Value, shared_action};
 use crate::code::library::Slot;
 use crate::model::{Backoff, FileId, Outcomes, Span};
@@ -9,7 +9,7 @@ pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "round_trip" => round_trip,
         "standard_client" => |evaluator, call| {
-            let client = new_object(evaluator, "net-http/client", call.span);
+            let client = evaluator.object_of_type("net-http/client", call.span);
             evaluator.set(&client, Slot::Value, call.receiver.clone(), Some(call.span));
             client.value()
         },
@@ -83,7 +83,7 @@ fn doubt_timeout<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, span: S
 fn add_transport<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, transport: &Handle<'a>) {
     let span = transport.span();
     let layer = evaluator.copy_of(transport, span);
-    if is_of(evaluator, &transport.value(), "retryablehttp/client") {
+    if evaluator.is_of(&transport.value(), "retryablehttp/client") {
         settle_retrying(evaluator, transport, &layer);
         evaluator.set(client, Slot::TimeoutSpansRetries, Value::Bool(true), None);
         if let Some(inner) = evaluator.setting_value(&layer, Slot::Value).object().filter(|inner| inner.is_library()) {
@@ -143,7 +143,7 @@ fn through_own_transport<'a>(
         doubt_timeout(evaluator, client, span);
         return shared_action("send", evaluator, call);
     }
-    let request = new_object(evaluator, "net-http/request", span);
+    let request = evaluator.object_of_type("net-http/request", span);
     for slot in [Slot::Url, Slot::Method, Slot::Headers, Slot::IdempotencyKey, Slot::Signal] {
         if let Some((value, at)) = evaluator.written(client, slot) {
             evaluator.set(&request, slot, value, Some(at));
@@ -190,7 +190,7 @@ fn forward<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
 fn command<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let error = shared_action("send", evaluator, call).flattened().pop().unwrap_or_default();
     call.arguments.values().skip(1).for_each(|target| forget(evaluator, target, call.span, 0));
-    let command = new_object(evaluator, "go/command", call.span);
+    let command = evaluator.object_of_type("go/command", call.span);
     evaluator.set(&command, Slot::Value, error, Some(call.span));
     command.value()
 }

@@ -1,6 +1,5 @@
 //! Errors as values: making, wrapping and testing them, and what a server answers for one.
 
-use super::values::is_of;
 use crate::code::eval::{Action, Evaluator, Handler, Invocation, Truth, Value};
 use crate::code::ir::Operator;
 use crate::code::library::Slot;
@@ -117,7 +116,7 @@ pub fn answer_with<'a>(evaluator: &mut Evaluator<'a>, handler: &Handler<'a>, res
             (Outcomes::HANG, Value::number(504.0)),
             (Outcomes::RESET | Outcomes::REFUSED, Value::number(503.0)),
         ]),
-        Value::Object(object) if is_of(evaluator, error, "go/error") => {
+        Value::Object(object) if evaluator.is_of(error, "go/error") => {
             evaluator.written(object, Slot::Status).map_or(Value::number(500.0), |(status, _)| status)
         }
         Value::Failure(_) | Value::Object(_) => Value::number(500.0),

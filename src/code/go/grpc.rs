@@ -1,6 +1,5 @@
 //! Generated gRPC code, known by its names, and interceptors.
 
-use super::values::{is_of, new_object};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Value, shared_action};
 use crate::code::library::{Slot, Version, last_part};
 use crate::model::{Methods, Span, grpc_path};
@@ -49,8 +48,8 @@ pub fn generated<'a>(
         return Some(Value::Unknown);
     }
     let (service, connection) = (stub_service(last_part(name))?, arguments.at(0));
-    let connection = connection.object().filter(|_| is_of(evaluator, &connection, "grpc/connection"))?;
-    let stub = new_object(evaluator, "grpc/stub", span);
+    let connection = connection.object().filter(|_| evaluator.is_of(&connection, "grpc/connection"))?;
+    let stub = evaluator.object_of_type("grpc/stub", span);
     if connection.read().library.as_ref().is_some_and(|library| library.foreign) {
         evaluator.set(&stub, Slot::Timeout, Value::Unknown, Some(span));
     } else {
@@ -109,7 +108,7 @@ fn rpc<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a
     }
     let options: Vec<Handle> = call.arguments.values().skip(2).filter_map(Value::object).cloned().collect();
     let listed = evaluator.all_held(stub, Slot::Around).into_iter().flat_map(|held| held.value.flattened());
-    let retrying = listed.filter(|interceptor| is_of(evaluator, interceptor, "grpc-middleware/retry")).last();
+    let retrying = listed.filter(|interceptor| evaluator.is_of(interceptor, "grpc-middleware/retry")).last();
     if let Some(interceptor) = retrying.as_ref().and_then(Value::object).filter(|_| !options.is_empty()) {
         // Options on the call take the place of the interceptor's own, for this call.
         let changed = evaluator.copy_of(interceptor, span);

@@ -8,7 +8,6 @@ use std::hash::Hasher;
 use rustc_hash::FxHasher;
 
 use super::serving::{PLAIN, as_function};
-use super::values::{is_of, new_object};
 use crate::code::eval::{Evaluator, Handle, Handler, Invocation, Value};
 use crate::code::library::Slot;
 use crate::model::{Methods, Span};
@@ -76,7 +75,7 @@ pub fn next<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
         evaluator.note_effect();
     }
     if let (Some(Value::Object(reached)), Some(router)) = (evaluator.shelf.get(REACHED), call.receiver.object())
-        && !is_of(evaluator, &call.receiver, "net-http/next")
+        && !evaluator.is_of(&call.receiver, "net-http/next")
     {
         reached.put(router.born().to_string(), router.value(), call.span);
     }
@@ -84,10 +83,10 @@ pub fn next<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
         return Value::Unknown;
     }
     let is_request =
-        |value: &&Value<'a>| !is_of(evaluator, value, "net-http/writer") || call.arguments.positional.len() == 1;
+        |value: &&Value<'a>| !evaluator.is_of(value, "net-http/writer") || call.arguments.positional.len() == 1;
     let Some(passed) = call.arguments.values().find(is_request) else { return Value::Unknown };
     let context =
-        if is_of(evaluator, passed, "context/context") { passed.clone() } else { context_of(evaluator, passed) };
+        if evaluator.is_of(passed, "context/context") { passed.clone() } else { context_of(evaluator, passed) };
     for id in REQUESTS {
         let request = evaluator.library_object(
             evaluator.catalog.type_named(id),
@@ -118,7 +117,7 @@ pub fn serve_wrapped<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
         && let Some((given, _)) = arguments.positional.last_mut()
         && let Some(request) = given.object()
     {
-        let (context, outer) = (new_object(evaluator, "context/context", span), context_of(evaluator, given));
+        let (context, outer) = (evaluator.object_of_type("context/context", span), context_of(evaluator, given));
         evaluator.assign_option(&context, "timeout", &limit, span);
         evaluator.set(&context, Slot::Signal, outer, Some(span));
         let request = evaluator.copy_of(request, span);

@@ -1,7 +1,6 @@
 //! Routers, and the handlers and middleware that are registered on them.
 
 use super::middleware::{context_of, mount_behind, next, serve_wrapped};
-use super::values::is_of;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Value, shared_action};
 use crate::code::ir::{Kind, Variable};
 use crate::code::library::Slot;
@@ -73,7 +72,7 @@ pub fn handler_among<'a>(evaluator: &mut Evaluator<'a>, arguments: &Arguments<'a
             matches!(&closure.function.parameters[..], [.., writer, _] if declared_name(writer) == "ResponseWriter")
         }
         None => {
-            is_of(evaluator, value, "net-http/handler")
+            evaluator.is_of(value, "net-http/handler")
                 || value.object().and_then(Handle::class).is_some_and(|class| class.get("ServeHTTP").is_some())
         }
     };
@@ -157,7 +156,7 @@ fn middleware_of<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
     let next = evaluator.shared_instance(evaluator.catalog.type_named("net-http/next"));
     let plain = |middleware: Value<'a>| {
         let takes_next = evaluator.innermost_function(&middleware).map_or_else(
-            || is_of(evaluator, &middleware, "net-http/middleware"),
+            || evaluator.is_of(&middleware, "net-http/middleware"),
             |closure| closure.function.parameters.last().is_some_and(|last| declared_name(last).starts_with("Handler")),
         );
         let made = match takes_next {

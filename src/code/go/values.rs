@@ -44,15 +44,6 @@ pub fn action(name: &str) -> Option<Action> {
     Some(action)
 }
 
-/// Whether `value` is a library object of the type `id`, or of one that is like it.
-pub fn is_of<'a>(evaluator: &Evaluator<'a>, value: &Value<'a>, id: &str) -> bool {
-    value.object().is_some_and(|object| evaluator.catalog.lineage(evaluator.kind_of(object)).any(|kind| kind.id == id))
-}
-
-pub fn new_object<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Handle<'a> {
-    evaluator.library_object(evaluator.catalog.type_named(id), id, Some(span), span)
-}
-
 fn is_interface(class: &Handle) -> bool {
     class.definition().is_some_and(|class| !class.decorators.is_empty())
 }
@@ -127,7 +118,7 @@ fn found<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<
 
 /// Receiving from a timer is a sleep.
 fn receive<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    if is_of(evaluator, &call.receiver, "go/timer") {
+    if evaluator.is_of(&call.receiver, "go/timer") {
         shared_action("sleep", evaluator, call);
     }
     Value::Unknown
@@ -135,7 +126,7 @@ fn receive<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
 
 /// Waiting for any other channel takes an unknown time.
 fn await_signal<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    if !is_of(evaluator, &call.arguments.at(0), "go/timer") {
+    if !evaluator.is_of(&call.arguments.at(0), "go/timer") {
         evaluator.set(&call.subject, Slot::Wait, Value::Unknown, Some(call.span));
         shared_action("sleep", evaluator, call);
     }
@@ -194,7 +185,7 @@ pub fn passed_to_unread_code<'a>(
     let keeps_deadline = matches!(name, "Start" | "StartSpan" | "NewContext" | "Extract" | "WithContext")
         || name.starts_with("ContextWith")
         || name.ends_with("ingContext");
-    let context = arguments.values().next().filter(|first| is_of(evaluator, first, "context/context"))?;
+    let context = arguments.values().next().filter(|first| evaluator.is_of(first, "context/context"))?;
     (keeps_deadline && (arguments.positional.len() > 1 || name == "WithContext")).then(|| context.clone())
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::annotations::{Annotation, Annotations, expanded};
 use super::fallbacks::{error_parameter, fallbacks};
 use super::ineffective::obstacle;
-use super::{Project, declared, guards, make, properties};
+use super::{Project, declared, guards, package_at, properties};
 use crate::code::eval::{Action, Arguments, Called, Closure, Evaluator, Handle, Invocation, Number, Value};
 use crate::code::library::{Slot, last_part};
 use crate::model::Span;
@@ -208,7 +208,7 @@ fn policy<'a>(
         }
         return None;
     }
-    let mut policy = make(evaluator, id, annotation.span);
+    let mut policy = evaluator.object_of_type(id, annotation.span);
     // Spring's own order is `Integer.MAX_VALUE` for the innermost.
     let mut order = i64::from(i32::MAX) - ORDER.len() as i64 + rank as i64;
     match id.split('/').next() {
@@ -263,16 +263,9 @@ fn configure_microprofile<'a>(
             span,
         );
     }
-    let package = evaluator
-        .program
-        .scan
-        .files
-        .text(annotation.span.file)
-        .lines()
-        .find_map(|line| line.strip_prefix("package "))
-        .unwrap_or("");
+    let package = package_at(evaluator, annotation.span);
     let (class, name) = method.symbol.rsplit_once('.').unwrap_or_default();
-    let class = format!("{}.{class}/", package.trim().trim_end_matches(';'));
+    let class = format!("{package}.{class}/");
     for scope in [String::new(), class.clone(), format!("{class}{name}/")] {
         properties::bind(evaluator, policy, &format!("{scope}{}/", annotation.name));
     }

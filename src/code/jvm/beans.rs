@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::annotations::Annotations;
 use super::binding::{PREFIX, bound, bound_instance, configured, converted, prefix_of};
 use super::overloads::methods_of;
-use super::{declared, make, methods, properties, stores};
+use super::{declared, methods, properties, stores};
 use crate::code::eval::{Arguments, Closure, Evaluator, Handle, Value};
 use crate::code::ir::{Expr, Kind, Variable};
 use crate::code::library::{Slot, Type};
@@ -77,7 +77,7 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     }
     for customizer in all_of(evaluator, "org.springframework.cloud.client.circuitbreaker.Customizer") {
         let span = Span::start_of(factories[0].function.head.file);
-        let factory = make(evaluator, "spring-cloud/factory", span);
+        let factory = evaluator.object_of_type("spring-cloud/factory", span);
         customise(evaluator, &customizer, &factory);
     }
     factories.iter().for_each(|factory| drop(made_by(evaluator, factory)));
@@ -281,7 +281,7 @@ fn provided<'a>(evaluator: &mut Evaluator<'a>, kind: &'a Type, wanted: &Wanted) 
         "resilience4j/registry" => return Some(evaluator.shared_instance(kind)),
         id => return stores::provided(evaluator, id, wanted.span),
     };
-    let builder = make(evaluator, &kind.id, wanted.span);
+    let builder = evaluator.object_of_type(&kind.id, wanted.span);
     evaluator.set(&builder, Slot::Mode, Value::text("boot"), None);
     if evaluator.version("spring-boot").is_none_or(|boot| (boot.major, boot.minor) >= (3, 4)) {
         prefixes.into_iter().for_each(|prefix| properties::bind(evaluator, &builder, prefix));

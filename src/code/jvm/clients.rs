@@ -1,6 +1,6 @@
 //! HTTP clients: the transport that the classpath gives Spring's, their interceptors and load balancing.
 
-use super::{Project, is_a, last_function, make, methods, properties};
+use super::{Project, last_function, methods, properties};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
 use crate::model::{Method, Outcomes, Span};
@@ -35,7 +35,7 @@ fn aws_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> V
     if !call.subject.read().library.as_ref().is_some_and(|builder| builder.name.contains(".services.")) {
         return call.subject.value();
     }
-    let client = make(evaluator, "aws/client", call.span);
+    let client = evaluator.object_of_type("aws/client", call.span);
     evaluator.absorb(&client, &call.subject);
     evaluator.note_client(&client);
     client.value()
@@ -122,11 +122,11 @@ fn raise<'a>(evaluator: &mut Evaluator<'a>, error: &Value<'a>) -> Value<'a> {
 /// Sends a request through its client's interceptors and transport.
 pub fn exchange<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, name: &str, span: Span) -> Value<'a> {
     let raises = evaluator.setting_value(request, Slot::Raises);
-    if is_a(evaluator, request, "spring-web/client") {
+    if evaluator.is_a(request, "spring-web/client") {
         run_on_transport(evaluator, request, span);
         evaluator.set(request, Slot::Raises, raises.clone(), None);
         if evaluator.flag(request, Slot::Service) {
-            let is_reactive = is_a(evaluator, request, "spring-web/web_client");
+            let is_reactive = evaluator.is_a(request, "spring-web/web_client");
             let host = crate::model::Address::parse(&evaluator.url_of(request).0.text).host.unwrap_or_default();
             let balancer = balancer(
                 evaluator,
@@ -197,7 +197,7 @@ fn run_on_transport<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, spa
     });
     match factory {
         _ if is_foreign => return,
-        Some((Value::Object(settings), _)) if is_a(evaluator, &settings, "spring-web/factory_settings") => {
+        Some((Value::Object(settings), _)) if evaluator.is_a(&settings, "spring-web/factory_settings") => {
             evaluator.set(request, Slot::Mode, Value::text("boot"), None);
             run_on_detected(evaluator, request, span);
             evaluator.absorb(request, &settings);
@@ -213,7 +213,7 @@ fn run_on_transport<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, spa
 
 fn run_on_detected<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, span: Span) {
     let (id, timeout) = detected(evaluator, request);
-    let transport = make(evaluator, id, span);
+    let transport = evaluator.object_of_type(id, span);
     timeout.into_iter().for_each(|seconds| evaluator.set(&transport, Slot::Timeout, Value::number(seconds), None));
     evaluator.absorb(request, &transport);
 }
@@ -227,8 +227,8 @@ fn detected<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>) -> (&'stati
         choices.iter().find(|(jars, _)| build.jar(jars).is_some()).map(|(_, id)| *id)
     };
     let id = match () {
-        _ if is_a(evaluator, request, "spring-web/web_client") => return (NETTY.1, None),
-        _ if !is_injected && is_a(evaluator, request, "spring-web/template") => "jdk/connection",
+        _ if evaluator.is_a(request, "spring-web/web_client") => return (NETTY.1, None),
+        _ if !is_injected && evaluator.is_a(request, "spring-web/template") => "jdk/connection",
         _ if is_injected && boot.0 < 3 => {
             build.jars.get("httpclient").map(|_| APACHE_4.1).or(first(&[APACHE_4, OKHTTP])).unwrap_or("jdk/connection")
         }
@@ -257,7 +257,7 @@ pub fn balancer<'a>(evaluator: &mut Evaluator<'a>, service: &str, is_reactive: b
             ["spring.cloud.loadbalancer.retry.".into(), format!("spring.cloud.loadbalancer.clients.{service}.retry.")],
         ),
     };
-    let policy = make(evaluator, id, span);
+    let policy = evaluator.object_of_type(id, span);
     prefixes.iter().for_each(|prefix| properties::bind(evaluator, &policy, prefix));
     let counts = [Slot::Value, Slot::Default].map(|slot| evaluator.held(&policy, slot));
     let attempts = counts.iter().flatten().map(|held| held.value.as_number().high + 1.0).product();

@@ -1,7 +1,7 @@
 //! Clients that are declared as an interface or by name: Feign, Retrofit, Spring's HTTP interfaces, MicroProfile, gRPC.
 
 use super::annotations::{Annotation, Annotations};
-use super::{aspects, clients, feign, is_a, make, properties, reactor};
+use super::{aspects, clients, feign, package_at, properties, reactor};
 use crate::code::eval::{Action, Called, Evaluator, Handle, Invocation, Shape, Value};
 use crate::code::ir::Variable;
 use crate::code::library::{Slot, last_part};
@@ -55,18 +55,11 @@ fn microprofile_client<'a>(
     interface: &Handle<'a>,
     annotation: &Annotation<'a>,
 ) -> Handle<'a> {
-    let client = make(evaluator, "microprofile/client", annotation.span);
+    let client = evaluator.object_of_type("microprofile/client", annotation.span);
     annotation.configure(evaluator, &client);
-    let package = evaluator
-        .program
-        .scan
-        .files
-        .text(annotation.span.file)
-        .lines()
-        .find_map(|line| line.strip_prefix("package "))
-        .unwrap_or("");
+    let package = package_at(evaluator, annotation.span);
     let name = interface.definition().map_or("", |class| &class.name);
-    let qualified = format!("{}.{name}", package.trim().trim_end_matches(';'));
+    let qualified = format!("{package}.{name}");
     for key in annotation.text(evaluator, &["configKey"]).into_iter().chain([format!("\"{qualified}\""), qualified]) {
         [format!("{key}/mp-rest/"), format!("quarkus.rest-client.{key}.")]
             .iter()
@@ -119,7 +112,7 @@ pub fn call<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Optio
         }
     }
     let returned = method.function.returns.as_ref().map_or("", super::syntax::last_name);
-    if matches!(returned, "Call" | "Response") && !is_a(evaluator, &request, "microprofile/client") {
+    if matches!(returned, "Call" | "Response") && !evaluator.is_a(&request, "microprofile/client") {
         evaluator.set(&request, Slot::Raises, Value::text("no-answer"), Some(called.span));
     }
     let guard: Vec<Handle> = instance.get(GUARD).iter().filter_map(Value::object).cloned().collect();
@@ -147,8 +140,10 @@ pub fn grpc_client<'a>(
     annotation: &Annotation<'a>,
     variable: &'a Variable,
 ) -> Value<'a> {
-    let (stub, name) =
-        (make(evaluator, "grpc/injected", annotation.span), annotation.text(evaluator, &["value"]).unwrap_or_default());
+    let (stub, name) = (
+        evaluator.object_of_type("grpc/injected", annotation.span),
+        annotation.text(evaluator, &["value"]).unwrap_or_default(),
+    );
     evaluator.set(&stub, Slot::BaseUrl, Value::text(&name), Some(annotation.span));
     let prefixes = [format!("grpc.client.{name}."), format!("quarkus.grpc.clients.{name}.")];
     prefixes.iter().for_each(|prefix| properties::bind(evaluator, &stub, prefix));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::annotations::{Annotation, Annotations};
 use super::overloads::methods_of;
-use super::{beans, call_model, last_function, make, properties};
+use super::{beans, call_model, last_function, properties};
 use crate::code::eval::{Action, Closure, Evaluator, Handle, Handler, Invocation, Value};
 use crate::code::library::{Slot, last_part};
 use crate::model::{Limiter, Method, Methods, Site, Span, grpc_path};
@@ -42,7 +42,7 @@ pub fn handler<'a>(methods: Option<Methods>, path: String, function: Value<'a>, 
 
 /// Something to call that calls the model's `name` with these values.
 pub fn partial<'a>(evaluator: &mut Evaluator<'a>, name: &str, values: Vec<Value<'a>>, span: Span) -> Value<'a> {
-    let (function, values) = (make(evaluator, "settings", span), evaluator.list(values, span));
+    let (function, values) = (evaluator.object_of_type("settings", span), evaluator.list(values, span));
     evaluator.set(&function, Slot::Function, Value::Named(name.into()), Some(span));
     evaluator.set(&function, Slot::Arguments, values, Some(span));
     function.value()
@@ -74,7 +74,7 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
 
 /// An error handler that answers with this status.
 fn answering<'a>(evaluator: &mut Evaluator<'a>, status: Value<'a>, span: Span) -> Value<'a> {
-    let answer = make(evaluator, "spring/status", span);
+    let answer = evaluator.object_of_type("spring/status", span);
     evaluator.set(&answer, Slot::Status, status, Some(span));
     Value::Part(answer, "respond".into())
 }
@@ -205,8 +205,8 @@ fn redelivered<'a>(
     function: Value<'a>,
 ) -> Value<'a> {
     let topic = annotations.find(&["RetryableTopic"]);
-    let policy =
-        make(evaluator, if topic.is_some() { "kafka/topic" } else { "kafka/listener" }, topic.unwrap_or(listener).span);
+    let policy = evaluator
+        .object_of_type(if topic.is_some() { "kafka/topic" } else { "kafka/listener" }, topic.unwrap_or(listener).span);
     let handler = evaluator.shelf.get("shared kafka/error_handler").and_then(Value::object).cloned();
     match (topic, handler) {
         (Some(topic), _) => topic.configure(evaluator, &policy),

@@ -2,7 +2,7 @@
 
 use super::annotations::Annotation;
 use super::overloads::methods_of;
-use super::{Project, aspects, beans, clients, declared, guards, make, methods, names, properties};
+use super::{Project, aspects, beans, clients, declared, guards, methods, names, properties};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Number, Str, Value};
 use crate::code::library::Slot;
 use crate::model::{Outcomes, Span};
@@ -31,11 +31,11 @@ pub fn action(name: &str) -> Option<Action> {
 }
 
 pub fn client<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>, annotation: &Annotation<'a>) -> Handle<'a> {
-    let (client, span) = (make(evaluator, "feign/spring", annotation.span), annotation.span);
+    let (client, span) = (evaluator.object_of_type("feign/spring", annotation.span), annotation.span);
     let name = annotation.text(evaluator, &["name", "value", "serviceId"]).unwrap_or_default();
     let written = annotation.get(evaluator, &["url"]).filter(|(url, _)| url.as_str() != Some(""));
     if written.is_none() && clients::uses_ribbon(evaluator) {
-        let ribbon = make(evaluator, "ribbon/client", span);
+        let ribbon = evaluator.object_of_type("ribbon/client", span);
         ["ribbon.".into(), format!("{name}.ribbon.")]
             .iter()
             .for_each(|prefix: &String| properties::bind(evaluator, &ribbon, prefix));
@@ -54,7 +54,7 @@ pub fn client<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>, annotat
         &annotation.text(evaluator, &["path"]).map_or(String::new(), |path| format!("/{}", path.trim_matches('/')));
     evaluator.set(&client, Slot::BaseUrl, Value::from_str(url), Some(span));
     let has_apache = Project::running(evaluator).build.jar(&["feign-hc5"]).is_some();
-    let transport = make(evaluator, if has_apache { "httpclient5/resend" } else { "jdk/resend" }, span);
+    let transport = evaluator.object_of_type(if has_apache { "httpclient5/resend" } else { "jdk/resend" }, span);
     balancer
         .into_iter()
         .chain([transport])

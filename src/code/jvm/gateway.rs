@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::properties::{self, Given};
-use super::{Project, guards, make};
+use super::{Project, guards};
 use crate::code::eval::{Evaluator, Handle, Str, Value};
 use crate::code::library::Slot;
 use crate::model::{
@@ -105,7 +105,7 @@ pub fn start(evaluator: &mut Evaluator) {
     for root in ROOTS {
         for key in (0..MOST_ROUTES).map(|index| format!("{root}.routes.{index}")) {
             let Some((uri, span)) = properties::get(evaluator, &format!("{key}.uri")) else { break };
-            let route = make(evaluator, "gateway/route", span);
+            let route = evaluator.object_of_type("gateway/route", span);
             evaluator.set(&route, Slot::BaseUrl, uri, Some(span));
             properties::bind(evaluator, &route, &format!("{key}.metadata."));
             let id = properties::text(evaluator, &format!("{key}.id")).unwrap_or_default();
@@ -141,7 +141,7 @@ fn apply<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, step: &Step<'a>,
 }
 
 fn retry<'a>(evaluator: &mut Evaluator<'a>, step: &Step<'a>, is_mvc: bool) -> Handle<'a> {
-    let policy = make(evaluator, if is_mvc { "gateway/mvc_retry" } else { "gateway/retry" }, step.span);
+    let policy = evaluator.object_of_type(if is_mvc { "gateway/mvc_retry" } else { "gateway/retry" }, step.span);
     for (name, (value, span)) in &step.arguments {
         let value = if name == "methods" { evaluator.list(step.values(name), *span) } else { value.clone() };
         // A status is written by its name, as the constant would be.
@@ -193,7 +193,7 @@ fn rewriting<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, path: &str) 
 }
 
 pub fn add_route<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, span: Span) {
-    if evaluator.written(route, Slot::Timeout).is_none() && super::is_a(evaluator, route, "gateway/route") {
+    if evaluator.written(route, Slot::Timeout).is_none() && evaluator.is_a(route, "gateway/route") {
         ROOTS.iter().for_each(|root| properties::bind(evaluator, route, &format!("{root}.httpclient.")));
         ["spring.http.client.", "spring.http.clients."]
             .iter()

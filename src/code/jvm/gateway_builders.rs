@@ -1,7 +1,6 @@
 //! The calls of Spring Cloud Gateway's route builders that no model can describe.
 
 use super::gateway::{add_breaker, add_route};
-use super::make;
 use crate::code::eval::{Action, Arguments, Evaluator, Invocation, Value};
 use crate::code::library::Slot;
 use crate::model::Method;
@@ -13,7 +12,7 @@ pub fn action(name: &str) -> Option<Action> {
             Value::Unknown
         },
         "gateway_builder" => |evaluator, call| {
-            let route = make(evaluator, "gateway/route", call.span);
+            let route = evaluator.object_of_type("gateway/route", call.span);
             hand_over(evaluator, call, route.value());
             call.receiver.clone()
         },
@@ -60,11 +59,11 @@ fn hand_over<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>, route
 fn filter_function<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (route, given) = (&call.subject, call.arguments.at(0));
     match given.object() {
-        Some(filter) if super::is_a(evaluator, filter, "gateway/breaker") => {
+        Some(filter) if evaluator.is_a(filter, "gateway/breaker") => {
             let name = evaluator.setting_value(filter, Slot::Name).to_str().text;
             add_breaker(evaluator, route, &name, evaluator.written(filter, Slot::Default).is_some(), filter.span());
         }
-        Some(filter) if super::is_a(evaluator, filter, "gateway/mvc_retry") => {
+        Some(filter) if evaluator.is_a(filter, "gateway/mvc_retry") => {
             evaluator.set(route, Slot::Around, given.clone(), Some(call.span))
         }
         Some(filter) => evaluator.absorb(route, filter),

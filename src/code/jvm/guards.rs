@@ -1,7 +1,7 @@
 //! Policies that are configured by name: Resilience4j's, Spring Cloud's circuit breaker and Hystrix's commands.
 
 use super::annotations::Annotation;
-use super::{Project, is_a, last_function, make, properties};
+use super::{Project, last_function, properties};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
 use crate::model::Span;
@@ -37,7 +37,7 @@ fn from_registry<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
             .object()
             .is_none_or(|registry| registry.read().library.as_ref().is_some_and(|own| own.made.is_none()))
     {
-        let policy = make(evaluator, &evaluator.kind_of(&call.subject).id, call.span);
+        let policy = evaluator.object_of_type(&evaluator.kind_of(&call.subject).id, call.span);
         policy.write().lasting = true;
         configure(evaluator, &policy, &call.arguments.at(0).to_str().text);
         return policy.value();
@@ -51,7 +51,7 @@ pub fn instance<'a>(evaluator: &mut Evaluator<'a>, id: &str, name: &str, span: S
     if let Some(known) = evaluator.shelf.get(&key).and_then(Value::object) {
         return known.clone();
     }
-    let policy = make(evaluator, id, span);
+    let policy = evaluator.object_of_type(id, span);
     configure(evaluator, &policy, name);
     evaluator.shelf.insert(key, policy.value());
     policy
@@ -59,7 +59,7 @@ pub fn instance<'a>(evaluator: &mut Evaluator<'a>, id: &str, name: &str, span: S
 
 /// Gives a policy the properties of the instance `name`.
 fn configure<'a>(evaluator: &mut Evaluator<'a>, policy: &Handle<'a>, name: &str) {
-    let Some((_, module)) = MODULES.iter().find(|(id, _)| is_a(evaluator, policy, id)) else { return };
+    let Some((_, module)) = MODULES.iter().find(|(id, _)| evaluator.is_a(policy, id)) else { return };
     let prefixes = prefixes(evaluator, module, name);
     prefixes.iter().for_each(|prefix| properties::bind(evaluator, policy, prefix));
     if *module == "retry" {
@@ -164,7 +164,7 @@ fn fit_window<'a>(evaluator: &mut Evaluator<'a>, breaker: &Handle<'a>) {
 /// `configureDefault(id -> config)` and `configure(builder -> …, ids)`.
 fn configure_guards<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let Some(function) = last_function(evaluator, call) else { return Value::Unknown };
-    let builder = make(evaluator, GUARD, call.span).value();
+    let builder = evaluator.object_of_type(GUARD, call.span).value();
     let is_default = call.name == "configureDefault";
     let result = evaluator.call(
         &function,
@@ -182,7 +182,7 @@ fn configure_guards<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 
 /// Spring Cloud's circuit breaker, which is also a time limiter. Properties win over a customizer.
 pub fn guard<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Handle<'a> {
-    let guard = make(evaluator, GUARD, span);
+    let guard = evaluator.object_of_type(GUARD, span);
     guard.write().lasting = true;
     let customised = evaluator.shelf.get(&format!("guard {id}")).or(evaluator.shelf.get("guard")).cloned();
     let is_unread = customised.as_ref().map_or(Project::running(evaluator).properties.has_remote, Value::is_opaque);
@@ -197,7 +197,7 @@ pub fn guard<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Handle<
     if properties::flag(evaluator, "spring.cloud.circuitbreaker.resilience4j.disable-time-limiter", true).is_none() {
         return guard;
     }
-    let breaker = make(evaluator, "resilience4j/breaker", span);
+    let breaker = evaluator.object_of_type("resilience4j/breaker", span);
     breaker.write().lasting = true;
     for slot in [Slot::MinCalls, Slot::FailureRatio] {
         evaluator
@@ -210,7 +210,7 @@ pub fn guard<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Handle<
 }
 
 pub fn command<'a>(evaluator: &mut Evaluator<'a>, key: &str, span: Span) -> Handle<'a> {
-    let command = make(evaluator, "hystrix/command", span);
+    let command = evaluator.object_of_type("hystrix/command", span);
     command.write().lasting = true;
     if Project::running(evaluator).properties.has_remote {
         evaluator.set(&command, Slot::Timeout, Value::Unknown, Some(span));

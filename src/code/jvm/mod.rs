@@ -156,16 +156,6 @@ impl Language for Jvm {
     }
 }
 
-/// A new object of the model's type `id`, which a framework makes because of what is written at `span`.
-fn make<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Handle<'a> {
-    evaluator.library_object(evaluator.catalog.type_named(id), id, Some(span), span)
-}
-
-/// Whether the object is of the model's type `id`, or of one that is like it.
-fn is_a<'a>(evaluator: &Evaluator<'a>, object: &Handle<'a>, id: &str) -> bool {
-    evaluator.catalog.lineage(evaluator.kind_of(object)).any(|kind| kind.id == id)
-}
-
 /// Calls what a model lists under `name`.
 fn call_model<'a>(evaluator: &mut Evaluator<'a>, name: &str, values: Vec<Value<'a>>, span: Span) -> Value<'a> {
     evaluator.call(&Value::Named(name.into()), Arguments::of(values, span), span)
@@ -174,4 +164,10 @@ fn call_model<'a>(evaluator: &mut Evaluator<'a>, name: &str, values: Vec<Value<'
 /// The last argument that can be called.
 fn last_function<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Option<Value<'a>> {
     call.arguments.positional.iter().rev().find_map(|(value, _)| methods::as_function(evaluator, value))
+}
+
+/// The package that the file around `span` declares.
+fn package_at<'a>(evaluator: &Evaluator<'a>, span: Span) -> &'a str {
+    let mut lines = evaluator.program.scan.files.text(span.file).lines();
+    lines.find_map(|line| line.strip_prefix("package ")).unwrap_or("").trim().trim_end_matches(';')
 }

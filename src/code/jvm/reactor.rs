@@ -1,6 +1,6 @@
 //! Publishers, futures and streams. A request counts as sent where it is described, and operators reach back to it.
 
-use super::{clients, last_function, make, methods};
+use super::{clients, last_function, methods};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Mark, Value};
 use crate::code::library::Slot;
 use crate::model::{Outcomes, Span};
@@ -18,7 +18,7 @@ pub fn action(name: &str) -> Option<Action> {
             started(evaluator, item_of(&answer), call.span)
         },
         "publish_error" => |evaluator, call| {
-            let publisher = make(evaluator, "reactor/publisher", call.span);
+            let publisher = evaluator.object_of_type("reactor/publisher", call.span);
             let error = last_function(evaluator, call)
                 .map(|supplier| evaluator.call(&supplier, Arguments::default(), call.span));
             publisher.put(ERROR, error.unwrap_or(call.arguments.at(0)), call.span);
@@ -45,7 +45,7 @@ fn publisher<'a>(
     (first, last): (usize, usize),
     span: Span,
 ) -> Value<'a> {
-    let publisher = make(evaluator, "reactor/publisher", span);
+    let publisher = evaluator.object_of_type("reactor/publisher", span);
     publisher.put(FIRST, Value::text(first.to_string()), span);
     publisher.put(LAST, Value::text(last.to_string()), span);
     publisher.put(ITEM, item, span);

@@ -1,6 +1,6 @@
 //! The databases, caches and brokers that Spring Boot connects to unasked.
 
-use super::{Project, beans, health, make, properties};
+use super::{Project, beans, health, properties};
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
 use crate::model::{Address, Connection, Protocol, Span};
@@ -106,10 +106,10 @@ pub fn provided<'a>(evaluator: &mut Evaluator<'a>, id: &str, span: Span) -> Opti
         return Some(known.clone());
     }
     let jar = Project::running(evaluator).build.jar(store.jars);
-    let probe = make(evaluator, id, span);
+    let probe = evaluator.object_of_type(id, span);
     store.prefixes.iter().for_each(|prefix| properties::bind(evaluator, &probe, prefix));
     let address = evaluator.written(&probe, Slot::BaseUrl).or(evaluator.written(&probe, Slot::Host));
-    let client = make(evaluator, id, address.as_ref().map(|(_, at)| *at).or(jar).unwrap_or(span));
+    let client = evaluator.object_of_type(id, address.as_ref().map(|(_, at)| *at).or(jar).unwrap_or(span));
     if address.is_none() {
         // It is embedded, or all its settings are somewhere else.
         evaluator.set(&client, Slot::Timeout, Value::Unknown, Some(client.span()));

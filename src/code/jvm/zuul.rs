@@ -1,6 +1,6 @@
 //! Zuul's routes. One to a service goes through Hystrix and Ribbon, and one to a URL through neither.
 
-use super::{Project, clients, gateway, guards, make, properties};
+use super::{Project, clients, gateway, guards, properties};
 use crate::code::eval::{Evaluator, Handle, Value};
 use crate::code::library::Slot;
 use crate::model::Span;
@@ -20,7 +20,7 @@ pub fn start(evaluator: &mut Evaluator) {
             .filter(|(url, _)| url.to_str().text.contains("://"))
         {
             Some((url, at)) => {
-                let route = make(evaluator, "ribbon/url_route", span);
+                let route = evaluator.object_of_type("ribbon/url_route", span);
                 properties::bind(evaluator, &route, "zuul.host.");
                 evaluator.set(&route, Slot::BaseUrl, url, Some(at));
                 route
@@ -40,7 +40,7 @@ fn service_route<'a>(evaluator: &mut Evaluator<'a>, own: &str, id: &str, span: S
         .into_iter()
         .find_map(|key| properties::text(evaluator, &format!("{own}{key}")))
         .unwrap_or(id.into());
-    let route = make(evaluator, "ribbon/client", span);
+    let route = evaluator.object_of_type("ribbon/client", span);
     ["ribbon.".into(), format!("{service}.ribbon.")]
         .iter()
         .for_each(|prefix: &String| properties::bind(evaluator, &route, prefix));

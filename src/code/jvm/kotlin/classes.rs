@@ -2,10 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::{Lower, after, child};
+use super::{Lower, after};
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
 use crate::code::jvm::syntax::{self, CONSTRUCTOR};
-use crate::code::lowering::{children, has_token};
+use crate::code::lowering::{child_of, children, has_token};
 
 /// A class that is being lowered, with what its primary constructor runs.
 struct Open {
@@ -41,19 +41,19 @@ impl<'t> Lower<'t> {
 
     /// The grammar reads `@A @B("x")` before a class as annotations on the expression `("x")`.
     fn stray_annotations(&mut self, node: Node<'t>) -> Vec<Expr> {
-        let levels = std::iter::successors(Some(node), |node| child(*node, "annotated_expression")).take(32);
+        let levels = std::iter::successors(Some(node), |node| child_of(*node, "annotated_expression")).take(32);
         let annotation = |level: Node<'t>| {
-            let written = child(level, "annotation")?;
-            let Some(value) = child(level, "parenthesized_expression") else { return self.annotation(written) };
-            let (name, value) = (self.kind(child(written, "user_type")?), self.expression(value));
+            let written = child_of(level, "annotation")?;
+            let Some(value) = child_of(level, "parenthesized_expression") else { return self.annotation(written) };
+            let (name, value) = (self.kind(child_of(written, "user_type")?), self.expression(value));
             Some(syntax::annotation(name, syntax::positional([value]), self.base.span(level)))
         };
         levels.collect::<Vec<_>>().into_iter().filter_map(annotation).collect()
     }
 
     fn annotation(&mut self, node: Node<'t>) -> Option<Expr> {
-        let written = child(node, "constructor_invocation").unwrap_or(node);
-        let name = self.kind(child(written, "user_type")?);
+        let written = child_of(node, "constructor_invocation").unwrap_or(node);
+        let name = self.kind(child_of(written, "user_type")?);
         Some(syntax::annotation(name, self.arguments(written), self.base.span(node)))
     }
 
@@ -68,11 +68,11 @@ impl<'t> Lower<'t> {
 
     pub(super) fn class(&mut self, node: Node<'t>, mut decorators: Vec<Expr>) -> Option<Stmt> {
         let name = node.child_by_field_name("name")?;
-        decorators.extend(self.annotations(child(node, "modifiers")));
+        decorators.extend(self.annotations(child_of(node, "modifiers")));
         let (bases, body, fields) = Default::default();
         let class =
             Class { name: self.base.text(name).into(), head: self.base.span(name), bases, decorators, body, fields };
-        let listed = child(node, "primary_constructor").and_then(|primary| child(primary, "class_parameters"));
+        let listed = child_of(node, "primary_constructor").and_then(|primary| child_of(primary, "class_parameters"));
         let listed = listed.map_or(Vec::new(), children);
         let mut open = Open { class, constructs: Vec::new(), takes_parameters: !listed.is_empty() };
         if !self.base.descend() {
@@ -103,9 +103,9 @@ impl<'t> Lower<'t> {
     }
 
     fn bases(&mut self, node: Node<'t>, open: &mut Open) {
-        for base in child(node, "delegation_specifiers").map_or(Vec::new(), children) {
-            let invoked = child(base, "constructor_invocation");
-            open.class.bases.extend(child(invoked.unwrap_or(base), "user_type").map(|kind| self.kind(kind)));
+        for base in child_of(node, "delegation_specifiers").map_or(Vec::new(), children) {
+            let invoked = child_of(base, "constructor_invocation");
+            open.class.bases.extend(child_of(invoked.unwrap_or(base), "user_type").map(|kind| self.kind(kind)));
             if let Some(invoked) = invoked {
                 let above = self.base.at(invoked, Kind::Super);
                 open.constructs.push(Stmt::Expr(above.call(self.arguments(invoked), self.base.span(invoked))));
@@ -114,7 +114,7 @@ impl<'t> Lower<'t> {
     }
 
     fn members(&mut self, node: Node<'t>, open: &mut Open, is_static: bool) {
-        for member in child(node, "class_body").or(child(node, "enum_class_body")).map_or(Vec::new(), children) {
+        for member in child_of(node, "class_body").or(child_of(node, "enum_class_body")).map_or(Vec::new(), children) {
             match member.kind() {
                 "function_declaration" => open
                     .class
@@ -125,7 +125,7 @@ impl<'t> Lower<'t> {
                     open.class.body.push(syntax::named(CONSTRUCTOR, function.span).declared_as(function));
                 }
                 "property_declaration" => self.member_property(member, open, is_static),
-                "anonymous_initializer" => open.constructs.extend(self.body(child(member, "block"))),
+                "anonymous_initializer" => open.constructs.extend(self.body(child_of(member, "block"))),
                 "companion_object" if !is_static => self.members(member, open, true),
                 "class_declaration" | "object_declaration" => open.class.body.extend(self.class(member, Vec::new())),
                 _ => {}
@@ -147,20 +147,20 @@ impl<'t> Lower<'t> {
 
     /// Its default is its initialiser, what its getter returns or what its `lazy` makes.
     pub(super) fn property(&mut self, node: Node<'t>) -> Option<Variable> {
-        let getter = child(node, "getter").and_then(|getter| after(child(getter, "function_body")?, "="));
-        let delegate = child(node, "property_delegate").and_then(|delegate| delegate.named_child(0));
-        self.variable(child(node, "variable_declaration")?, node, after(node, "=").or(getter).or(delegate))
+        let getter = child_of(node, "getter").and_then(|getter| after(child_of(getter, "function_body")?, "="));
+        let delegate = child_of(node, "property_delegate").and_then(|delegate| delegate.named_child(0));
+        self.variable(child_of(node, "variable_declaration")?, node, after(node, "=").or(getter).or(delegate))
     }
 
     fn variable(&mut self, node: Node<'t>, annotated: Node<'t>, default: Option<Node<'t>>) -> Option<Variable> {
         let modifiers =
-            child(annotated, "modifiers").or(Some(annotated).filter(|own| own.kind() == "parameter_modifiers"));
+            child_of(annotated, "modifiers").or(Some(annotated).filter(|own| own.kind() == "parameter_modifiers"));
         let gathers =
             modifiers.is_some_and(|words| self.base.text(words).ends_with("vararg")).then_some(Passing::Spread);
         Some(Variable {
-            target: self.base.name(child(node, "identifier")?),
+            target: self.base.name(child_of(node, "identifier")?),
             gathers,
-            declared: child(node, "user_type").or(child(node, "nullable_type")).map(|kind| self.kind(kind)),
+            declared: child_of(node, "user_type").or(child_of(node, "nullable_type")).map(|kind| self.kind(kind)),
             default: default.map(|value| self.expression(value)),
             decorators: self.annotations(modifiers),
         })
@@ -173,24 +173,24 @@ impl<'t> Lower<'t> {
 
     pub(super) fn function(&mut self, node: Node<'t>, name: &str, role: Role) -> Expr {
         let head = node.child_by_field_name("name").map_or(self.base.first_line(node), |name| self.base.span(name));
-        let listed = child(node, "function_value_parameters");
+        let listed = child_of(node, "function_value_parameters");
         let returns =
             listed.and_then(|listed| listed.next_named_sibling()).filter(|next| next.kind().ends_with("_type"));
         let function = Function {
             role,
             parameters: listed.map_or(Vec::new(), |listed| self.parameters(listed)),
             returns: returns.map(|kind| self.kind(kind)),
-            decorators: self.annotations(child(node, "modifiers")),
+            decorators: self.annotations(child_of(node, "modifiers")),
             ..Function::new(name, self.base.span(node), head)
         };
         self.base.open_function();
         let outer = std::mem::take(&mut self.inlined);
-        let written = child(node, "function_body");
+        let written = child_of(node, "function_body");
         let mut body = match written.and_then(|body| after(body, "=")) {
             Some(value) => Some(vec![Stmt::Return(self.expression(value))]),
-            None => child(written.unwrap_or(node), "block").map(|block| self.body(Some(block))),
+            None => child_of(written.unwrap_or(node), "block").map(|block| self.body(Some(block))),
         };
-        if let Some(first) = child(node, "constructor_delegation_call") {
+        if let Some(first) = child_of(node, "constructor_delegation_call") {
             let callee = if has_token(first, "super") { Kind::Super } else { Kind::Name(CONSTRUCTOR.into()) };
             let delegation = self.base.at(first, callee).call(self.arguments(first), self.base.span(first));
             body.get_or_insert_default().insert(0, Stmt::Expr(delegation));

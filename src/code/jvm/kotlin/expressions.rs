@@ -2,10 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::{Lower, after, child};
+use super::{Lower, after};
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Role, Stmt, Variable};
 use crate::code::jvm::syntax;
-use crate::code::lowering::{children, has_token, unescaped};
+use crate::code::lowering::{child_of, children, has_token, unescaped};
 
 /// Functions that need no import, and so can't be told from a receiver's members by the file's own text.
 const ALWAYS_IN_SCOPE: &[&str] = &["listOf", "setOf", "mapOf", "arrayOf", "minOf", "maxOf", "println", "error"];
@@ -74,7 +74,7 @@ impl<'t> Lower<'t> {
             "lambda_literal" => return self.lambda(node),
             "anonymous_function" => return self.function(node, "", Role::Plain),
             "object_literal" => {
-                let members = child(node, "class_body").map_or(Vec::new(), children).into_iter();
+                let members = child_of(node, "class_body").map_or(Vec::new(), children).into_iter();
                 let methods = members.filter(|member| member.kind() == "function_declaration");
                 return syntax::anonymous(methods.map(|method| self.function(method, "", Role::Plain)).collect(), span);
             }
@@ -142,23 +142,24 @@ impl<'t> Lower<'t> {
             let value = children(given).pop();
             let (passing, value) = match (after(given, "="), value.filter(|value| value.kind() == "spread_expression"))
             {
-                (Some(_), _) => {
-                    (Passing::Named(child(given, "identifier").map_or("", |name| self.base.text(name)).into()), value)
-                }
+                (Some(_), _) => (
+                    Passing::Named(child_of(given, "identifier").map_or("", |name| self.base.text(name)).into()),
+                    value,
+                ),
                 (_, Some(spread)) => (Passing::Spread, spread.named_child(0)),
                 _ => (Passing::Position, value),
             };
             Argument { passing, value: self.optional(value, given), span: self.base.span(given) }
         };
-        child(node, "value_arguments").map_or(Vec::new(), children).into_iter().map(argument).collect()
+        child_of(node, "value_arguments").map_or(Vec::new(), children).into_iter().map(argument).collect()
     }
 
     fn call(&mut self, node: Node<'t>) -> Expr {
-        let lambda = child(node, "annotated_lambda").and_then(|lambda| child(lambda, "lambda_literal"));
+        let lambda = child_of(node, "annotated_lambda").and_then(|lambda| child_of(lambda, "lambda_literal"));
         let first = node.named_child(0).unwrap_or(node);
         // `f(a) { … }` comes as a call of `f(a)`.
         let continues =
-            lambda.is_some() && first.kind() == "call_expression" && child(node, "value_arguments").is_none();
+            lambda.is_some() && first.kind() == "call_expression" && child_of(node, "value_arguments").is_none();
         let listed = if continues { first } else { node };
         let Some(callee) = listed.named_child(0) else { return self.base.unknown(node) };
         let mut arguments = self.arguments(listed);
@@ -171,7 +172,7 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn lambda_parameters(&self, node: Node<'t>) -> Vec<Expr> {
-        match child(node, "lambda_parameters") {
+        match child_of(node, "lambda_parameters") {
             Some(listed) => children(listed).into_iter().map(|parameter| self.target(parameter)).collect(),
             None => vec![syntax::named("it", self.base.span(node))],
         }

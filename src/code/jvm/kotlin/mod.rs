@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use crate::code::ir::{Expr, Module};
-use crate::code::lowering::{self, Lowering, children};
+use crate::code::lowering::{self, Lowering, child_of, children};
 use crate::model::FileId;
 
 struct Lower<'t> {
@@ -47,7 +47,7 @@ fn declared_names<'t>(base: &Lowering<'t>, root: Node<'t>) -> FxHashSet<&'t str>
     while let Some(node) = pending.pop() {
         match node.kind() {
             "variable_declaration" | "parameter" | "class_parameter" | "function_declaration" | "catch_block" => {
-                names.extend(child(node, "identifier").map(|name| base.text(name)))
+                names.extend(child_of(node, "identifier").map(|name| base.text(name)))
             }
             "import" => names.extend(base.text(node).trim().rsplit(['.', ' ']).next()),
             _ => {}
@@ -55,10 +55,6 @@ fn declared_names<'t>(base: &Lowering<'t>, root: Node<'t>) -> FxHashSet<&'t str>
         pending.extend(children(node));
     }
     names
-}
-
-fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.named_children(&mut node.walk()).find(|child| child.kind() == kind)
 }
 
 /// The first named child after this token.

@@ -2,10 +2,10 @@
 
 use tree_sitter::Node;
 
-use super::{Lower, after, child};
+use super::{Lower, after};
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Role, Stmt, Try};
 use crate::code::jvm::syntax;
-use crate::code::lowering::{children, has_token, if_chain};
+use crate::code::lowering::{child_of, children, has_token, if_chain};
 
 impl<'t> Lower<'t> {
     /// A block, or one statement in its place.
@@ -57,14 +57,15 @@ impl<'t> Lower<'t> {
     }
 
     fn local(&mut self, node: Node<'t>) -> Option<Stmt> {
-        let target = self.target(child(node, "variable_declaration").or(child(node, "multi_variable_declaration"))?);
-        let delegate = child(node, "property_delegate").and_then(|delegate| delegate.named_child(0));
+        let target =
+            self.target(child_of(node, "variable_declaration").or(child_of(node, "multi_variable_declaration"))?);
+        let delegate = child_of(node, "property_delegate").and_then(|delegate| delegate.named_child(0));
         let value = after(node, "=").or(delegate).map(|value| self.expression(value));
         Some(target.declared_as(value.unwrap_or(self.base.at(node, Kind::Null))))
     }
 
     pub(super) fn target(&self, node: Node<'t>) -> Expr {
-        let name = |one: Node<'t>| self.base.name(child(one, "identifier").unwrap_or(one));
+        let name = |one: Node<'t>| self.base.name(child_of(one, "identifier").unwrap_or(one));
         match node.kind() {
             "multi_variable_declaration" => {
                 self.base.at(node, Kind::List(syntax::positional(children(node).into_iter().map(name))))
@@ -90,22 +91,22 @@ impl<'t> Lower<'t> {
             Loop::new(self.base.first_line(node), self.body(after(node, if tests_last { "do" } else { ")" })));
         looping.tests_last = tests_last;
         looping.condition = node.child_by_field_name("condition").map(|condition| self.expression(condition));
-        if let Some(target) = child(node, "variable_declaration").or(child(node, "multi_variable_declaration")) {
+        if let Some(target) = child_of(node, "variable_declaration").or(child_of(node, "multi_variable_declaration")) {
             looping.each = Some([self.target(target), self.optional(after(node, "in"), node)]);
         }
         Stmt::Loop(Box::new(looping))
     }
 
     fn attempt(&mut self, node: Node<'t>, result: Option<&Expr>) -> Stmt {
-        let mut attempt = Try { body: self.body_into(child(node, "block"), result), ..Try::default() };
+        let mut attempt = Try { body: self.body_into(child_of(node, "block"), result), ..Try::default() };
         for clause in children(node) {
             match clause.kind() {
                 "catch_block" => attempt.catches.push(Catch {
-                    types: child(clause, "user_type").map(|kind| self.kind(kind)),
-                    target: child(clause, "identifier").map(|name| self.base.name(name)),
-                    body: self.body_into(child(clause, "block"), result),
+                    types: child_of(clause, "user_type").map(|kind| self.kind(kind)),
+                    target: child_of(clause, "identifier").map(|name| self.base.name(name)),
+                    body: self.body_into(child_of(clause, "block"), result),
                 }),
-                "finally_block" => attempt.finally = self.body(child(clause, "block")),
+                "finally_block" => attempt.finally = self.body(child_of(clause, "block")),
                 _ => {}
             }
         }
@@ -113,8 +114,8 @@ impl<'t> Lower<'t> {
     }
 
     fn when(&mut self, node: Node<'t>, result: Option<&Expr>) -> Vec<Stmt> {
-        let written = child(node, "when_subject");
-        let bound = written.and_then(|written| child(written, "variable_declaration")).map(|name| self.target(name));
+        let written = child_of(node, "when_subject");
+        let bound = written.and_then(|written| child_of(written, "variable_declaration")).map(|name| self.target(name));
         let subject = written.map(|_| bound.unwrap_or(syntax::temporary("subject", self.base.span(node))));
         let value = self.optional(written.and_then(|written| children(written).pop()), node);
         let start = subject.clone().map(|subject| subject.declared_as(value));
