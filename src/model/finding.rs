@@ -103,6 +103,8 @@ impl Finding {
 pub enum GapKind {
     /// A file, or part of one, that could not be read. These are the `problems` of a report.
     Unreadable,
+    /// Something that was understood only up to a limit on evaluation or tracing.
+    Limit,
     /// A variable that the repository doesn't hold.
     Variable,
     /// A service whose source was not found.
@@ -133,6 +135,10 @@ impl Gaps {
 
     pub fn unreadable(&self, span: Span, message: impl Into<String>) {
         self.add(GapKind::Unreadable, span, message);
+    }
+
+    pub fn limit(&self, span: Span, message: impl Into<String>) {
+        self.add(GapKind::Limit, span, message);
     }
 
     /// Each gap once, in an order that no thread decides.

@@ -117,6 +117,7 @@ impl Report {
 fn gap_lines(kind: GapKind, mut gaps: Vec<&Gap>, in_full: bool) -> Vec<String> {
     let (heading, setting) = match kind {
         GapKind::Unreadable => ("Could not be read", None),
+        GapKind::Limit => ("Limits that were met", None),
         GapKind::Variable => ("Unknown values", Some("[variables] or [services.NAME] environment")),
         GapKind::Source => ("Services with no source", Some("[services.NAME] source")),
         GapKind::Language => ("Code that is not read", Some("[[calls]]")),

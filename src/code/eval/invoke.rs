@@ -7,7 +7,7 @@ use super::value::Closure;
 use super::{Arguments, Evaluator, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::library::Slot;
-use crate::model::{Body, GapKind, Outcomes, Protocol, Span};
+use crate::model::{Body, Outcomes, Protocol, Span};
 
 /// Calls nested deeper than this are unknown.
 const DEEPEST_CALL: usize = 24;
@@ -274,11 +274,7 @@ impl<'a> Evaluator<'a> {
             && !self.flow.mode.sure_calls_only
             && !self.flow.mode.quiet
         {
-            self.gaps().add(
-                GapKind::Language,
-                function.head,
-                format!("{} takes too many steps to be read to its end", closure.symbol),
-            );
+            self.gaps().limit(function.head, format!("{} takes too many steps to be read to its end", closure.symbol));
         }
         self.judge_signs();
         let Some(frame) = self.flow.frames.pop() else { unreachable!("it was pushed above") };
