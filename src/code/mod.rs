@@ -178,7 +178,10 @@ impl Reader<'_> {
 
     fn catalog(&self, language: &dyn Language) -> &Catalog {
         let index = LANGUAGES.iter().position(|known| known.name() == language.name()).unwrap_or(0);
-        self.catalogs[index]
+        // The built-in models alone are the same for every tree that a run reads.
+        static BUILT_IN: [OnceLock<Catalog>; LANGUAGES.len()] = [const { OnceLock::new() }; LANGUAGES.len()];
+        let catalogs = if self.options.models.is_empty() { &BUILT_IN[..] } else { &self.catalogs };
+        catalogs[index]
             .get_or_init(|| Catalog::load(language, &self.options.models, self.modules.files, self.modules.gaps))
     }
 }
