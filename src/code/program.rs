@@ -191,6 +191,15 @@ impl<'a> Program<'a> {
         program
     }
 
+    /// Whether any of its files has one of these texts.
+    pub fn mentions(&self, texts: &[&str]) -> bool {
+        self.members.iter().any(|file| texts.iter().any(|text| self.scan.files.text(*file).contains(text)))
+    }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        self.scan.files.text(span.file).get(span.range()).unwrap_or("")
+    }
+
     /// Takes in another way to start the same source.
     pub fn merge(&mut self, other: Self) {
         self.commands.extend(other.commands);

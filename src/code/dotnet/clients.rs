@@ -1,6 +1,7 @@
 //! `IHttpClientFactory`: named, typed, Refit and gRPC clients, with the handlers that are stacked on them.
 
-use super::names::{self, call_back, callbacks, name_of, shared};
+use super::framework::{call_back, callbacks, shared, unless_under_way};
+use super::names::{self, name_of};
 use super::{configuration, container, hosting, policies, requests};
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value};
 use crate::code::library::{Slot, Version};
@@ -78,9 +79,8 @@ fn builder_named<'a>(evaluator: &mut Evaluator<'a>, name: &str, span: Span) -> H
 
 /// Whether the program registers a client of this name in code that start-up wasn't seen to run.
 fn is_registered_unseen(evaluator: &Evaluator, name: &str) -> bool {
-    let (program, written) = (evaluator.program, format!("AddHttpClient(\"{name}\""));
     !evaluator.shelf.contains_key(&format!("client {name}"))
-        && program.relevant.iter().any(|file| program.scan.files.text(*file).contains(&written))
+        && evaluator.program.mentions(&[&format!("AddHttpClient(\"{name}\"")])
 }
 
 fn add_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
@@ -201,11 +201,8 @@ fn configure_standard<'a>(evaluator: &mut Evaluator<'a>, options: &Handle<'a>, c
 fn add_message_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let class = call.arguments.types.first().and_then(Value::object);
     let methods = class.map_or(Vec::new(), |class| names::methods_of(evaluator, class));
-    let text = methods
-        .iter()
-        .map(|(method, _)| names::source_of(evaluator, method.span))
-        .collect::<String>()
-        .to_ascii_lowercase();
+    let text =
+        methods.iter().map(|(method, _)| evaluator.program.text(method.span)).collect::<String>().to_ascii_lowercase();
     if let Some(builder) = call.receiver.object().filter(|_| text.contains("idempoten")) {
         evaluator.set(builder, Slot::IdempotencyKey, Value::Unknown, Some(call.span));
     }
@@ -262,7 +259,7 @@ fn client_of<'a>(evaluator: &mut Evaluator<'a>, builder: &Handle<'a>) -> Handle<
         for step in evaluator.all_held(source, Slot::Within).into_iter().map(|held| held.value) {
             if evaluator.is_callable(&step) && !evaluator.is_wrapper(&step) {
                 let pick = |position, count| if position + 1 == count { client.value() } else { host.clone() };
-                names::unless_under_way(evaluator, builder, |this| {
+                unless_under_way(evaluator, builder, |this| {
                     this.quietly(builder.clone(), |this| call_back(this, &step, pick))
                 });
             } else if step.as_str().is_some() {

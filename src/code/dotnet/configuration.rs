@@ -16,7 +16,6 @@ pub const SECTION: &str = "configuration/section";
 const SETTINGS: &str = "settings in files";
 /// A provider that the repository doesn't hold may set any key.
 const INCOMPLETE: &str = "settings elsewhere";
-pub const DEEPEST: usize = 6;
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
@@ -92,11 +91,7 @@ fn settings<'a>(evaluator: &Evaluator<'a>) -> Option<Handle<'a>> {
 
 fn flatten(json: &Json, key: &str, (file, offset): (FileId, usize), into: &Handle) {
     let span = Span::new(file, offset + json.start()..offset + json.end());
-    let inner = |name: &str, value: &Json| {
-        if key.matches(':').count() < 2 * DEEPEST {
-            flatten(value, &joined(key, name), (file, offset), into);
-        }
-    };
+    let inner = |name: &str, value: &Json| flatten(value, &joined(key, name), (file, offset), into);
     let text = match json {
         Json::StringLit(text) => Some(text.value.to_string()),
         Json::NumberLit(number) => Some(number.value.to_string()),

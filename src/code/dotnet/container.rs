@@ -1,6 +1,7 @@
 //! Dependency injection: what is registered, and what a parameter or a field is given.
 
-use super::names::{self, attributes, call_back, has_methods, keep, kept, name_of, shared, type_argument, type_name};
+use super::framework::{call_back, keep, kept, shared};
+use super::names::{self, attributes, has_methods, name_of, type_argument, type_name};
 use super::{clients, hosting, options, policies, runtime, stores};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Value};
 use crate::code::ir::Variable;

@@ -1,7 +1,7 @@
 //! Health checks, and the endpoints that run those which their predicate picks.
 
-use super::names::{call_back, callbacks, keep, kept, shared};
-use super::{container, hosting, stores};
+use super::framework::{call_back, callbacks, keep, kept, shared};
+use super::{container, endpoints, hosting, stores};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Shape, Value, shared_action};
 use crate::code::library::Slot;
 use crate::model::Outcomes;
@@ -51,7 +51,7 @@ fn map_checks<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> V
     evaluator.set(&endpoint, Slot::Function, Value::Named("HealthCheckService.Run".into()), Some(call.span));
     let arguments = evaluator.list(vec![predicate], call.span);
     evaluator.set(&endpoint, Slot::Arguments, arguments, Some(call.span));
-    let handler = hosting::handler(evaluator, endpoint.value(), call.arguments.at(0).to_str().text, call.span);
+    let handler = endpoints::handler(evaluator, endpoint.value(), call.arguments.at(0).to_str().text, call.span);
     evaluator.add_handler(Handler { router: call.receiver.object().cloned(), ..handler });
     call.receiver.clone()
 }

@@ -5,9 +5,13 @@ mod configuration;
 mod container;
 mod creation;
 mod definitions;
+mod endpoints;
 mod expressions;
+mod extensions;
+mod framework;
 mod health;
 mod hosting;
+mod limiter;
 mod names;
 mod options;
 mod patterns;
@@ -101,7 +105,9 @@ impl Language for DotNet {
             clients::action,
             configuration::action,
             container::action,
+            endpoints::action,
             health::action,
+            limiter::action,
             hosting::action,
             policies::action,
             requests::action,
@@ -138,7 +144,7 @@ impl Language for DotNet {
             }
         }
         requests::refit_call(evaluator, receiver, name, arguments, span)
-            .or_else(|| names::call_extension(evaluator, receiver, name, arguments, span))
+            .or_else(|| extensions::call(evaluator, receiver, name, arguments, span))
     }
 
     fn supply<'a>(

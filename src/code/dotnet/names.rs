@@ -1,10 +1,10 @@
-//! Finds the repository's types and extension methods by name, and reads types and attributes.
+//! Finds the repository's types by name, and reads types and attributes.
 
 use super::projects::Projects;
-use crate::code::eval::{Arguments, Evaluator, Handle, Value};
+use crate::code::eval::{Evaluator, Handle, Value};
 use crate::code::ir::{Call, Expr, Function, Kind, Stmt};
 use crate::code::library::last_part;
-use crate::model::{FileId, Span};
+use crate::model::FileId;
 
 /// Before a type's name, asks for the part of a partial class that the next file declares.
 pub const NEXT_PART: &str = "next part of ";
@@ -67,58 +67,6 @@ pub fn methods_of<'a>(evaluator: &Evaluator<'a>, class: &Handle<'a>) -> Vec<(&'a
     overloads.filter_map(|(_, method, _)| Some((evaluator.innermost_function(&method)?.function, method))).collect()
 }
 
-pub fn call_extension<'a>(
-    evaluator: &mut Evaluator<'a>,
-    receiver: &Value<'a>,
-    name: &str,
-    arguments: &Arguments<'a>,
-    span: Span,
-) -> Option<Value<'a>> {
-    let files = projects(evaluator)?.extension_methods.get(name)?;
-    let classes: Vec<Handle> = files.iter().flat_map(|file| classes_in(evaluator, *file)).collect();
-    let methods: Vec<_> = classes.iter().flat_map(|class| methods_of(evaluator, class)).collect();
-    let given = 1 + arguments.values().count();
-    let takes_them = |function: &Function| {
-        let needed = function.parameters.iter().filter(|one| one.default.is_none() && one.gathers.is_none()).count();
-        needed <= given
-            && (given <= function.parameters.len() || function.parameters.iter().any(|one| one.gathers.is_some()))
-    };
-    // An extension that calls a method of its own name means the library's.
-    let fitting = methods.into_iter().filter(|(function, _)| {
-        *function.name == *name
-            && takes_them(function)
-            && !function.span.contains(span)
-            && extends(evaluator, function, receiver)
-    });
-    let (_, method) =
-        fitting.min_by_key(|(function, _)| (function.span.file != span.file, function.parameters.len()))?;
-    let mut arguments = arguments.clone();
-    arguments.positional.insert(0, (receiver.clone(), span));
-    Some(evaluator.call(&method, arguments, span))
-}
-
-/// Whether the receiver may be of the type that `function` extends.
-fn extends<'a>(evaluator: &mut Evaluator<'a>, function: &'a Function, receiver: &Value<'a>) -> bool {
-    let first =
-        function.parameters.first().filter(|first| first.decorators.iter().any(|mark| matches!(mark.kind, Kind::This)));
-    let Some(wanted) = first.and_then(|first| first.declared.as_ref()).map(type_name) else { return false };
-    let catalog = evaluator.catalog;
-    let (modelled, is_own) = (
-        catalog.instance(wanted).or(catalog.constructor(wanted)),
-        projects(evaluator).is_some_and(|projects| projects.types.contains_key(wanted)),
-    );
-    match (receiver.object(), modelled) {
-        (Some(class), _) if class.definition().is_some() => false,
-        (Some(object), Some(kind)) => catalog.lineage(evaluator.kind_of(object)).any(|own| own.id == kind.id),
-        (Some(object), None) if is_own => {
-            let classes = evaluator.own_classes(object);
-            classes.iter().filter_map(Handle::definition).any(|class| *class.name == *wanted)
-                || object.class().is_none()
-        }
-        _ => !matches!(receiver, Value::Named(name) if !name.contains('.')),
-    }
-}
-
 /// The name of a written type, without its arguments.
 pub fn type_name(written: &Expr) -> &str {
     match &written.kind {
@@ -169,54 +117,4 @@ pub fn has_methods(class: &Handle) -> bool {
         _ => false,
     };
     class.definition().is_some_and(|class| class.body.iter().any(is_method))
-}
-
-/// Calls a callback, giving each of its parameters what `pick` gives for that position and their number.
-pub fn call_back<'a>(
-    evaluator: &mut Evaluator<'a>,
-    function: &Value<'a>,
-    pick: impl Fn(usize, usize) -> Value<'a>,
-) -> Value<'a> {
-    let Some(closure) = evaluator.innermost_function(function) else { return Value::Unknown };
-    let (count, span) = (closure.function.parameters.len(), closure.function.head);
-    evaluator.call(function, Arguments::of((0..count).map(|position| pick(position, count)), span), span)
-}
-
-/// The arguments that are functions.
-pub fn callbacks<'a>(evaluator: &Evaluator<'a>, arguments: &Arguments<'a>) -> Vec<Value<'a>> {
-    arguments.values().filter(|value| evaluator.is_callable(value)).cloned().collect()
-}
-
-pub fn shared<'a>(evaluator: &mut Evaluator<'a>, id: &str) -> Value<'a> {
-    evaluator.shared_instance(evaluator.catalog.type_named(id))
-}
-
-/// What the framework has collected under `key`.
-pub fn kept<'a>(evaluator: &Evaluator<'a>, key: &str) -> Vec<Value<'a>> {
-    evaluator.shelf.get(key).map_or(Vec::new(), Value::flattened)
-}
-
-pub fn keep<'a>(evaluator: &mut Evaluator<'a>, key: &str, value: Value<'a>, span: Span) {
-    let all = kept(evaluator, key).into_iter().take(255).chain([value]).collect();
-    let all = evaluator.list(all, span);
-    evaluator.shelf.insert(key.into(), all);
-}
-
-/// Builds something from `source`. If that asks for the same thing again, the inner one is unknown.
-pub fn unless_under_way<'a>(
-    evaluator: &mut Evaluator<'a>,
-    source: &Handle<'a>,
-    build: impl FnOnce(&mut Evaluator<'a>) -> Value<'a>,
-) -> Value<'a> {
-    let key = format!("building {}", source.born());
-    if evaluator.shelf.insert(key.clone(), Value::Null).is_some() {
-        return Value::Unknown;
-    }
-    let built = build(evaluator);
-    evaluator.shelf.remove(&key);
-    built
-}
-
-pub fn source_of<'a>(evaluator: &Evaluator<'a>, span: Span) -> &'a str {
-    evaluator.program.scan.files.text(span.file).get(span.range()).unwrap_or("")
 }

@@ -1,7 +1,10 @@
 //! Binds configuration sections to objects, and keeps what `IOptions<T>` is made from.
 
-use super::configuration::{DEEPEST, SECTION, converted, exists, joined, path_of, section, value_of};
-use super::names::{self, call_back, callbacks, keep, kept, name_of, shared, type_name};
+use rustc_hash::FxHashMap;
+
+use super::configuration::{SECTION, converted, exists, joined, path_of, section, value_of};
+use super::framework::{call_back, callbacks, keep, kept, shared, unless_under_way};
+use super::names::{self, name_of, type_name};
 use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
 use crate::model::{HOLE, Span};
@@ -22,7 +25,7 @@ pub fn bind_section<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 
 fn bound<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, key: &str, span: Span) -> Value<'a> {
     match (kind.object().filter(|class| class.definition().is_some()), &*name_of(kind)) {
-        _ if key.contains(HOLE) || key.matches(':').count() > DEEPEST => Value::Unknown,
+        _ if key.contains(HOLE) => Value::Unknown,
         _ if !exists(evaluator, key) => value_of(evaluator, key),
         (Some(class), _) => {
             let instance = evaluator.instantiate(class, Arguments::default(), span);
@@ -31,7 +34,7 @@ fn bound<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, key: &str, span: S
         }
         (None, name) if name.ends_with("Dictionary") => section(evaluator, key, span),
         (None, "Array" | "List" | "IList" | "IEnumerable" | "IReadOnlyList") => {
-            let items = (0..16).map(|index| value_of(evaluator, &format!("{key}:{index}")));
+            let items = (0..).map(|index| value_of(evaluator, &format!("{key}:{index}")));
             let items: Vec<_> = items.take_while(|item| item.as_str().is_some()).collect();
             if items.is_empty() { Value::Unknown } else { evaluator.list(items, span) }
         }
@@ -40,16 +43,19 @@ fn bound<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, key: &str, span: S
 }
 
 fn bind<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>, key: &str) {
+    // A property and a constructor's parameter share a key, which is bound once.
+    let mut values = FxHashMap::default();
     for class in evaluator.own_classes(instance) {
         let Some(definition) = class.definition() else { continue };
         let constructors =
             names::methods_of(evaluator, &class).into_iter().filter(|(function, _)| function.name.starts_with("new "));
         let positional: Vec<_> = constructors.flat_map(|(function, _)| &function.parameters).collect();
-        for field in definition.fields.iter().chain(positional) {
+        for field in definition.fields.iter().chain(positional).filter(|field| !field.name().is_empty()) {
             let (Some(declared), span) = (&field.declared, field.target.span) else { continue };
             let kind = names::declared_type(evaluator, type_name(declared), span.file)
                 .unwrap_or(Value::Named(type_name(declared).into()));
-            let value = bound(evaluator, &kind, &joined(key, field.name()), span);
+            let value = values.entry(field.name().to_ascii_lowercase());
+            let value = value.or_insert_with(|| bound(evaluator, &kind, &joined(key, field.name()), span));
             if !value.is_nothing() {
                 let before = evaluator.member(&instance.value(), field.name(), span);
                 let value = value.map_cases(|case| if case.is_nothing() { before.clone() } else { case.clone() });
@@ -103,7 +109,7 @@ pub fn options_of<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, span: Spa
     let Some(class) = kind.object().filter(|class| class.definition().is_some() && !steps.is_empty()) else {
         return Value::Unknown;
     };
-    names::unless_under_way(evaluator, class, |this| {
+    unless_under_way(evaluator, class, |this| {
         let options = this.instantiate(class, Arguments::default(), span);
         steps.iter().for_each(|step| apply(this, step, &options));
         options

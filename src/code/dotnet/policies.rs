@@ -1,6 +1,7 @@
 //! Polly's policies and strategies.
 
-use super::names::{call_back, callbacks, name_of, shared, source_of};
+use super::framework::{call_back, callbacks, shared};
+use super::names::name_of;
 use super::projects::words;
 use super::{container, hosting, runtime};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Thrown, Value, shared_action};
@@ -111,10 +112,10 @@ fn fall_back<'a>(evaluator: &mut Evaluator<'a>, policy: &Handle<'a>, given: &Val
 /// The strategies of a pipeline, outermost first, or a single policy.
 pub fn strategies<'a>(evaluator: &mut Evaluator<'a>, policy: &Value<'a>, span: Span) -> Vec<Handle<'a>> {
     match policy.object().filter(|object| object.is_library()) {
-        Some(pipeline) if evaluator.kind_of(pipeline).id == PIPELINE && !is_foreign(pipeline) => {
+        Some(pipeline) if evaluator.kind_of(pipeline).id == PIPELINE && !pipeline.is_foreign() => {
             evaluator.all_held(pipeline, Slot::Within).iter().filter_map(|held| held.value.object().cloned()).collect()
         }
-        Some(single) if !is_foreign(single) => vec![single.clone()],
+        Some(single) if !single.is_foreign() => vec![single.clone()],
         // A policy that can't be read may well be a timeout.
         _ => {
             let unknown = evaluator.object_of_type("polly/timeout", span);
@@ -122,10 +123,6 @@ pub fn strategies<'a>(evaluator: &mut Evaluator<'a>, policy: &Value<'a>, span: S
             vec![unknown]
         }
     }
-}
-
-fn is_foreign(policy: &Handle) -> bool {
-    policy.read().library.as_ref().is_some_and(|library| library.foreign)
 }
 
 fn append<'a>(evaluator: &mut Evaluator<'a>, pipeline: &Handle<'a>, policy: &Value<'a>, span: Span) {
@@ -221,7 +218,7 @@ fn gives_task(function: &Function) -> bool {
 
 /// Whether a lambda has no parameter for the policy's token, or never names it.
 fn ignores_token(evaluator: &Evaluator, function: &Function) -> bool {
-    let text = source_of(evaluator, function.span);
+    let text = evaluator.program.text(function.span);
     let is_used =
         |parameter: &Variable| words(text).filter(|word| *word == parameter.name() && *word != "_").count() > 1;
     function.name.is_empty() && !function.parameters.iter().any(is_used)

@@ -11,6 +11,9 @@ use crate::code::program::Scan;
 use crate::files::{self, path};
 use crate::model::FileId;
 
+/// Naming an interface with more implementations than this leads to none of them. Each is read where it is named.
+const FEW_IMPLEMENTATIONS: usize = 8;
+
 type Index = FxHashMap<String, Vec<FileId>>;
 
 #[derive(Default)]
@@ -127,7 +130,8 @@ impl Projects {
         let is_interface = |word: &str| word.starts_with('I') && self.types.contains_key(word);
         let mut used: Vec<FileId> = Vec::new();
         for word in mentioned {
-            let implementing = self.derived.get(word).filter(|files| is_interface(word) && files.len() <= 8);
+            let implementing =
+                self.derived.get(word).filter(|files| is_interface(word) && files.len() <= FEW_IMPLEMENTATIONS);
             used.extend(
                 [self.types.get(word), self.extension_methods.get(word), implementing].into_iter().flatten().flatten(),
             );

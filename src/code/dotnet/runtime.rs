@@ -1,6 +1,6 @@
 //! Parts of the base library that values pass through.
 
-use super::names::{shared, source_of};
+use super::framework::shared;
 use crate::code::eval::{Action, Arguments, Evaluator, Invocation, Number, Shape, Str, Value, shared_action};
 use crate::code::ir::Operator;
 use crate::code::library::Slot;
@@ -134,7 +134,7 @@ fn time_span<'a>(_: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> 
 pub fn token_in<'a>(evaluator: &Evaluator<'a>, arguments: &Arguments<'a>) -> Option<Value<'a>> {
     let mut given = arguments.positional.iter().chain(arguments.named.iter().map(|(_, given)| given));
     let token = given.rfind(|(value, span)| {
-        let written = source_of(evaluator, *span);
+        let written = evaluator.program.text(*span);
         evaluator.is_of(value, "dotnet/token") || (value.is_opaque() && names_token(written))
     });
     token.map(|(value, _)| value.clone())

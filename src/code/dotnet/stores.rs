@@ -1,6 +1,7 @@
 //! Connection strings, and Entity Framework's contexts.
 
-use super::names::{call_back, callbacks, name_of, projects, shared};
+use super::framework::{call_back, callbacks, shared};
+use super::names::{name_of, projects};
 use super::{configuration, container, hosting};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Number, Value, shared_action};
 use crate::code::library::Slot;

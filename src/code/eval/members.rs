@@ -5,7 +5,7 @@ use super::{Evaluator, Handle, Shape, Truth, Value};
 use crate::model::{Address, HOLE, Outcomes, Span};
 
 /// A longer path of members names nothing that a model knows.
-const LONGEST_NAME: usize = 200;
+pub const LONGEST_NAME: usize = 200;
 
 impl<'a> Evaluator<'a> {
     pub fn member(&mut self, object: &Value<'a>, name: &str, span: Span) -> Value<'a> {

@@ -53,9 +53,11 @@ pub use actions::{Action, Invocation, action, shared_action};
 pub use arguments::Arguments;
 pub use deadline::SETTLED;
 pub use invoke::Called;
+pub use members::LONGEST_NAME;
 pub use object::{Handle, Shape};
 pub use routes::Handler;
 pub use scopes::EXPORTS;
+pub use send::method_in;
 pub use value::{Closure, Number, Str, Truth, Value};
 
 use super::ir::Function;

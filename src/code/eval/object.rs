@@ -173,6 +173,11 @@ impl<'a> Handle<'a> {
         }
     }
 
+    /// Whether it is a library's object that unseen code made, and may have configured.
+    pub fn is_foreign(&self) -> bool {
+        self.read().library.as_ref().is_some_and(|library| library.foreign)
+    }
+
     pub fn is_library(&self) -> bool {
         self.read().library.is_some()
     }

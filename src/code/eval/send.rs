@@ -244,7 +244,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-pub(super) fn method_in(value: &Value) -> Option<Method> {
+pub fn method_in(value: &Value) -> Option<Method> {
     match value {
         Value::Named(name) => crate::code::library::last_part(name).trim_start_matches("Method").parse().ok(),
         text => text.as_str()?.parse().ok(),

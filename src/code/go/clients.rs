@@ -27,7 +27,7 @@ pub fn action(name: &str) -> Option<Action> {
             None => Value::Unknown,
         },
         "scan" => |evaluator, call| {
-            call.arguments.values().for_each(|target| forget(evaluator, target, call.span, 0));
+            call.arguments.values().for_each(|target| forget(evaluator, target, call.span));
             let error = call.get(evaluator, Slot::Value);
             if call.arguments.positional.is_empty() && call.name != "Err" {
                 evaluator.list(vec![Value::Unknown, error], call.span)
@@ -189,7 +189,7 @@ fn forward<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
 /// Sends, and returns an object that holds the error, as a Redis command or a row does.
 fn command<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let error = shared_action("send", evaluator, call).flattened().pop().unwrap_or_default();
-    call.arguments.values().skip(1).for_each(|target| forget(evaluator, target, call.span, 0));
+    call.arguments.values().skip(1).for_each(|target| forget(evaluator, target, call.span));
     let command = evaluator.object_of_type("go/command", call.span);
     evaluator.set(&command, Slot::Value, error, Some(call.span));
     command.value()

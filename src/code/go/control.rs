@@ -167,7 +167,7 @@ impl<'t> Lower<'t> {
 
     fn case_test(&mut self, clause: Node<'t>, subject: Option<&Expr>) -> Option<Expr> {
         let values = clause.child_by_field_name("value").map_or(Vec::new(), children);
-        let values: Vec<Expr> = values.into_iter().take(64).map(|value| self.expression(value)).collect();
+        let values: Vec<Expr> = values.into_iter().map(|value| self.expression(value)).collect();
         match (clause.kind(), subject.cloned()) {
             ("default_case", _) => None,
             ("type_case", Some(subject)) if self.base.field_text(clause, "type") == "nil" => {

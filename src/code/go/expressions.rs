@@ -7,9 +7,6 @@ use super::declarations::type_argument;
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Stmt};
 use crate::code::lowering::{children, unescaped};
 
-/// Items of a literal beyond this many are data, not settings.
-const MOST_ITEMS: usize = 257;
-
 impl<'t> Lower<'t> {
     pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
         if !self.base.descend() {
@@ -152,7 +149,7 @@ impl<'t> Lower<'t> {
         let inner = kind.and_then(|kind| kind.child_by_field_name("element").or(kind.child_by_field_name("value")));
         let has_text_keys = elements.iter().any(|element| self.base.field_text(*element, "key").starts_with('"'));
         let is_map = has_text_keys || kind.is_some_and(|kind| kind.kind() == "map_type");
-        let items = elements.into_iter().take(MOST_ITEMS).map(|element| self.element(element, inner, is_map)).collect();
+        let items = elements.into_iter().map(|element| self.element(element, inner, is_map)).collect();
         match kind {
             _ if is_map => self.base.at(node, Kind::Record(items)),
             Some(kind) if inner.is_none() => {

@@ -50,7 +50,7 @@ pub fn generated<'a>(
     let (service, connection) = (stub_service(last_part(name))?, arguments.at(0));
     let connection = connection.object().filter(|_| evaluator.is_of(&connection, "grpc/connection"))?;
     let stub = evaluator.object_of_type("grpc/stub", span);
-    if connection.read().library.as_ref().is_some_and(|library| library.foreign) {
+    if connection.is_foreign() {
         evaluator.set(&stub, Slot::Timeout, Value::Unknown, Some(span));
     } else {
         evaluator.absorb(&stub, connection);
@@ -144,10 +144,7 @@ fn intercepted<'a>(
 
 /// go-grpc-middleware's interceptor does nothing until `WithMax` is given, here or on a call.
 fn retry_interceptor<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let program = evaluator.program;
-    if evaluator.written(&call.subject, Slot::Attempts).is_none()
-        && !program.members.iter().any(|file| program.scan.files.text(*file).contains(".WithMax("))
-    {
+    if evaluator.written(&call.subject, Slot::Attempts).is_none() && !evaluator.program.mentions(&[".WithMax("]) {
         let reason = "the retry interceptor is off until it is given `WithMax`".into();
         evaluator.report_ineffective(call.span, reason, "pass `WithMax(3)`, or remove the interceptor".into());
     }

@@ -6,6 +6,7 @@ mod control;
 mod declarations;
 mod errors;
 mod expressions;
+mod goroutines;
 mod grpc;
 mod middleware;
 mod packages;
@@ -87,6 +88,7 @@ impl Language for Go {
     fn action(&self, name: &str) -> Option<Action> {
         let groups = [
             values::action,
+            goroutines::action,
             errors::action,
             text::action,
             clients::action,
@@ -136,7 +138,7 @@ impl Language for Go {
     fn intercept<'a>(&self, evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {
         let (function, span) = (called.closure.function, called.span);
         let is_within = function.span.contains(span) && called.closure.owner.is_some();
-        let written = is_within.then(|| evaluator.program.scan.files.text(span.file).get(span.range()))??;
+        let written = is_within.then(|| evaluator.program.text(span))?;
         written.split_once(&format!(".{}(", function.name))?.0.contains('.').then_some(Value::Unknown)
     }
 

@@ -1,5 +1,7 @@
 //! What retry libraries and breakers do that a model can't say.
 
+use rustc_hash::FxHashSet;
+
 use crate::code::eval::{Action, Arguments, Evaluator, Invocation, Number, Shape, Value, shared_action};
 use crate::code::library::Slot;
 use crate::model::{Outcomes, Seconds, Span};
@@ -23,8 +25,8 @@ pub fn action(name: &str) -> Option<Action> {
 
 /// The nearest deadline that a context carries. Its length is `None` where it isn't known.
 pub fn deadline_of<'a>(evaluator: &mut Evaluator<'a>, context: &Value<'a>) -> Option<(Option<Seconds>, Span)> {
-    let mut context = context.object()?.clone();
-    for _ in 0..8 {
+    let (mut context, mut seen) = (context.object()?.clone(), FxHashSet::default());
+    while seen.insert(context.born()) {
         let limit = evaluator.limit(&context, Slot::Deadline).or(evaluator.limit(&context, Slot::Timeout));
         if let Some(span) = limit.span() {
             return Some((limit.get(), span));

@@ -7,6 +7,9 @@ use crate::code::ir::{Kind, Variable};
 use crate::code::library::Slot;
 use crate::model::Span;
 
+/// Structs that each hold several of the next make a huge tree from a few lines.
+const MOST_STRUCTS: usize = 1000;
+
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "lookup_env" => |evaluator, call| {
@@ -69,18 +72,33 @@ struct Naming {
 fn load_env<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let made = call.arguments.name("[0]").map(|(class, _)| evaluator.call(class, Arguments::default(), call.span));
     let target = made.clone().unwrap_or_else(|| call.get(evaluator, Slot::Value));
-    forget(evaluator, &target, call.span, 0);
+    forget(evaluator, &target, call.span);
     let mode = call.get(evaluator, Slot::Mode).to_str().text;
     let [by_field, splits_words, prefix_is_optional] = ["fields", "words", "optional"].map(|word| mode.contains(word));
     if let (Some(instance), Some(prefix)) = (target.object(), call.get(evaluator, Slot::Prefix).as_str()) {
         let prefix = if by_field && !prefix.is_empty() { prefix.to_uppercase() + "_" } else { prefix.into() };
-        fill(evaluator, instance, &prefix, Naming { by_field, splits_words, prefix_is_optional }, 0);
+        fill(evaluator, instance, &prefix, Naming { by_field, splits_words, prefix_is_optional }, &mut Vec::new());
     }
     made.unwrap_or_default()
 }
 
-fn fill<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>, prefix: &str, naming: Naming, depth: u32) {
-    let Some(class) = instance.class().filter(|_| depth < 4) else { return };
+/// `filled` has each struct so far: its class, and whether it is still being filled.
+fn fill<'a>(
+    evaluator: &mut Evaluator<'a>,
+    instance: &Handle<'a>,
+    prefix: &str,
+    naming: Naming,
+    filled: &mut Vec<(Handle<'a>, bool)>,
+) {
+    // A struct may point to its own kind.
+    let is_new = |class: &Handle<'a>| !filled.iter().any(|(outer, is_open)| *is_open && outer == class);
+    let Some(class) = instance.class().filter(is_new) else { return };
+    let position = filled.len();
+    if position >= MOST_STRUCTS {
+        let message = format!("only {MOST_STRUCTS} nested structs are filled from the environment");
+        return evaluator.gaps().limit(filled[0].0.span(), message);
+    }
+    filled.push((class.clone(), true));
     for field in class.definition().into_iter().flat_map(|class| &class.fields) {
         let span = field.target.span;
         let declared = field.declared.as_ref().map(|kind| evaluator.quietly(class.clone(), |this| this.eval(kind)));
@@ -96,12 +114,13 @@ fn fill<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>, prefix: &str, 
             .map(|name| name + "_"));
         let nested = instance.get(field.name()).filter(|nested| nested.object().is_some());
         let nested = nested.unwrap_or_else(|| evaluator.instantiate(inner, Arguments::default(), span));
-        forget(evaluator, &nested, span, 0);
+        forget(evaluator, &nested, span);
         if let Some(nested) = nested.object() {
-            fill(evaluator, nested, &format!("{prefix}{}", own.unwrap_or_default()), naming, depth + 1);
+            fill(evaluator, nested, &format!("{prefix}{}", own.unwrap_or_default()), naming, filled);
         }
         instance.put(field.name(), nested, span);
     }
+    filled[position].1 = false;
 }
 
 fn field_value<'a>(evaluator: &mut Evaluator<'a>, field: &Variable, prefix: &str, naming: Naming) -> Option<Value<'a>> {

@@ -1,10 +1,11 @@
-//! What the language's own operations do to values: zeros, pointers, slices, channels and interfaces.
+//! What the language's own operations do to values: zeros, pointers, slices and interfaces.
 
-use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Truth, Value, shared_action};
+use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Truth, Value};
 use crate::code::ir::{Operator, Variable};
 use crate::code::library::{Slot, last_part};
 use crate::model::Span;
 
+/// A slice that grows longer than this is taken to hold unknown items too.
 const MOST_ITEMS: usize = 256;
 
 pub fn action(name: &str) -> Option<Action> {
@@ -24,8 +25,6 @@ pub fn action(name: &str) -> Option<Action> {
             Value::Bool(given.object().is_none_or(|list| list.read().open || !list.is_empty_collection()))
         },
         "found" => found,
-        "receive" => receive,
-        "await_signal" => await_signal,
         "in_units" => |evaluator, call| {
             let unit = call.get(evaluator, Slot::Factor);
             evaluator.binary(Operator::Divide, &call.receiver, &unit, call.span)
@@ -34,11 +33,6 @@ pub fn action(name: &str) -> Option<Action> {
             let scope = evaluator.scope();
             evaluator.quietly(scope, |this| this.call(&call.arguments.at(0), Arguments::default(), call.span))
         },
-        "group_context" => {
-            |evaluator, call| evaluator.list(vec![call.subject.value(), call.arguments.at(0)], call.span)
-        }
-        "group_go" => group_go,
-        "group_wait" => group_wait,
         _ => return None,
     };
     Some(action)
@@ -71,7 +65,7 @@ fn is_reference(object: &Handle) -> bool {
     matches!(object.read().shape, Shape::Reference(..))
 }
 
-pub fn pointed_at<'a>(evaluator: &mut Evaluator<'a>, pointer: &Value<'a>, span: Span) -> Value<'a> {
+fn pointed_at<'a>(evaluator: &mut Evaluator<'a>, pointer: &Value<'a>, span: Span) -> Value<'a> {
     pointer.map_cases(|pointer| match pointer {
         Value::Object(object) if is_reference(object) => evaluator.index(pointer, &Value::number(0.0), span),
         other => other.clone(),
@@ -91,9 +85,11 @@ fn append<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
     let first = call.arguments.at(0);
     let known = first.each_case().filter_map(|(_, list)| list.object()?.items()).max_by_key(Vec::len);
     let is_open = |list: &Value| list.object().map_or(list.is_opaque(), |list| list.read().open);
-    let items = known.into_iter().flatten().chain(call.arguments.values().skip(1).cloned());
-    let list = evaluator.make(Shape::List(items.take(MOST_ITEMS).collect()), call.span);
-    list.write().open = call.arguments.open.is_some() || first.each_case().any(|(_, list)| is_open(list));
+    let mut items: Vec<_> = known.into_iter().flatten().chain(call.arguments.values().skip(1).cloned()).collect();
+    let is_cut = items.len() > MOST_ITEMS;
+    items.truncate(MOST_ITEMS);
+    let list = evaluator.make(Shape::List(items), call.span);
+    list.write().open = is_cut || call.arguments.open.is_some() || first.each_case().any(|(_, list)| is_open(list));
     list.value()
 }
 
@@ -114,44 +110,6 @@ fn found<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<
     let value = call.arguments.at(0);
     let is_there = Truth::of(value.as_str().map(|_| true)).value();
     evaluator.list(vec![if value.is_nothing() { Value::Unknown } else { value }, is_there], call.span)
-}
-
-/// Receiving from a timer is a sleep.
-fn receive<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    if evaluator.is_of(&call.receiver, "go/timer") {
-        shared_action("sleep", evaluator, call);
-    }
-    Value::Unknown
-}
-
-/// Waiting for any other channel takes an unknown time.
-fn await_signal<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    if !evaluator.is_of(&call.arguments.at(0), "go/timer") {
-        evaluator.set(&call.subject, Slot::Wait, Value::Unknown, Some(call.span));
-        shared_action("sleep", evaluator, call);
-    }
-    Value::Unknown
-}
-
-const STARTED: &str = "(started)";
-
-fn group_go<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let error = evaluator.call(&call.arguments.at(0), Arguments::default(), call.span);
-    if let Some(group) = call.receiver.object() {
-        let earlier = group.get(STARTED).map_or(Vec::new(), |errors| errors.flattened());
-        group.put(STARTED, evaluator.list([earlier, vec![error]].concat(), call.span), call.span);
-    }
-    Value::Unknown
-}
-
-/// The group's functions ran side by side. Its error stands or falls with the latest call.
-fn group_wait<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let Some(errors) = call.receiver.object().and_then(|group| group.get(STARTED)) else { return Value::Unknown };
-    let can_fail = |error: &Value| error.each_case().any(|(on, _)| !on.meets(crate::model::Outcomes::OK));
-    let arguments = Arguments::of(errors.flattened(), call.span);
-    let (receiver, subject) = (call.receiver.clone(), call.subject.clone());
-    shared_action("parallel", evaluator, &Invocation { receiver, subject, arguments: &arguments, ..*call });
-    errors.flattened().into_iter().rfind(can_fail).unwrap_or_default()
 }
 
 /// The instance of the one struct that has all the methods of a variable's declared interface.
@@ -177,7 +135,7 @@ pub fn passed_to_unread_code<'a>(
     arguments: &Arguments<'a>,
     span: Span,
 ) -> Option<Value<'a>> {
-    arguments.values().for_each(|value| forget(evaluator, value, span, 0));
+    arguments.values().for_each(|value| forget(evaluator, value, span));
     let name = last_part(name);
     if matches!(name, "After" | "Before" | "Done" | "Err") {
         super::errors::may_end(evaluator, span);
@@ -189,14 +147,15 @@ pub fn passed_to_unread_code<'a>(
     (keeps_deadline && (arguments.positional.len() > 1 || name == "WithContext")).then(|| context.clone())
 }
 
-pub fn forget<'a>(evaluator: &mut Evaluator<'a>, value: &Value<'a>, span: Span, depth: u32) {
-    match value.object() {
-        Some(pointer) if is_reference(pointer) => evaluator.set_index(value, &Value::number(0.0), Value::Unknown, span),
-        Some(instance) if instance.class().is_some() && depth < 4 && !instance.read().open => {
-            instance.write().open = true;
-            let exported = instance.entries().into_iter().filter(|(name, ..)| name.starts_with(char::is_uppercase));
-            exported.for_each(|(_, field, _)| forget(evaluator, &field, span, depth + 1));
+/// Makes unknown what unread code can set through `value`.
+pub fn forget<'a>(evaluator: &mut Evaluator<'a>, value: &Value<'a>, span: Span) {
+    let mut pending = Vec::from_iter(value.object().cloned());
+    while let Some(object) = pending.pop() {
+        if is_reference(&object) {
+            evaluator.set_index(&object.value(), &Value::number(0.0), Value::Unknown, span);
+        } else if object.class().is_some() && !std::mem::replace(&mut object.write().open, true) {
+            let exported = object.entries().into_iter().filter(|(name, ..)| name.starts_with(char::is_uppercase));
+            pending.extend(exported.filter_map(|(_, field, _)| field.object().cloned()));
         }
-        _ => {}
     }
 }

@@ -2,9 +2,9 @@
 
 use super::properties::{self, Given};
 use super::syntax::last_name;
-use crate::code::eval::{Closure, Evaluator, Handle, Value};
+use crate::code::eval::{Closure, Evaluator, Handle, Value, method_in};
 use crate::code::ir::{Call, Expr, Kind, Passing};
-use crate::code::library::{Type, last_part};
+use crate::code::library::Type;
 use crate::model::{Method, Methods, Span};
 
 #[derive(Clone)]
@@ -56,11 +56,8 @@ impl<'a> Annotations<'a> {
                 continue;
             }
             is_mapped = true;
-            let listed = annotation.items(evaluator, &["method"]).into_iter().filter_map(|method| match &method {
-                Value::Named(name) => last_part(name).parse().ok(),
-                text => text.as_str()?.parse().ok(),
-            });
-            methods = methods | listed.chain(verb).collect();
+            let listed = annotation.items(evaluator, &["method"]);
+            methods = methods | listed.iter().filter_map(method_in).chain(verb).collect();
             for path in annotation.items(evaluator, &["value", "path", "url"]).iter().map(|path| path.to_str().text) {
                 let line = path.split_once(' ').filter(|_| annotation.name == "RequestLine");
                 methods = methods | line.and_then(|(verb, _)| verb.parse::<Method>().ok()).into_iter().collect();

@@ -121,8 +121,10 @@ fn through_proxy<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> 
 
 /// A call that doesn't go through the bean's proxy.
 fn is_own_call(evaluator: &Evaluator, name: &str, span: Span) -> bool {
-    let text = evaluator.program.scan.files.text(span.file).get(span.range()).unwrap_or("");
-    text.trim_start_matches("this.")
+    evaluator
+        .program
+        .text(span)
+        .trim_start_matches("this.")
         .strip_prefix(name)
         .is_some_and(|rest| rest.trim_start().starts_with(['(', '{', '<']))
 }

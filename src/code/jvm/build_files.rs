@@ -10,8 +10,6 @@ use crate::code::library::{Version, version_in};
 use crate::files::{Files, path};
 use crate::model::{FileId, Span};
 
-/// How many parents, and modules within modules, are followed.
-const DEEPEST: usize = 4;
 const BOOT: &str = "spring-boot";
 
 #[derive(Default)]
@@ -43,7 +41,7 @@ fn find(files: &Files, folder: &str, name: &str) -> Option<FileId> {
 impl Build {
     pub fn read(files: &Files, folder: &str) -> Self {
         let mut build = Self::default();
-        build.add_module(files, folder, 0);
+        build.add_module(files, folder);
         build
     }
 
@@ -63,11 +61,11 @@ impl Build {
         version_in(property.map_or(Some(written), |name| self.properties.get(name))?)
     }
 
-    fn add_module(&mut self, files: &Files, folder: &str, depth: usize) {
+    fn add_module(&mut self, files: &Files, folder: &str) {
         let before = self.jars.clone();
         let mut needed = Vec::new();
         if let Some(pom) = find(files, folder, "pom.xml") {
-            let aggregator = self.add_pom(files, pom, 0);
+            let aggregator = self.add_pom(files, pom, &mut Vec::new());
             let added = self.jars.keys().filter(|jar| !before.contains_key(*jar));
             let poms = aggregator
                 .into_iter()
@@ -92,15 +90,16 @@ impl Build {
                 .for_each(|shared| drop(self.add_gradle(files, shared, root)));
         }
         for module in needed {
-            if depth < DEEPEST && module != folder && !self.modules.contains(&module) {
+            if module != folder && !self.modules.contains(&module) {
                 self.modules.push(module.clone());
-                self.add_module(files, &module, depth + 1);
+                self.add_module(files, &module);
             }
         }
     }
 
     /// Returns the folder of the outermost parent in the repository.
-    fn add_pom<'f>(&mut self, files: &'f Files, file: FileId, depth: usize) -> Option<&'f str> {
+    fn add_pom<'f>(&mut self, files: &'f Files, file: FileId, heirs: &mut Vec<FileId>) -> Option<&'f str> {
+        heirs.push(file);
         self.is_found = true;
         let Ok(document) = Document::parse(files.text(file)) else {
             self.is_partial = true;
@@ -126,9 +125,9 @@ impl Build {
         })?;
         let relative = Some(text(parent, "relativePath")).filter(|written| !written.is_empty()).unwrap_or("..");
         let folder = path::join(path::parent(files.path(file)), relative.trim_end_matches("pom.xml"));
-        let found = folder.and_then(|folder| find(files, &folder, "pom.xml")).filter(|_| depth < DEEPEST);
+        let found = folder.and_then(|folder| find(files, &folder, "pom.xml")).filter(|parent| !heirs.contains(parent));
         self.is_partial |= found.is_none();
-        self.add_pom(files, found?, depth + 1).or(Some(path::parent(files.path(found?))))
+        self.add_pom(files, found?, heirs).or(Some(path::parent(files.path(found?))))
     }
 
     fn add_version(&mut self, artifact: &str, version: &str) {

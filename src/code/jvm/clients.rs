@@ -1,6 +1,6 @@
-//! HTTP clients: the transport that the classpath gives Spring's, their interceptors and load balancing.
+//! HTTP clients: the transport that the classpath gives Spring's, and their interceptors.
 
-use super::{Project, last_function, methods, properties};
+use super::{Project, balancing, last_function, methods};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
 use crate::model::{Method, Outcomes, Span};
@@ -72,7 +72,7 @@ fn uri<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a
 }
 
 /// Sends the request, and hands the answer to the call's function if it has one.
-fn exchange_then<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+pub fn exchange_then<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let answer = exchange(evaluator, &call.subject, "", call.span);
     let Some(function) = last_function(evaluator, call) else { return answer };
     let count = evaluator.innermost_function(&function).map_or(1, |closure| closure.function.parameters.len());
@@ -96,7 +96,7 @@ fn read_connection<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>)
 }
 
 /// `onStatus(test, handler)` takes the place of the error that those statuses raise.
-pub fn on_status<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+fn on_status<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (test, handler, span) = (call.arguments.at(0), call.arguments.at(1), call.span);
     let is_reactive = call.receiver.object().is_some();
     evaluator.catch_since(call.mark, None, Value::Unknown, |evaluator, error| {
@@ -128,7 +128,7 @@ pub fn exchange<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, name: &
         if evaluator.flag(request, Slot::Service) {
             let is_reactive = evaluator.is_a(request, "spring-web/web_client");
             let host = crate::model::Address::parse(&evaluator.url_of(request).0.text).host.unwrap_or_default();
-            let balancer = balancer(
+            let balancer = balancing::retries(
                 evaluator,
                 &host,
                 is_reactive,
@@ -146,8 +146,7 @@ pub fn exchange<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, name: &
     }
     let given: Vec<Value> =
         evaluator.all_held(request, Slot::Around).iter().flat_map(|held| held.value.flattened()).collect();
-    let interceptors: Vec<Value> =
-        given.iter().filter_map(|one| methods::as_function(evaluator, one)).take(8).collect();
+    let interceptors: Vec<Value> = given.iter().filter_map(|one| methods::as_function(evaluator, one)).collect();
     if interceptors.is_empty() {
         return evaluator.send(request, name, span, false);
     }
@@ -187,7 +186,7 @@ pub fn proceed<'a>(evaluator: &mut Evaluator<'a>, chain: &Handle<'a>, changed: &
 /// Gives one of Spring's requests the behaviour of the client under it. Its own timeout wins.
 fn run_on_transport<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, span: Span) {
     let timeout = evaluator.held(request, Slot::Timeout).filter(|held| held.span.is_some());
-    let is_foreign = request.read().library.as_ref().is_some_and(|library| library.foreign);
+
     // A builder takes the factory's class, or a function that makes one.
     let factory = evaluator.written(request, Slot::Store).map(|(factory, at)| match factory {
         Value::Function(_) | Value::Bound(_) | Value::Named(_) => {
@@ -196,7 +195,7 @@ fn run_on_transport<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, spa
         _ => (factory, at),
     });
     match factory {
-        _ if is_foreign => return,
+        _ if request.is_foreign() => return,
         Some((Value::Object(settings), _)) if evaluator.is_a(&settings, "spring-web/factory_settings") => {
             evaluator.set(request, Slot::Mode, Value::text("boot"), None);
             run_on_detected(evaluator, request, span);
@@ -236,40 +235,4 @@ fn detected<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>) -> (&'stati
         _ => first(&[APACHE_5, JETTY, NETTY]).unwrap_or("jdk/client"),
     };
     (id, (id == NETTY.1 && !is_injected).then_some(10.0))
-}
-
-/// The retries of Spring Cloud LoadBalancer or Ribbon, which `spring-retry` turns on just by being there.
-pub fn balancer<'a>(evaluator: &mut Evaluator<'a>, service: &str, is_reactive: bool, span: Span) -> Option<Handle<'a>> {
-    let build = &Project::running(evaluator).build;
-    // The Kafka and AMQP libraries of Spring Boot 4 no longer depend on it.
-    let is_older = build.version("spring-boot").is_some_and(|version| version.major < 4);
-    let has_retry = build.jar(&["spring-retry", "starter-batch"]).is_some()
-        || (is_older && build.jar(&["spring-kafka", "starter-amqp"]).is_some());
-    let enabled = properties::get(evaluator, "spring.cloud.loadbalancer.retry.enabled")
-        .map(|(flag, _)| flag.same(&Value::Bool(true)));
-    if !(if is_reactive { enabled == Some(true) } else { has_retry && enabled != Some(false) }) {
-        return None;
-    }
-    let (id, prefixes) = match uses_ribbon(evaluator) {
-        true => ("ribbon/retry", ["ribbon.".into(), format!("{service}.ribbon.")]),
-        false => (
-            "spring-cloud/balancer",
-            ["spring.cloud.loadbalancer.retry.".into(), format!("spring.cloud.loadbalancer.clients.{service}.retry.")],
-        ),
-    };
-    let policy = evaluator.object_of_type(id, span);
-    prefixes.iter().for_each(|prefix| properties::bind(evaluator, &policy, prefix));
-    let counts = [Slot::Value, Slot::Default].map(|slot| evaluator.held(&policy, slot));
-    let attempts = counts.iter().flatten().map(|held| held.value.as_number().high + 1.0).product();
-    evaluator.set(&policy, Slot::Attempts, Value::number(attempts), counts.iter().flatten().find_map(|held| held.span));
-    if let Some((_, at)) = evaluator.written(&policy, Slot::Mode).filter(|(all, _)| all.same(&Value::Bool(true))) {
-        evaluator.set(&policy, Slot::Methods, Value::Null, Some(at));
-    }
-    Some(policy)
-}
-
-/// Ribbon was the balancer until the release train for Spring Boot 2.4.
-pub fn uses_ribbon(evaluator: &mut Evaluator) -> bool {
-    let is_old = evaluator.version("spring-boot").is_some_and(|boot| (boot.major, boot.minor) < (2, 4));
-    is_old || Project::running(evaluator).build.jar(&["ribbon", "zuul"]).is_some()
 }

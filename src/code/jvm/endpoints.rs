@@ -108,8 +108,7 @@ fn routes_of<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) -> Vec<Handl
         let Some(method) = nearest.filter(|method| method.function.body.is_some()) else { continue };
         note_limiter(evaluator, &method);
         let function = evaluator.list(vec![class.value(), Value::Function(method.clone())], method.function.head);
-        for path in prefixes.iter().flat_map(|prefix| paths.iter().map(move |path| format!("{prefix}/{path}"))).take(16)
-        {
+        for path in prefixes.iter().flat_map(|prefix| paths.iter().map(move |path| format!("{prefix}/{path}"))) {
             routes.push(handler(Some(methods), format!("{root}/{path}"), function.clone(), method.function.head));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::annotations::Annotation;
 use super::overloads::methods_of;
-use super::{Project, aspects, beans, clients, declared, guards, methods, names, properties};
+use super::{Project, aspects, balancing, beans, declared, guards, methods, names, properties};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Number, Str, Value};
 use crate::code::library::Slot;
 use crate::model::{Outcomes, Span};
@@ -34,11 +34,8 @@ pub fn client<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>, annotat
     let (client, span) = (evaluator.object_of_type("feign/spring", annotation.span), annotation.span);
     let name = annotation.text(evaluator, &["name", "value", "serviceId"]).unwrap_or_default();
     let written = annotation.get(evaluator, &["url"]).filter(|(url, _)| url.as_str() != Some(""));
-    if written.is_none() && clients::uses_ribbon(evaluator) {
-        let ribbon = evaluator.object_of_type("ribbon/client", span);
-        ["ribbon.".into(), format!("{name}.ribbon.")]
-            .iter()
-            .for_each(|prefix: &String| properties::bind(evaluator, &ribbon, prefix));
+    if written.is_none() && balancing::uses_ribbon(evaluator) {
+        let ribbon = balancing::ribbon_client(evaluator, &name, span);
         evaluator.absorb(&client, &ribbon);
     }
     if Project::running(evaluator).properties.has_remote {
@@ -48,7 +45,7 @@ pub fn client<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>, annotat
     let id = annotation.text(evaluator, &["contextId"]).unwrap_or(name.clone());
     ["default", &id].into_iter().for_each(|id| apply_properties(evaluator, &client, id));
     let url = written.or(evaluator.written(&client, Slot::BaseUrl)).map(|(url, _)| url.to_str());
-    let balancer = if url.is_none() { clients::balancer(evaluator, &name, false, span) } else { None };
+    let balancer = if url.is_none() { balancing::retries(evaluator, &name, false, span) } else { None };
     let mut url = url.unwrap_or(Str { text: format!("lb://{name}"), from: Some(span), fresh: None });
     url.text +=
         &annotation.text(evaluator, &["path"]).map_or(String::new(), |path| format!("/{}", path.trim_matches('/')));

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::properties::{self, Given};
 use super::{Project, guards};
-use crate::code::eval::{Evaluator, Handle, Str, Value};
+use crate::code::eval::{Evaluator, Handle, Str, Value, method_in};
 use crate::code::library::Slot;
 use crate::model::{
-    Address, Body, Call, Layer, LayerKind, Limiter, Matcher, Method, Methods, Outcome, Outcomes, PathPattern, Request,
-    Route, Site, Span, Trigger,
+    Address, Body, Call, Layer, LayerKind, Limiter, Matcher, Methods, Outcome, Outcomes, PathPattern, Request, Route,
+    Site, Span, Trigger,
 };
 
 const ROOTS: [&str; 4] = [
@@ -17,7 +17,6 @@ const ROOTS: [&str; 4] = [
     "spring.cloud.gateway.mvc",
     "spring.cloud.gateway.server.webmvc",
 ];
-const MOST_ROUTES: usize = 512;
 const NAME: &str = "Spring Cloud Gateway";
 
 /// The arguments of each predicate and filter, in the order in which the short form gives them.
@@ -50,7 +49,7 @@ struct Step<'a> {
 
 impl<'a> Step<'a> {
     fn all(evaluator: &mut Evaluator<'a>, key: &str) -> Vec<Self> {
-        (0..64).map_while(|index| Self::read(evaluator, &format!("{key}.{index}"))).collect()
+        (0..).map_while(|index| Self::read(evaluator, &format!("{key}.{index}"))).collect()
     }
 
     fn read(evaluator: &mut Evaluator<'a>, key: &str) -> Option<Self> {
@@ -103,7 +102,7 @@ pub fn add_breaker<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, name: 
 
 pub fn start(evaluator: &mut Evaluator) {
     for root in ROOTS {
-        for key in (0..MOST_ROUTES).map(|index| format!("{root}.routes.{index}")) {
+        for key in (0..).map(|index| format!("{root}.routes.{index}")) {
             let Some((uri, span)) = properties::get(evaluator, &format!("{key}.uri")) else { break };
             let route = evaluator.object_of_type("gateway/route", span);
             evaluator.set(&route, Slot::BaseUrl, uri, Some(span));
@@ -229,13 +228,6 @@ pub fn add_route<'a>(evaluator: &mut Evaluator<'a>, route: &Handle<'a>, span: Sp
             stops_with_caller: true,
         };
         evaluator.found.routes.push(Arc::new(route));
-    }
-}
-
-fn method_in(value: &Value) -> Option<Method> {
-    match value {
-        Value::Named(name) => crate::code::library::last_part(name).parse().ok(),
-        text => text.as_str()?.parse().ok(),
     }
 }
 

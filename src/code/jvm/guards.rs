@@ -89,8 +89,10 @@ fn prefixes(evaluator: &mut Evaluator, module: &str, name: &str) -> Vec<String> 
     if base.is_none() && inherits {
         base = Some("default".into());
     }
-    while let Some(config) = base.filter(|_| prefixes.len() < 8) {
-        prefixes.insert(0, format!("resilience4j.{module}.configs.{config}."));
+    while let Some(prefix) = base.map(|config| format!("resilience4j.{module}.configs.{config}."))
+        && !prefixes.contains(&prefix)
+    {
+        prefixes.insert(0, prefix);
         base = properties::text(evaluator, &format!("{}base-config", prefixes[0]));
     }
     prefixes
@@ -139,7 +141,7 @@ fn choose_waits<'a>(evaluator: &mut Evaluator<'a>, policy: &Handle<'a>, prefixes
 }
 
 /// A duration as a property gives it.
-pub fn milliseconds<'a>(value: &Value<'a>) -> Value<'a> {
+fn milliseconds<'a>(value: &Value<'a>) -> Value<'a> {
     value.as_str().and_then(|text| crate::syntax::duration::parse(text, 0.001)).map_or(Value::Unknown, |seconds| {
         Value::Number(crate::code::eval::Number { timed: true, ..crate::code::eval::Number::exactly(seconds) })
     })

@@ -4,8 +4,12 @@ use super::annotations::Annotations;
 use super::endpoints::{self, handler, partial};
 use super::overloads::methods_of;
 use super::{beans, properties};
-use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Value};
+use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Value};
 use crate::model::{Method, Span};
+
+pub fn action(name: &str) -> Option<Action> {
+    (name == "check_health").then_some(check_health)
+}
 
 /// Serves the stores' indicators, and the application's own.
 pub fn start<'a>(
@@ -71,7 +75,7 @@ fn serve_health<'a>(evaluator: &mut Evaluator<'a>, indicators: &[(String, Value<
     }
 }
 
-pub fn check_health<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+fn check_health<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     // A composite is the map of its members.
     let members = |indicator: &Value<'a>| match indicator.object().filter(|composite| composite.is_collection()) {
         Some(composite) => composite.entries().into_iter().map(|(_, member, _)| member).collect(),

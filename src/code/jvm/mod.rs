@@ -2,6 +2,7 @@
 
 mod annotations;
 mod aspects;
+mod balancing;
 mod beans;
 mod binding;
 mod build_files;
@@ -93,11 +94,13 @@ impl Language for Jvm {
             endpoints::action,
             gateway_builders::action,
             guards::action,
+            feign::action,
+            health::action,
+            methods::action,
+            reactor::action,
+            stores::action,
         ];
-        tables
-            .into_iter()
-            .chain([feign::action, methods::action, reactor::action, stores::action])
-            .find_map(|table| table(name))
+        tables.into_iter().find_map(|table| table(name))
     }
 
     fn start(&self, evaluator: &mut Evaluator, program: &Program) {

@@ -5,9 +5,8 @@ use super::property_files::{Properties, Property, canonical};
 use crate::code::eval::{Evaluator, Handle, Str, Value};
 use crate::model::{HOLE, Span};
 
-/// Placeholders that are filled in for one value, in all.
-const MOST_PLACEHOLDERS: u32 = 64;
-const MOST_ITEMS: usize = 256;
+/// Placeholders that are filled in for one value, in all. They can form a cycle, or double at each step.
+const MOST_PLACEHOLDERS: u32 = 256;
 const PROFILES: &str = "active profiles";
 
 pub type Given<'a> = (Value<'a>, Span);
@@ -81,7 +80,11 @@ fn unexpanded(evaluator: &mut Evaluator, key: &str) -> Option<Str> {
 
 /// Fills in `${name:default}`. A name that nothing sets is a hole.
 pub fn expand(evaluator: &mut Evaluator, text: &Str) -> Str {
-    let mut expanded = expand_within(evaluator, text, &mut { MOST_PLACEHOLDERS });
+    let mut budget = MOST_PLACEHOLDERS + 1;
+    let mut expanded = expand_within(evaluator, text, &mut budget);
+    if let Some(span) = text.from.filter(|_| budget == 0) {
+        evaluator.gaps().limit(span, format!("this value takes more than {MOST_PLACEHOLDERS} placeholders to fill in"));
+    }
     // Of the expression language, only a plain value in `#{…}` is read.
     if let Some(inner) = expanded.text.strip_prefix("#{").and_then(|rest| rest.strip_suffix('}')) {
         let is_plain = inner.parse::<f64>().is_ok()
@@ -149,7 +152,7 @@ pub fn list<'a>(evaluator: &mut Evaluator<'a>, key: &str) -> Vec<Given<'a>> {
             let whole = value.to_str();
             whole.text.split(',').map(|item| (typed(Str { text: item.trim().into(), ..whole.clone() }), span)).collect()
         }
-        None => (0..MOST_ITEMS).map_while(|index| get(evaluator, &format!("{key}.{index}"))).collect(),
+        None => (0..).map_while(|index| get(evaluator, &format!("{key}.{index}"))).collect(),
     }
 }
 

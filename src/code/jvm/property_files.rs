@@ -9,7 +9,7 @@ use crate::model::{FileId, Span};
 use crate::syntax::{Document, yaml};
 
 /// Aliases can make a small document stand for a huge one.
-const MOST_NODES: usize = 20_000;
+const MOST_NODES: usize = 100_000;
 
 #[derive(Default)]
 pub struct PropertyFiles {
@@ -126,7 +126,12 @@ impl PropertyFiles {
         let flat = |parsed: Result<yaml::Node, yaml::SyntaxError>| {
             let mut document = Properties::default();
             match parsed {
-                Ok(root) => document.flatten("", &root, &mut { MOST_NODES }),
+                Ok(root) => {
+                    let mut budget = MOST_NODES + 1;
+                    document.flatten("", &root, &mut budget);
+                    let message = || format!("only the first {MOST_NODES} nodes of this document are read");
+                    self.errors.extend((budget == 0).then(|| (root.span, message())));
+                }
                 Err(error) => self.errors.push((error.span, error.message.to_string())),
             }
             document

@@ -14,7 +14,7 @@ const ERROR: &str = "error";
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "publish" => |evaluator, call| {
-            let answer = clients::action("exchange_then").map_or(Value::Unknown, |send| send(evaluator, call));
+            let answer = clients::exchange_then(evaluator, call);
             started(evaluator, item_of(&answer), call.span)
         },
         "publish_error" => |evaluator, call| {

@@ -57,7 +57,6 @@ const STORES: &[Store] = &[
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
-        "check_health" => health::check_health,
         "jdbc_url" => |evaluator, call| {
             let source = call.receiver.object().unwrap_or(&call.subject);
             evaluator.set(source, Slot::BaseUrl, call.arguments.at(0), Some(call.span));

@@ -1,5 +1,6 @@
 //! What lowering Java and Kotlin have in common.
 
+use crate::code::eval::LONGEST_NAME;
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Stmt, Variable};
 use crate::code::lowering::Lowering;
 use crate::model::Span;
@@ -32,7 +33,10 @@ pub fn temporary(purpose: &str, span: Span) -> Expr {
 /// `a.b.C`, without any type arguments.
 pub fn dotted(text: &str, span: Span) -> Expr {
     let plain = text.split(['<', '[', '?']).next().unwrap_or(text);
-    let mut parts = plain.split('.').take(16).map(str::trim);
+    if plain.len() > LONGEST_NAME {
+        return Expr { kind: Kind::Unknown(Vec::new()), span };
+    }
+    let mut parts = plain.split('.').map(str::trim);
     let first = named(parts.next().unwrap_or(""), span);
     parts.fold(first, |outer, part| outer.member(part, span))
 }

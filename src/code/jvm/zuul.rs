@@ -1,6 +1,6 @@
 //! Zuul's routes. One to a service goes through Hystrix and Ribbon, and one to a URL through neither.
 
-use super::{Project, clients, gateway, guards, properties};
+use super::{Project, balancing, gateway, guards, properties};
 use crate::code::eval::{Evaluator, Handle, Value};
 use crate::code::library::Slot;
 use crate::model::Span;
@@ -40,10 +40,7 @@ fn service_route<'a>(evaluator: &mut Evaluator<'a>, own: &str, id: &str, span: S
         .into_iter()
         .find_map(|key| properties::text(evaluator, &format!("{own}{key}")))
         .unwrap_or(id.into());
-    let route = evaluator.object_of_type("ribbon/client", span);
-    ["ribbon.".into(), format!("{service}.ribbon.")]
-        .iter()
-        .for_each(|prefix: &String| properties::bind(evaluator, &route, prefix));
+    let route = balancing::ribbon_client(evaluator, &service, span);
     evaluator.set(&route, Slot::BaseUrl, Value::text(format!("lb://{service}")), Some(span));
     // With no timeout of its own, the command is given as long as Ribbon can take.
     let command = guards::command(evaluator, &service, span);
@@ -54,7 +51,7 @@ fn service_route<'a>(evaluator: &mut Evaluator<'a>, own: &str, id: &str, span: S
     let retryable =
         [format!("{own}retryable"), "zuul.retryable".into()].iter().find_map(|key| properties::get(evaluator, key));
     if let Some((_, at)) = retryable.filter(|(flag, _)| flag.same(&Value::Bool(true))) {
-        clients::balancer(evaluator, &service, false, at)
+        balancing::retries(evaluator, &service, false, at)
             .into_iter()
             .for_each(|retry| evaluator.set(&route, Slot::Around, retry.value(), Some(at)));
     }

@@ -41,7 +41,7 @@ impl<'t> Lower<'t> {
 
     /// The grammar reads `@A @B("x")` before a class as annotations on the expression `("x")`.
     fn stray_annotations(&mut self, node: Node<'t>) -> Vec<Expr> {
-        let levels = std::iter::successors(Some(node), |node| child_of(*node, "annotated_expression")).take(32);
+        let levels = std::iter::successors(Some(node), |node| child_of(*node, "annotated_expression"));
         let annotation = |level: Node<'t>| {
             let written = child_of(level, "annotation")?;
             let Some(value) = child_of(level, "parenthesized_expression") else { return self.annotation(written) };
