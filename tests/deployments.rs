@@ -181,6 +181,19 @@ fn images_are_tied_to_their_code_and_other_programs_stand_alone() {
 }
 
 #[test]
+fn a_dockerfile_that_names_any_manifest_builds_the_package_around_it() {
+    for manifest in ["build.gradle.kts", "go.mod", "Pipfile"] {
+        let report = read(&[
+            ("k8s/all.yaml", &deployment("cart", 1, "")),
+            ("docker/Dockerfile", &format!("FROM base\nCOPY {manifest} .\nCOPY src src\n")),
+            (manifest, ""),
+            ("src/Main.java", ""),
+        ]);
+        assert_eq!(service(&report, "kubernetes", "cart")["source"], ".", "{manifest}");
+    }
+}
+
+#[test]
 fn a_broken_file_costs_only_itself() {
     let report = read(&[
         ("compose.yaml", "services:\n  api: {image: api}\n"),

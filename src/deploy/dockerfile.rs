@@ -5,7 +5,7 @@ use parse_dockerfile::{Command, Flag, HealthcheckArguments, Instruction, Source,
 use crate::files::{Files, path};
 use crate::model::{FileId, Gaps, Span, Text};
 use crate::syntax::interpolate::Variables;
-use crate::syntax::{Document, shell};
+use crate::syntax::{Allowance, Document, shell};
 
 /// How an image is built. Paths are relative to the scanned root.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,7 +20,7 @@ impl Build {
     /// `dockerfile` is relative to the context.
     pub fn new(context: String, dockerfile: Option<&str>, files: &Files) -> Self {
         let names = dockerfile.map_or(vec!["Dockerfile", "dockerfile", "Containerfile"], |name| vec![name]);
-        let dockerfile = names.iter().find_map(|name| files.find(&path::join(&context, name)?));
+        let dockerfile = names.iter().find_map(|name| files.find_from(&context, name));
         Self { context, dockerfile, ..Self::default() }
     }
 }
@@ -59,8 +59,8 @@ pub fn container_path(folder: &str, relative: &str) -> String {
 pub fn read(build: &Build, files: &Files, gaps: &Gaps) -> Option<Image> {
     let file = build.dockerfile?;
     let text = files.read(file, gaps)?;
-    let mut reader =
-        Reader { build, files, gaps, file, globals: Variables::new(), scope: Variables::new(), stages: vec![] };
+    let (globals, scope, stages) = Default::default();
+    let mut reader = Reader { build, files, allowance: Allowance::new(gaps), file, globals, scope, stages };
     let report = |error: parse_dockerfile::Error| {
         let offset = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         gaps.unreadable(Span::new(file, offset..offset), format!("invalid Dockerfile: {error}"));
@@ -100,7 +100,7 @@ struct Stage {
 struct Reader<'a> {
     build: &'a Build,
     files: &'a Files,
-    gaps: &'a Gaps,
+    allowance: Allowance<'a>,
     file: FileId,
     /// The arguments before the first stage.
     globals: Variables,
@@ -113,7 +113,7 @@ impl Reader<'_> {
     fn instruction(&mut self, instruction: &Instruction) {
         match instruction {
             Instruction::From(from) => {
-                let base = shell::expand(&self.text(&from.image), &self.globals).value;
+                let base = shell::expand(&self.text(&from.image), &self.globals, &self.allowance).value;
                 let image = self.stage(&base).cloned().unwrap_or(Image { base: Some(base), ..Image::default() });
                 self.scope = image.environment.clone();
                 let name = from.as_.as_ref().map_or(self.stages.len().to_string(), |(_, name)| name.value.to_string());
@@ -154,7 +154,7 @@ impl Reader<'_> {
                 };
             }
             Instruction::Run(run) => {
-                let words = self.words(&run.arguments).into_iter().map(|word| shell::expand(&word, &self.scope).value);
+                let words = self.words(&run.arguments).into_iter().map(|word| self.filled(&word).value);
                 image.compiled.extend(go_packages(&words.collect::<Vec<_>>().join(" "), &image.working_folder));
             }
             Instruction::Copy(copy) => self.copy(image, &copy.options, &copy.src, &copy.dest),
@@ -179,7 +179,7 @@ impl Reader<'_> {
     fn environment(&self, written: &UnescapedString) -> Vec<(String, Text)> {
         match written.value.split_once(char::is_whitespace) {
             Some((name, value)) if !name.contains('=') => {
-                vec![(name.into(), shell::expand(&Text::new(value.trim(), self.text(written).origin), &self.scope))]
+                vec![(name.into(), self.filled(&Text::new(value.trim(), self.text(written).origin)))]
             }
             _ => self.written_words(written).iter().filter_map(|word| self.pair(word)).collect(),
         }
@@ -187,7 +187,7 @@ impl Reader<'_> {
 
     fn pair(&self, word: &Text) -> Option<(String, Text)> {
         let (name, value) = word.value.split_once('=')?;
-        Some((name.into(), shell::expand(&Text::new(value, word.origin.clone()), &self.scope)))
+        Some((name.into(), self.filled(&Text::new(value, word.origin.clone()))))
     }
 
     fn copy(&self, image: &mut Image, flags: &[Flag], sources: &[Source], destination: &UnescapedString) {
@@ -214,7 +214,9 @@ impl Reader<'_> {
             }
         }
         if image.placements.len() > MAX_PLACEMENTS {
-            self.gaps.unreadable(span, format!("what is copied past the limit of {MAX_PLACEMENTS} paths is not read"));
+            self.allowance
+                .gaps
+                .unreadable(span, format!("what is copied past the limit of {MAX_PLACEMENTS} paths is not read"));
             image.placements.truncate(MAX_PLACEMENTS);
         }
         image.inputs.sort();
@@ -281,6 +283,10 @@ impl Reader<'_> {
     }
 
     fn expand(&self, written: &UnescapedString) -> String {
-        shell::expand(&self.text(written), &self.scope).value
+        self.filled(&self.text(written)).value
+    }
+
+    fn filled(&self, word: &Text) -> Text {
+        shell::expand(word, &self.scope, &self.allowance)
     }
 }

@@ -5,9 +5,10 @@ mod compose;
 mod container;
 mod dockerfile;
 mod helm;
-mod images;
+pub mod images;
 mod kubernetes;
 mod kustomize;
+pub mod object;
 mod rendered;
 mod scripts;
 mod source;
@@ -53,11 +54,11 @@ pub fn read(files: &Files, gaps: &Gaps, choices: &Choices) -> Vec<Deployment> {
     let claimed: BTreeSet<FileId> = charts.claimed.into_iter().chain(overlays.claimed).collect();
     let yaml: Vec<FileId> =
         files.all().filter(|(id, file)| may_deploy(file) && !claimed.contains(id)).map(|(file, _)| file).collect();
-    let scripts = scripts::docker_commands(files);
+    let scripts = scripts::docker_commands(files, gaps);
     let mut plans = compose::plans(&yaml, &scripts, files, gaps, choices);
     let manifests = kubernetes::plain_variants(&yaml, files, gaps, choices);
     let manifests = kubernetes::join(manifests, overlays.variants.into_iter().chain(charts.variants).collect());
-    plans.extend(manifests.into_iter().map(|(name, objects)| kubernetes::plan(name, objects)));
+    plans.extend(manifests.into_iter().map(|(name, objects)| kubernetes::plan(name, objects, gaps)));
     plans.retain(|plan| !plan.services.is_empty() || plan.resources.iter().any(has_routes));
 
     let sources = Sources::new(&plans, &scripts, files, gaps);
@@ -95,7 +96,7 @@ fn may_deploy(file: &str) -> bool {
         "json" => folder.split('/').any(is_manifest_folder),
         _ => false,
     };
-    is_data && !folder.split('/').any(is_tooling) && !files::is_test(file) && !files::is_foreign(file)
+    is_data && !folder.split('/').any(is_tooling) && files::is_own(file)
 }
 
 /// An Ingress or route is worth reading even where the workloads behind it are deployed from elsewhere.

@@ -7,7 +7,8 @@ use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use crate::files::{self, Files, path};
-use crate::model::{FileId, HOLE};
+use crate::model::{FileId, Gaps, HOLE, Span};
+use crate::syntax::{Allowance, shell};
 
 pub struct Line {
     /// The folder of the script.
@@ -19,10 +20,7 @@ pub struct Line {
 impl Line {
     /// The values given to any of these flags.
     pub fn values<'a>(&'a self, flags: &'a [&str]) -> impl Iterator<Item = &'a str> {
-        self.words.iter().enumerate().filter_map(|(index, word)| match word.split_once('=') {
-            Some((flag, value)) => flags.contains(&flag).then_some(value),
-            None => self.words.get(index + 1).filter(|_| flags.contains(&word.as_str())).map(String::as_str),
-        })
+        shell::option_values(&self.words, String::as_str, flags)
     }
 
     pub fn has(&self, word: &str) -> bool {
@@ -36,17 +34,15 @@ impl Line {
     }
 }
 
-const MAX_LINE_BYTES: usize = 4096;
-
 static ASSIGNMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(?:export +)?([A-Za-z0-9_]+) *[:?]?= *(.*)").expect("the pattern is valid"));
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\$\{\{[^}]*\}\}|\$[({]([^)}]*)[)}]|\$([A-Za-z0-9_]+)").expect("the pattern is valid")
 });
 
-pub fn docker_commands(files: &Files) -> Vec<Line> {
+pub fn docker_commands(files: &Files, gaps: &Gaps) -> Vec<Line> {
     let scripts: Vec<FileId> = files.all().filter(|(_, file)| is_script(file)).map(|(file, _)| file).collect();
-    scripts.into_par_iter().flat_map_iter(|file| lines(files.path(file), files.text(file))).collect()
+    scripts.into_par_iter().flat_map_iter(|file| lines(file, files, gaps)).collect()
 }
 
 fn is_ci(file: &str) -> bool {
@@ -56,29 +52,38 @@ fn is_ci(file: &str) -> bool {
 fn is_script(file: &str) -> bool {
     let is_named = matches!(path::file_name(file), "Makefile" | "makefile" | "justfile" | "Justfile" | "Taskfile.yml");
     let is_script = is_named || file == "package.json" || matches!(path::extension(file), "sh" | "mk" | "ps1");
-    (is_script || is_ci(file)) && !files::is_test(file) && !files::is_foreign(file)
+    (is_script || is_ci(file)) && files::is_own(file)
 }
 
-fn lines(file: &str, text: &str) -> Vec<Line> {
+fn lines(script: FileId, files: &Files, gaps: &Gaps) -> Vec<Line> {
+    let (file, text) = (files.path(script), files.text(script));
     let is_relevant =
         |text: &str| ["docker", "compose", "podman", "COMPOSE_FILE"].iter().any(|word| text.contains(word));
     if !is_relevant(text) {
         return Vec::new();
     }
-    let joined = text.replace("\\\r\n", " ").replace("\\\n", " ");
-    let mut variables = FxHashMap::<&str, String>::default();
-    let mut lines = Vec::new();
-    for line in joined.lines().map(str::trim).filter(|line| !line.starts_with('#') && line.len() < MAX_LINE_BYTES) {
+    // Spaces take the place of each continuation, so that no offset moves.
+    let joined = text.replace("\\\r\n", "   ").replace("\\\n", "  ");
+    let (mut variables, allowance) = (FxHashMap::<&str, String>::default(), Allowance::new(gaps));
+    let (mut lines, mut offset) = (Vec::new(), 0);
+    for line in joined.split_inclusive('\n') {
+        let span = Span::new(script, offset..offset);
+        offset += line.len();
+        let line = line.trim();
+        if line.starts_with('#') {
+            continue;
+        }
+        let take = |value: &str| allowance.take(value, span);
         let assignment = line.contains('=').then(|| ASSIGNMENT.captures(line)).flatten();
         if let Some((_, [name, value])) = assignment.map(|found| found.extract()) {
-            let value = expand(value.trim_matches(['"', '\'']), &variables);
-            variables.insert(name, if value.len() < MAX_LINE_BYTES { value } else { HOLE.into() });
+            let value = expand(value.trim_matches(['"', '\'']), &variables, take);
+            variables.insert(name, value);
             // Other variables hold parts of commands, which count where they are used.
             if name != "COMPOSE_FILE" && !line.contains(" docker") {
                 continue;
             }
         }
-        for command in expand(line, &variables).split([';', '&', '|']).filter(|command| is_relevant(command)) {
+        for command in expand(line, &variables, take).split([';', '&', '|']).filter(|command| is_relevant(command)) {
             let words = command.split_whitespace().map(|word| word.replace(['"', '\''], ""));
             let words = words.map(|word| word.trim_start_matches('@').trim_end_matches(',').to_string()).collect();
             lines.push(Line { folder: path::parent(file).into(), in_ci: is_ci(file), words });
@@ -87,13 +92,13 @@ fn lines(file: &str, text: &str) -> Vec<Line> {
     lines
 }
 
-fn expand(text: &str, variables: &FxHashMap<&str, String>) -> String {
+fn expand(text: &str, variables: &FxHashMap<&str, String>, take: impl Fn(&str) -> String) -> String {
     if !text.contains('$') {
         return text.into();
     }
     let value = |found: &Captures| {
         let name = found.get(1).or(found.get(2)).map_or("", |name| name.as_str());
-        variables.get(name).cloned().unwrap_or(HOLE.into())
+        variables.get(name).map_or(HOLE.into(), |value| take(value))
     };
     REFERENCE.replace_all(text, value).into_owned()
 }

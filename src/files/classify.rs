@@ -60,3 +60,8 @@ pub fn is_foreign(file: &str) -> bool {
     path::parent(file).split('/').any(|folder| FOREIGN_FOLDERS.contains(&folder))
         || GENERATED_ENDINGS.iter().any(|ending| file.ends_with(ending))
 }
+
+/// Neither of those.
+pub fn is_own(file: &str) -> bool {
+    !is_test(file) && !is_foreign(file)
+}

@@ -3,24 +3,28 @@
 mod classify;
 mod edit;
 mod git;
+mod named;
 pub mod path;
 mod scope;
 mod walk;
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-pub use classify::{is_foreign, is_test};
-pub use edit::{read_named, write_atomically};
+pub use classify::{is_foreign, is_own, is_test};
 pub use git::git_root;
+pub use named::{read_named, write_atomically};
 pub use scope::{Scope, common_folder};
 
 use crate::model::{FileId, Gaps, Span};
 
 /// Files over this size are reported and not read.
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
+/// How much of a file over that size is looked at, to tell what it is.
+const SAMPLE_BYTES: u64 = 64 << 10;
 
 #[derive(Clone)]
 pub enum Storage {
@@ -118,15 +122,20 @@ impl Files {
     }
 
     pub fn find(&self, path: &str) -> Option<FileId> {
-        self.find_in(0..self.listed, path)
+        self.search(0..self.listed, path)
+    }
+
+    /// The file that `relative` names from `folder`.
+    pub fn find_from(&self, folder: &str, relative: &str) -> Option<FileId> {
+        self.find(&path::join(folder, relative)?)
     }
 
     /// A file that a deployment mounts or copies, which counts even if git ignores it.
     pub fn find_placed(&self, path: &str) -> Option<FileId> {
-        self.find(path).or_else(|| self.find_in(self.listed..self.files.len(), path))
+        self.find(path).or_else(|| self.search(self.listed..self.files.len(), path))
     }
 
-    fn find_in(&self, part: Range<usize>, path: &str) -> Option<FileId> {
+    fn search(&self, part: Range<usize>, path: &str) -> Option<FileId> {
         let index = self.files[part.clone()].binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
         Some(FileId((part.start + index) as u32))
     }
@@ -153,6 +162,15 @@ impl Files {
     /// The file's text, or nothing if it can't be read.
     pub fn text(&self, file: FileId) -> &str {
         self.try_text(file).map_or("", |text| text)
+    }
+
+    /// As [`Self::text`], for a file that is known only by its content. If it can't be read whole but its start
+    /// `is_needed`, the failure is recorded.
+    pub fn read_if(&self, file: FileId, gaps: &Gaps, is_needed: impl Fn(&str) -> bool) -> &str {
+        if self.try_text(file).is_err() && is_needed(&text_of(&sample(&self.files[file.0 as usize].storage))) {
+            self.read(file, gaps);
+        }
+        self.text(file)
     }
 
     pub fn position(&self, span: Span) -> Position {
@@ -200,6 +218,18 @@ fn decode(storage: &Storage) -> Result<Arc<str>, String> {
     };
     let text = text_of(&bytes);
     if text.contains('\0') { Err("is not text".into()) } else { Ok(text.into()) }
+}
+
+fn sample(storage: &Storage) -> Cow<'_, [u8]> {
+    match storage {
+        Storage::Memory(bytes) => bytes.into(),
+        Storage::Disk(path) => {
+            let mut bytes = Vec::new();
+            // What can't be opened has no start.
+            std::fs::File::open(path).and_then(|file| file.take(SAMPLE_BYTES).read_to_end(&mut bytes)).ok();
+            bytes.into()
+        }
+    }
 }
 
 /// Where lines end in CR alone, each becomes LF, which moves no offset.

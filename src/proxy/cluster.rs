@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::routes::Upstream;
+use crate::deploy::object;
+pub use crate::deploy::object::{annotation, label};
 use crate::model::{Address, Behaviour, Hosting, Service, ServiceId, ServiceKind, Span, Trigger, Variant};
 use crate::syntax::yaml::Node;
 
@@ -46,8 +48,7 @@ pub struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub fn of(object: &'a Node) -> Self {
-        let namespace = object.str_at("metadata.namespace").filter(|name| !name.is_empty()).unwrap_or("default");
-        Self { namespace, name: object.str_at("metadata.name").unwrap_or("") }
+        Self { namespace: object::namespace(object), name: object::name(object) }
     }
 
     /// The object that a reference in this one names.
@@ -77,14 +78,6 @@ impl<'a> Name<'a> {
 /// Where an object's name is written.
 pub fn span(object: &Node) -> Span {
     object.at("metadata.name").unwrap_or(object).span
-}
-
-pub fn annotation<'a>(object: &'a Node, key: &str) -> Option<&'a Node> {
-    object.at("metadata.annotations")?.get(key)
-}
-
-pub fn label<'a>(object: &'a Node, key: &str) -> Option<&'a Node> {
-    object.at("metadata.labels")?.get(key)
 }
 
 /// The workloads behind a host name.

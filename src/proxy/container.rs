@@ -7,8 +7,8 @@ use super::variables::{self, Style};
 use crate::deploy::Deployment;
 use crate::files::{Files, path};
 use crate::model::{Content, Gaps, Mount, Service, ServiceId, Span, Text, Variant};
-use crate::syntax::Document;
 use crate::syntax::yaml::{self, Node};
+use crate::syntax::{Allowance, Document, shell};
 
 /// Extensions that say a file is filled in before it is used.
 const TEMPLATE_MARKS: &[&str] = &["template", "tmpl", "tpl", "dist"];
@@ -20,6 +20,7 @@ pub struct Container<'a> {
     pub service: &'a Service,
     pub files: &'a Files,
     pub gaps: &'a Gaps,
+    pub allowance: Allowance<'a>,
     /// The file to start from, where no command or usual place decides it.
     pub given: Option<&'a Mount>,
     format: &'a Format,
@@ -40,7 +41,8 @@ impl<'a> Container<'a> {
         let scripts = service.mounts.iter().filter(|mount| matches!(path::extension(&mount.path), "sh" | "envsh"));
         let script_defaults =
             scripts.flat_map(|script| variables::defaults(&Document::of_content(&script.content, files))).collect();
-        Self { variant, resources, id, service, files, gaps, given: None, format, script_defaults }
+        let allowance = Allowance::new(gaps);
+        Self { variant, resources, id, service, files, gaps, allowance, given: None, format, script_defaults }
     }
 
     pub fn starting_from_last_file(self) -> Self {
@@ -53,12 +55,7 @@ impl<'a> Container<'a> {
 
     /// Each value that the command gives to any of these options.
     pub fn options(&self, names: &[&str]) -> Vec<&'a str> {
-        let words: Vec<&str> = self.service.command.iter().map(|word| word.value.as_str()).collect();
-        let value = |(index, word): (usize, &&'a str)| match word.split_once('=') {
-            Some((name, value)) => names.contains(&name).then_some(value),
-            None => words.get(index + 1).copied().filter(|_| names.contains(word)),
-        };
-        words.iter().enumerate().filter_map(value).collect()
+        shell::option_values(&self.service.command, |word| &word.value, names).collect()
     }
 
     /// The file at this path, or the one that a start script would make it from.
@@ -133,7 +130,12 @@ impl<'a> Container<'a> {
         if let Content::File(file) = mount.content {
             self.files.read(file, self.gaps);
         }
-        variables::fill(&Document::of_content(&mount.content, self.files), style, |name| self.variable(name))
+        variables::fill(
+            &Document::of_content(&mount.content, self.files),
+            style,
+            |name| self.variable(name),
+            &self.allowance,
+        )
     }
 
     pub fn yaml(&self, mount: &Mount, style: Style) -> Option<Node> {

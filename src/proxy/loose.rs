@@ -57,7 +57,7 @@ fn candidates(files: &Files) -> Vec<(FileId, &'static Format)> {
         let lower = path.to_ascii_lowercase();
         let is_data = matches!(path::extension(path), "yaml" | "yml" | "json" | "toml");
         let is_named = FORMATS.iter().any(|format| lower.contains(format.name));
-        may_configure(path) && (is_named || !is_data) && !files::is_test(path) && !files::is_foreign(path)
+        may_configure(path) && (is_named || !is_data) && files::is_own(path)
     };
     let format_of = |(file, path): (FileId, &str)| {
         let text = files.text(file);

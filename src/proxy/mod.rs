@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 pub use loose::read_loose;
 
-use crate::deploy::Deployment;
+use crate::deploy::{Deployment, images};
 use crate::files::{Files, path};
 use crate::model::{Behaviour, Gaps, Service, ServiceKind};
 use cluster::Cluster;
@@ -95,8 +95,7 @@ fn runs_own_code(service: &Service) -> bool {
 }
 
 fn image_is(service: &Service, name: &str) -> bool {
-    let mut images = service.image.iter().chain(&service.base_image);
-    images.any(|image| path::file_name(image).split([':', '@']).next() == Some(name))
+    service.image.iter().chain(&service.base_image).any(|image| images::short_name(image) == name)
 }
 
 fn runs(service: &Service, program: &str) -> bool {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::{HOLE, Text};
-use crate::syntax::Document;
+use crate::syntax::{Allowance, Document};
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -27,13 +27,18 @@ static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
 });
 
 /// A variable with no value becomes a hole, unless its lower case shows it to be the proxy's own, like `$host`.
-pub fn fill<'a>(source: &Document, style: Style, value_of: impl Fn(&str) -> Option<&'a Text>) -> Document {
+pub fn fill<'a>(
+    source: &Document,
+    style: Style,
+    value_of: impl Fn(&str) -> Option<&'a Text>,
+    allowance: &Allowance,
+) -> Document {
     let (mut filled, mut copied) = (Document::new(source.span(0..0)), 0);
     for found in PATTERNS[style as usize].captures_iter(source.text()) {
         let whole = found.get_match().range();
         let name = found.name("name").or(found.name("bare")).map_or("", |name| name.as_str());
         let (value, via) = match (value_of(name), found.name("default")) {
-            (Some(text), _) => (text.value.clone(), Some(text.origin.span)),
+            (Some(text), _) => (allowance.take(&text.value, source.span(whole.clone())), Some(text.origin.span)),
             (None, Some(default)) => (default.as_str().into(), None),
             (None, None) if matches!(style, Style::Shell) && name.contains(char::is_lowercase) => continue,
             (None, None) => (HOLE.into(), None),

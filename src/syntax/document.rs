@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::files::Files;
 use crate::model::{Content, FileId, Origin, Span, Text};
 
+/// Enough lines to tell which of two places holds a text.
+const SAMPLE_LINES: usize = 50;
+
 #[derive(Clone, Copy, Debug)]
 struct Piece {
     offset: usize,
@@ -39,8 +42,9 @@ impl Document {
     pub fn of_text(text: &Text, files: &Files) -> Self {
         let Origin { span, via } = &text.origin;
         let written = |span: &Span| files.text(span.file).get(span.range()).unwrap_or("");
-        let lines_in =
-            |span: &&Span| text.value.lines().take(50).filter(|line| written(span).contains(line.trim())).count();
+        let lines_in = |span: &&Span| {
+            text.value.lines().take(SAMPLE_LINES).filter(|line| written(span).contains(line.trim())).count()
+        };
         // A template may have taken the whole text from a values file, or from a file beside it.
         let span = via.iter().take(1).chain([span]).max_by_key(lines_in).unwrap_or(span);
         let (source, mut document, mut searched) = (written(span), Self::new(*span), 0);

@@ -1,12 +1,13 @@
 //! `.env` files, as Compose reads them.
 
+use super::Allowance;
 use super::interpolate::{Variables, expand};
-use crate::model::{FileId, Span, Text};
+use crate::model::{FileId, Gaps, Span, Text};
 
 /// The variables that a file sets. Its values can use `outer`, which wins, and the lines above them.
-pub fn parse(file: FileId, text: &str, outer: &Variables) -> Variables {
+pub fn parse(file: FileId, text: &str, outer: &Variables, gaps: &Gaps) -> Variables {
     let (mut own, mut visible) = (Variables::new(), outer.clone());
-    let mut offset = 0;
+    let (mut offset, allowance) = (0, Allowance::new(gaps));
     while offset < text.len() {
         let line = text[offset..].split_inclusive('\n').next().unwrap_or("");
         let Some((name, value_at)) = assignment(line) else {
@@ -16,7 +17,7 @@ pub fn parse(file: FileId, text: &str, outer: &Variables) -> Variables {
         let start = offset + value_at;
         let (value, length, is_literal) = value(&text[start..]);
         let written = Text::new(value, Span::new(file, start..start + length));
-        let value = if is_literal { written } else { expand(&written, &visible, &|_| None) };
+        let value = if is_literal { written } else { expand(&written, &visible, &|_| None, &allowance) };
         if !outer.contains_key(name) {
             visible.insert(name.into(), value.clone());
         }

@@ -1,34 +1,43 @@
 //! `$NAME` and `${NAME:-default}`, as Compose, Dockerfiles and shells write them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::model::{HOLE, Span, Text};
+use super::Allowance;
+use crate::model::{HOLE, Origin, Text};
 
 pub type Variables = BTreeMap<String, Text>;
 
 const MAX_DEPTH: usize = 16;
-/// Values that double on each line would otherwise fill the memory.
-const MAX_LENGTH: usize = 1 << 16;
 
 pub struct Expander<'a> {
     variables: &'a Variables,
     /// Asked about a variable that has neither a value nor a default.
     missing: &'a dyn Fn(&str) -> Option<Text>,
-    /// Where the values that were put in are written.
-    pub via: Vec<Span>,
+    allowance: &'a Allowance<'a>,
+    /// That of the text, and of each value that was put in.
+    pub origin: Origin,
 }
 
 /// Expands every variable in `text`. One that `missing` doesn't know either becomes a hole.
-pub fn expand(text: &Text, variables: &Variables, missing: &dyn Fn(&str) -> Option<Text>) -> Text {
-    let mut expander = Expander::new(variables, missing);
-    let mut expanded = Text::new(expander.all(&text.value, 0), text.origin.clone());
-    expanded.origin.via.extend(expander.via);
-    expanded
+pub fn expand(
+    text: &Text,
+    variables: &Variables,
+    missing: &dyn Fn(&str) -> Option<Text>,
+    allowance: &Allowance,
+) -> Text {
+    let mut expander = Expander::new(text, variables, missing, allowance);
+    Text::new(expander.all(&text.value, 0), expander.origin)
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(variables: &'a Variables, missing: &'a dyn Fn(&str) -> Option<Text>) -> Self {
-        Self { variables, missing, via: Vec::new() }
+    pub fn new(
+        text: &Text,
+        variables: &'a Variables,
+        missing: &'a dyn Fn(&str) -> Option<Text>,
+        allowance: &'a Allowance<'a>,
+    ) -> Self {
+        Self { variables, missing, allowance, origin: text.origin.clone() }
     }
 
     /// The value of the reference that follows a `$`, and the text after it.
@@ -39,7 +48,12 @@ impl<'a> Expander<'a> {
         if text.starts_with('{') {
             return match closing(text, '{', '}') {
                 Some(end) if depth < MAX_DEPTH => (self.braced(&text[1..end], depth + 1), &text[end + 1..]),
-                _ => (HOLE.into(), ""),
+                Some(end) => {
+                    let message = format!("variables nest past the limit of {MAX_DEPTH} deep");
+                    self.allowance.gaps.unreadable(self.origin.span, message);
+                    (HOLE.into(), &text[end + 1..])
+                }
+                None => (HOLE.into(), ""),
             };
         }
         match split_name(text) {
@@ -54,9 +68,6 @@ impl<'a> Expander<'a> {
             let (value, rest) = self.reference(after, depth);
             result.extend([before, &value]);
             text = rest;
-            if result.len() > MAX_LENGTH {
-                return HOLE.into();
-            }
         }
         result + text
     }
@@ -75,15 +86,12 @@ impl<'a> Expander<'a> {
     }
 
     fn value(&mut self, name: &str) -> String {
-        match self.variables.get(name).cloned().or_else(|| (self.missing)(name)) {
-            Some(text) if text.value.len() <= MAX_LENGTH => {
-                if !self.via.contains(&text.origin.span) {
-                    self.via.push(text.origin.span);
-                }
-                text.value
-            }
-            _ => HOLE.into(),
+        let found = self.variables.get(name).map(Cow::Borrowed).or_else(|| (self.missing)(name).map(Cow::Owned));
+        let Some(text) = found else { return HOLE.into() };
+        if !self.origin.via.contains(&text.origin.span) {
+            self.origin.via.push(text.origin.span);
         }
+        self.allowance.take(&text.value, self.origin.span)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Small spanned trees. Nothing here knows about services or retries.
 
+mod allowance;
 pub mod directives;
 mod document;
 pub mod dotenv;
@@ -10,4 +11,5 @@ pub mod template;
 pub mod toml;
 pub mod yaml;
 
+pub use allowance::Allowance;
 pub use document::Document;

@@ -1,7 +1,7 @@
 //! Shell text as simple commands and words. Nothing is run.
 
-use super::Document;
 use super::interpolate::{Expander, Variables, closing};
+use super::{Allowance, Document};
 use crate::model::{HOLE, Text};
 
 /// Each simple command's words as written, without comments and redirections. A `case` pattern ends in `)`,
@@ -9,7 +9,7 @@ use crate::model::{HOLE, Text};
 pub fn commands(document: &Document) -> Vec<Vec<Text>> {
     let text = document.text();
     let (mut commands, mut words) = (Vec::new(), Vec::new());
-    let (mut offset, mut here_end, mut subshells) = (0, None, 0);
+    let (mut offset, mut here_end, mut subshells, mut patterns_end) = (0, None, 0, 0);
     while let Some(letter) = text[offset..].chars().next() {
         let rest = &text[offset..];
         let redirection = rest.strip_prefix(|letter: char| letter.is_ascii_digit() || letter == '&').unwrap_or(rest);
@@ -34,7 +34,10 @@ pub fn commands(document: &Document) -> Vec<Vec<Text>> {
                 words.push(Text::new(")", document.origin(offset..offset + 1)));
             }
             subshells = (subshells + i32::from(letter == '(') - i32::from(letter == ')')).max(0);
-            if !is_pattern_bar(rest) {
+            if letter == '|' && offset >= patterns_end {
+                patterns_end = offset + patterns_length(rest);
+            }
+            if letter != '|' || !text[patterns_end..].starts_with(')') {
                 commands.extend((!words.is_empty()).then(|| std::mem::take(&mut words)));
             }
             here_end.take_if(|_| letter == '\n').map_or(1, |end| here_document_length(rest, end))
@@ -56,9 +59,17 @@ pub fn split(text: &Text) -> Vec<Text> {
     words.into_iter().map(|word| Text::new(word, text.origin.clone())).collect()
 }
 
+/// Each value that `words` give to any of these options, as `--name value` or `--name=value`.
+pub fn option_values<'w, W>(words: &'w [W], text: fn(&W) -> &str, names: &[&str]) -> impl Iterator<Item = &'w str> {
+    words.iter().enumerate().filter_map(move |(index, word)| match text(word).split_once('=') {
+        Some((name, value)) => names.contains(&name).then_some(value),
+        None => words.get(index + 1).filter(|_| names.contains(&text(word))).map(text),
+    })
+}
+
 /// A written word with its quotes removed and its variables put in. A command's output is a hole.
-pub fn expand(word: &Text, variables: &Variables) -> Text {
-    let mut expander = Expander::new(variables, &|_| None);
+pub fn expand(word: &Text, variables: &Variables, allowance: &Allowance) -> Text {
+    let mut expander = Expander::new(word, variables, &|_| None, allowance);
     let (mut value, mut rest, mut quote) = (String::new(), word.value.as_str(), None);
     while let Some(letter) = rest.chars().next() {
         rest = &rest[letter.len_utf8()..];
@@ -84,14 +95,12 @@ pub fn expand(word: &Text, variables: &Variables) -> Text {
             _ => value.push(letter),
         }
     }
-    let mut expanded = Text::new(value, word.origin.clone());
-    expanded.origin.via.extend(expander.via);
-    expanded
+    Text::new(value, expander.origin)
 }
 
 /// As [`expand`], but a variable outside quotes can give several words, or none.
-pub fn fields(word: &Text, variables: &Variables) -> Vec<Text> {
-    let expanded = expand(word, variables);
+pub fn fields(word: &Text, variables: &Variables, allowance: &Allowance) -> Vec<Text> {
+    let expanded = expand(word, variables, allowance);
     if !word.value.starts_with('$') || word.value.contains(['"', '\'']) {
         return vec![expanded];
     }
@@ -117,10 +126,9 @@ fn continuation(text: &str) -> Option<usize> {
     ["\\\n", "\\\r\n"].iter().find(|ending| text.starts_with(**ending)).map(|ending| ending.len())
 }
 
-/// Whether `text` starts at the bar in `web|api)`.
-fn is_pattern_bar(text: &str) -> bool {
-    let in_pattern = |letter: char| letter.is_alphanumeric() || "-_*|\"'".contains(letter);
-    text.starts_with('|') && text.chars().take(200).find(|letter| !in_pattern(*letter)) == Some(')')
+/// How much of `text` could be the patterns of a `case`, as in `web|api)`.
+fn patterns_length(text: &str) -> usize {
+    text.find(|letter: char| !letter.is_alphanumeric() && !"-_*|\"'".contains(letter)).unwrap_or(text.len())
 }
 
 fn here_document_length(text: &str, end: &str) -> usize {

@@ -3,7 +3,9 @@
 mod merge;
 mod normalise;
 mod project;
+mod recognise;
 mod service;
+mod variables;
 mod variants;
 
 use rayon::prelude::*;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::merge::is_reset;
 use super::normalise::tree_path;
-use super::project::{Definition, Loader, Project, runs_something};
+use super::project::{Definition, Loader, Project};
+use super::recognise::runs_something;
 use super::variants::Selection;
 use crate::deploy::container::{Check, Container};
 use crate::deploy::dockerfile::{Build, Placement, container_path};
@@ -96,7 +97,7 @@ impl Reader<'_> {
             });
             environment.values.extend(values);
         }
-        for (key, value) in node.get("environment").map_or(&[][..], Node::entries) {
+        for (key, value) in node.entries_at("environment") {
             let Some(name) = key.str().filter(|_| !is_reset(value)) else { continue };
             let passed =
                 || scope.variables.get(name).cloned().or_else(|| scope.missing(name, key.span, self.loader.gaps));
@@ -123,7 +124,7 @@ impl Reader<'_> {
             let from = from.and_then(tree_path).map(String::from);
             container.binds.extend(from.map(|from| Placement { from, to: container_path("", to) }));
         };
-        for (target, source) in node.get("volumes").map_or(&[][..], Node::entries) {
+        for (target, source) in node.entries_at("volumes") {
             bind(Some(source), target.str().unwrap_or(""));
         }
         for entry in node.items_at("configs") {
@@ -178,7 +179,7 @@ impl Reader<'_> {
         };
         let (mut links, mut shared) = (Vec::new(), indexmap::IndexMap::<String, Host>::new());
         for (index, (name, Definition { node, .. })) in services.iter().enumerate() {
-            let networks = node.get("networks").map_or(&[][..], Node::entries);
+            let networks = node.entries_at("networks");
             let aliases = networks.iter().flat_map(|(_, network)| network.items_at("aliases")).filter_map(Node::str);
             let others = ["container_name", "hostname"].into_iter().filter_map(|key| node.str_at(key));
             for alias in std::iter::once(name.as_str()).chain(aliases).chain(others) {

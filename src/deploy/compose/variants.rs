@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexSet;
 
 use super::normalise::one_or_many;
-use super::project::{Loader, runs_something};
+use super::project::Loader;
+use super::recognise::runs_something;
 use crate::deploy::scripts::Line;
 use crate::deploy::{Choices, Inputs};
 use crate::files::path;
@@ -56,14 +57,14 @@ pub fn select(loader: &Loader, scripts: &[Line], choices: &Choices) -> Vec<Selec
 }
 
 fn in_folder(loader: &Loader, folder: &str, found: &[FileId], recorded: &[Vec<FileId>]) -> Vec<Vec<FileId>> {
-    let find = |name: &str| loader.files.find(&path::join(folder, name)?).filter(|file| found.contains(file));
+    let find = |name: &str| loader.files.find_from(folder, name).filter(|file| found.contains(file));
     let first_of = |names: &[&str]| names.iter().find_map(|name| find(name));
     let (default, automatic) = (first_of(DEFAULTS), first_of(OVERRIDES));
     let is_base = |file: &FileId| BASE_LABELS.contains(&label(loader.files.path(*file)).as_str());
     let base = default.or(found.iter().copied().find(is_base));
     let environment = loader.env_file(&path::join(folder, ".env").unwrap_or_default(), &Variables::new());
     let listed = environment.and_then(|variables| variables.get("COMPOSE_FILE").cloned());
-    let anywhere = |name: &str| loader.files.find(&path::join(folder, name)?);
+    let anywhere = |name: &str| loader.files.find_from(folder, name);
     let listed: Option<Vec<FileId>> = listed.and_then(|list| list.value.split([':', ';']).map(anywhere).collect());
     let plain = listed.unwrap_or_else(|| base.into_iter().chain(automatic).collect());
 
@@ -77,7 +78,7 @@ fn in_folder(loader: &Loader, folder: &str, found: &[FileId], recorded: &[Vec<Fi
 
 /// A file stands alone if it defines most of the base's services again, and in full.
 fn stands_alone(loader: &Loader, file: FileId, base: FileId) -> bool {
-    let services = |file| loader.documents[&file].get("services").map_or(&[][..], Node::entries);
+    let services = |file| loader.documents[&file].entries_at("services");
     let own = |name: &str| loader.documents[&file].get("services")?.get(name);
     let needs_base = |service: &Node| {
         let needs = service.get("depends_on");
@@ -130,10 +131,10 @@ fn parts(loader: &Loader) -> BTreeSet<FileId> {
     let mut parts = BTreeSet::new();
     for (file, document) in &loader.documents {
         let folder = path::parent(loader.files.path(*file));
-        let find = |written: &Node| loader.files.find(&path::join(folder, written.str()?)?);
+        let find = |written: &Node| loader.files.find_from(folder, written.str()?);
         let included =
             document.items_at("include").iter().flat_map(|entry| one_or_many(entry.get("path").unwrap_or(entry)));
-        let services = document.get("services").map_or(&[][..], Node::entries);
+        let services = document.entries_at("services");
         let extended = services.iter().filter_map(|(_, service)| service.at("extends.file"));
         for part in included.chain(extended).filter_map(find).filter(|part| part != file) {
             let part_path = loader.files.path(part);
@@ -141,8 +142,7 @@ fn parts(loader: &Loader) -> BTreeSet<FileId> {
             let is_own_default = is_default && path::strip(folder, path::parent(part_path)).is_some();
             if !is_own_default {
                 parts.insert(part);
-                let beside =
-                    OVERRIDES.iter().filter_map(|name| loader.files.find(&path::join(path::parent(part_path), name)?));
+                let beside = OVERRIDES.iter().filter_map(|name| loader.files.find_from(path::parent(part_path), name));
                 parts.extend(beside.filter(|_| is_default));
             }
         }

@@ -77,7 +77,6 @@ fn of_program(words: &[Text], launcher: &Launcher) -> Vec<Address> {
             let code = flag(words, &["-c", "-e", "--eval"]).map(|code| code.value).or_else(script);
             in_code(&code.unwrap_or_default(), &launcher.variables)
         }
-
         _ => urls().collect(),
     }
 }

@@ -7,9 +7,6 @@ use crate::files::{Files, path};
 use crate::model::{Content, Mount};
 use crate::syntax::Document;
 
-/// A folder with more files than this is code or content, not configuration.
-const MAX_CONFIGURATION_FILES: usize = 500;
-
 pub struct Disk<'a> {
     pub files: &'a Files,
     /// The later hides the earlier.
@@ -25,9 +22,7 @@ impl Disk<'_> {
         for Placement { from, to } in &self.placements {
             mounts.extend(self.files.find_placed(from).map(|file| (to.clone(), Content::File(file))));
             let is_configuration = to.split('/').any(|folder| folder == "etc" || folder.starts_with("conf"));
-            if (is_ready_made || is_configuration)
-                && self.files.placed_under(from).nth(MAX_CONFIGURATION_FILES).is_none()
-            {
+            if is_ready_made || is_configuration {
                 mounts.extend(self.files.placed_under(from).filter_map(|(file, name)| {
                     Some((container_path(to, path::strip(name, from)?), Content::File(file)))
                 }));
@@ -59,6 +54,6 @@ impl Disk<'_> {
         let source = self.source.as_ref().filter(|_| name.contains('.'))?;
         let endings = name.match_indices('/').map(|(offset, _)| &name[offset + 1..]);
         let mut endings = std::iter::once(name).chain(endings.filter(|_| name.starts_with('/')));
-        endings.find_map(|ending| self.files.find(&path::join(source, ending)?)).map(Content::File)
+        endings.find_map(|ending| self.files.find_from(source, ending)).map(Content::File)
     }
 }

@@ -10,16 +10,16 @@ use super::programs::{CHORES, SERVERS, SHELLS, wrapped};
 use crate::deploy::dockerfile::container_path;
 use crate::model::{Gaps, HOLE, Span, Text};
 use crate::syntax::interpolate::{Variables, is_name};
-use crate::syntax::{Document, shell, yaml};
+use crate::syntax::{Allowance, Document, shell, yaml};
 
 /// How deep scripts, functions and substitutions may run each other.
 const MAX_DEPTH: usize = 16;
 const MAX_COMMANDS: usize = 10_000;
-const MAX_WORDS: usize = 512;
+const MAX_WORDS: usize = 1_000;
 
 pub struct Launcher<'a> {
     pub disk: &'a Disk<'a>,
-    gaps: &'a Gaps,
+    allowance: Allowance<'a>,
     /// The environment, and what scripts have set so far.
     pub variables: Variables,
     arrays: BTreeMap<String, Vec<Text>>,
@@ -45,20 +45,31 @@ struct Run {
 impl<'a> Launcher<'a> {
     pub fn new(disk: &'a Disk<'a>, gaps: &'a Gaps, variables: Variables, folder: String) -> Self {
         let (arrays, functions, runs, open) = Default::default();
-        Self { disk, gaps, variables, arrays, functions, folder, runs, open, commands_followed: 0, is_doubtful: false }
+        let allowance = Allowance::new(gaps);
+        Self {
+            disk,
+            allowance,
+            variables,
+            arrays,
+            functions,
+            folder,
+            runs,
+            open,
+            commands_followed: 0,
+            is_doubtful: false,
+        }
     }
 
     /// The program that stays running.
     pub fn main_command(&mut self, words: Vec<Text>) -> Vec<Text> {
-        self.run(&words, false);
-
+        self.run(&self.bounded(words.clone()), false);
         let rank = |run: &Run| (run.words[0].known().is_some(), run.replaces, SERVERS.contains(&program(&run.words)));
         self.runs.drain(..).filter(|run| !run.is_aside).max_by_key(rank).map_or(words, |run| run.words)
     }
 
     /// Every program that runs.
     pub fn commands(&mut self, words: &[Text]) -> Vec<Vec<Text>> {
-        self.run(words, false);
+        self.run(&self.bounded(words.to_vec()), false);
         self.runs.drain(..).map(|run| run.words).collect()
     }
 
@@ -67,7 +78,6 @@ impl<'a> Launcher<'a> {
     }
 
     fn run(&mut self, words: &[Text], replaces: bool) {
-        let words = &words[..words.len().min(MAX_WORDS)];
         let Some((first, arguments)) = words.split_first() else { return };
         if let Some((name, value)) = first.value.split_once('=').filter(|(name, _)| is_name(name)) {
             self.variables.insert(name.into(), Text::new(value, first.origin.clone()));
@@ -158,7 +168,9 @@ impl<'a> Launcher<'a> {
             return true;
         }
         if self.open.len() == MAX_DEPTH {
-            self.gaps.unreadable(start, format!("not read: scripts run each other past the limit of {MAX_DEPTH} deep"));
+            self.allowance
+                .gaps
+                .unreadable(start, format!("not read: scripts run each other past the limit of {MAX_DEPTH} deep"));
             return false;
         }
         self.open.push(start);
@@ -198,7 +210,7 @@ impl<'a> Launcher<'a> {
         self.commands_followed += 1;
         if self.commands_followed == MAX_COMMANDS + 1 {
             let message = format!("not read: start scripts pass the limit of {MAX_COMMANDS} commands");
-            self.gaps.unreadable(command[0].origin.span, message);
+            self.allowance.gaps.unreadable(command[0].origin.span, message);
         }
         self.commands_followed <= MAX_COMMANDS
     }
@@ -220,9 +232,8 @@ impl<'a> Launcher<'a> {
         if is_name(name) && (!self.is_doubtful || name == target) {
             let items = Document::of_text(&Text::new(items, word.origin.clone()), self.disk.files);
             let items = self.expand(&shell::commands(&items).concat(), arguments);
-            let array = self.arrays.entry(name.into()).or_default();
-            array.truncate(if name == target { 0 } else { MAX_WORDS });
-            array.extend(items);
+            let earlier = self.arrays.remove(name).filter(|_| name != target).unwrap_or_default();
+            self.arrays.insert(name.into(), self.bounded(earlier.into_iter().chain(items)));
         }
         is_name(name)
     }
@@ -239,17 +250,33 @@ impl<'a> Launcher<'a> {
 
     fn expand(&mut self, written: &[Text], arguments: &[Text]) -> Vec<Text> {
         let Some(first) = written.first() else { return Vec::new() };
-        for index in 0..4 {
+        // A shell has `$1` to `$9`.
+        for index in 0..9 {
             let value = arguments.get(index).cloned().unwrap_or_else(|| Text::new("", first.origin.clone()));
             self.variables.insert((index + 1).to_string(), value);
         }
-        let fields = written.iter().take(MAX_WORDS).flat_map(|word| match word.value.trim_matches('"') {
-            "$@" | "${@}" | "$*" => arguments.to_vec(),
-            other => {
-                let array = other.strip_prefix("${").and_then(|rest| self.arrays.get(rest.strip_suffix("[@]}")?));
-                array.cloned().unwrap_or_else(|| shell::fields(word, &self.variables))
-            }
-        });
-        fields.take(MAX_WORDS).collect()
+        let copy = |word: &Text| Text::new(self.allowance.take(&word.value, first.origin.span), word.origin.clone());
+        self.bounded(written.iter().flat_map(|word| {
+            let list = match word.value.trim_matches('"') {
+                "$@" | "${@}" | "$*" => Some(arguments),
+                other => {
+                    other.strip_prefix("${").and_then(|rest| Some(&self.arrays.get(rest.strip_suffix("[@]}")?)?[..]))
+                }
+            };
+            list.map_or_else(
+                || shell::fields(word, &self.variables, &self.allowance),
+                |list| list.iter().map(copy).collect(),
+            )
+        }))
+    }
+
+    fn bounded(&self, words: impl IntoIterator<Item = Text>) -> Vec<Text> {
+        let mut words = words.into_iter();
+        let kept = words.by_ref().take(MAX_WORDS).collect();
+        if let Some(next) = words.next() {
+            let message = format!("a command's words past the limit of {MAX_WORDS} are not read");
+            self.allowance.gaps.unreadable(next.origin.span, message);
+        }
+        kept
     }
 }

@@ -62,7 +62,7 @@ impl<'a> Chart<'a> {
     }
 
     pub fn values(&self, files: &Files) -> Result<&[Node], Failure> {
-        let read = || find(self.folder, "values.yaml", files).map_or(Ok(Vec::new()), |file| mappings(file, files));
+        let read = || files.find_from(self.folder, "values.yaml").map_or(Ok(Vec::new()), |file| mappings(file, files));
         self.values.get_or_init(read).as_deref().map_err(Failure::clone)
     }
 
@@ -120,13 +120,9 @@ fn text(file: FileId, files: &Files) -> Result<&Arc<str>, Failure> {
     files.try_text(file).map_err(|why| Failure { span: Span::start_of(file), message: format!("this file {why}") })
 }
 
-fn find(folder: &str, name: &str, files: &Files) -> Option<FileId> {
-    files.find(&path::join(folder, name)?)
-}
-
 fn ignore_rules(folder: &str, files: &Files) -> Gitignore {
     let mut builder = GitignoreBuilder::new("");
-    let written = find(folder, ".helmignore", files).map_or("", |file| files.text(file));
+    let written = files.find_from(folder, ".helmignore").map_or("", |file| files.text(file));
     for line in written.lines().chain(["templates/.?*"]) {
         // A pattern that can't be read ignores nothing.
         builder.add_line(None, line).ok();
@@ -145,13 +141,13 @@ fn subcharts(folder: &str, metadata: Option<&Node>, files: &Files) -> Vec<Subcha
             (written.unwrap_or_else(|| path::file_name(path::parent(name)).into()), path::parent(name), file)
         })
         .collect();
-    let requirements = find(folder, "requirements.yaml", files).and_then(|file| first_document(file, files).ok());
+    let requirements = files.find_from(folder, "requirements.yaml").and_then(|file| first_document(file, files).ok());
     let entries = requirements.as_ref().or(metadata).map_or(&[][..], |node| node.items_at("dependencies"));
     let listed = entries.iter().filter_map(|entry| {
         let name = entry.str_at("name")?;
         let linked = entry.str_at("repository").and_then(|url| path::join(folder, url.strip_prefix("file://")?));
         let found = unpacked.iter().find(|(known, ..)| known == name).map(|(_, folder, _)| folder.to_string());
-        let folder = found.or(linked.filter(|folder| find(folder, "Chart.yaml", files).is_some()));
+        let folder = found.or(linked.filter(|folder| files.find_from(folder, "Chart.yaml").is_some()));
         Some(Subchart {
             name: entry.str_at("alias").unwrap_or(name).into(),
             folder,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::chart::{Chart, Charts, mappings};
 use super::values::Part;
+use crate::deploy::object;
 use crate::files::{Files, path};
 use crate::model::FileId;
 use crate::syntax::template::{Class, Engine, Failure, Template, Value};
@@ -147,7 +148,7 @@ fn only_defines_kinds(output: &str) -> bool {
 }
 
 fn is_test_hook(object: &Node) -> bool {
-    let hooks = object.at("metadata.annotations").and_then(|annotations| annotations.get("helm.sh/hook")?.str());
+    let hooks = object::annotation(object, "helm.sh/hook").and_then(Node::str);
     hooks.is_some_and(|hooks| hooks.split(',').any(|hook| hook.trim().starts_with("test")))
 }
 

@@ -2,7 +2,7 @@
 
 use super::chart::{Chart, Charts, Subchart};
 use crate::files::Files;
-use crate::syntax::template::{Data, Failure, Value};
+use crate::syntax::template::{Budget, Data, Failure, Value};
 use crate::syntax::yaml::Node;
 
 /// Aliases can make one folder stand for any number of subcharts.
@@ -31,7 +31,7 @@ impl<'a> Part<'a> {
         let mut root = Self::load(chart, None, charts, files, &mut 0)?;
         let all = root.coalesce(given.deep_copy());
         root.drop_disabled(&all, &all.get("tags").unwrap_or_default());
-        root.import_values();
+        root.import_values(&mut Budget::default())?;
         let values = root.coalesce(given);
         Ok((root, values))
     }
@@ -91,8 +91,8 @@ impl<'a> Part<'a> {
         }
     }
 
-    fn import_values(&mut self) {
-        self.children.iter_mut().for_each(Self::import_values);
+    fn import_values(&mut self, budget: &mut Budget) -> Result<(), Failure> {
+        self.children.iter_mut().try_for_each(|child| child.import_values(budget))?;
         for child in &self.children {
             let imports = child
                 .link
@@ -106,17 +106,14 @@ impl<'a> Part<'a> {
                     continue;
                 };
                 let keys = import.str_at("parent").unwrap_or(".").rsplit('.').filter(|key| !key.is_empty());
-                fill(
-                    &self.defaults,
-                    &keys.take(MAX_IMPORT_DEPTH).fold(table, |inner, key| Value::map([(key, inner)])),
-                    false,
-                );
+                let imported = keys.fold(table, |inner, key| Value::map([(key, inner)]));
+                budget.spend_on_all(&imported).map_err(|message| Failure { span: import.span, message })?;
+                fill(&self.defaults, &imported, false);
             }
         }
+        Ok(())
     }
 }
-
-const MAX_IMPORT_DEPTH: usize = 32;
 
 /// The first condition that leads to a boolean decides; else the tags; else it is on.
 fn is_enabled(link: &Subchart, values: &Value, tags: &Value) -> bool {

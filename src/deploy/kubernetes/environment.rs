@@ -8,10 +8,9 @@ use super::Cluster;
 use crate::deploy::dockerfile::container_path;
 use crate::deploy::texts;
 use crate::model::{Address, Content, Environment, HOLE, Mount, Text};
+use crate::syntax::Allowance;
 use crate::syntax::interpolate::Variables;
 use crate::syntax::yaml::Node;
-
-const MAX_VALUE_BYTES: usize = 1 << 16;
 
 pub fn read(container: &Node, namespace: &str, cluster: &Cluster) -> Environment {
     let data = |kind, reference: Option<&Node>| Some(data(cluster.get(kind, namespace, reference?.str_at("name"))?));
@@ -27,7 +26,7 @@ pub fn read(container: &Node, namespace: &str, cluster: &Cluster) -> Environment
         let referred = |kind, path| data(kind, entry.at(path))?.remove(entry.at(path)?.str_at("key")?);
         let is_namespace = entry.str_at("valueFrom.fieldRef.fieldPath") == Some("metadata.namespace");
         let value = match (entry.get("value").and_then(Node::text), entry.get("valueFrom")) {
-            (Some(written), _) => expand(written, &environment.values),
+            (Some(written), _) => expand(written, &environment.values, &cluster.allowance),
             (None, None) if entry.get("value").is_none() => Text::new("", entry.span),
             _ if is_namespace => Text::new(namespace, entry.span),
             _ => referred("ConfigMap", "valueFrom.configMapKeyRef")
@@ -40,17 +39,14 @@ pub fn read(container: &Node, namespace: &str, cluster: &Cluster) -> Environment
 }
 
 /// Puts in each `$(NAME)` that is known. `$$` stands for `$`.
-pub fn expand(mut text: Text, variables: &Variables) -> Text {
+pub fn expand(mut text: Text, variables: &Variables, allowance: &Allowance) -> Text {
     let (mut value, mut rest) = (String::new(), text.value.as_str());
     while let Some((before, after)) = rest.split_once('$') {
         let reference = after.strip_prefix('(').and_then(|inside| inside.split_once(')'));
         let found = reference.and_then(|(name, after)| Some((variables.get(name)?, after)));
-        value.extend([before, found.map_or("$", |(found, _)| &found.value)]);
+        value.extend([before, &found.map_or("$".into(), |(found, _)| allowance.take(&found.value, text.origin.span))]);
         text.origin.via.extend(found.map(|(found, _)| found.origin.span));
         rest = found.map_or(after.strip_prefix('$').unwrap_or(after), |(_, after)| after);
-        if value.len() > MAX_VALUE_BYTES {
-            return Text::new(HOLE, text.origin.span);
-        }
     }
     Text::new(value + rest, text.origin)
 }

@@ -9,12 +9,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use plain::variants as plain_variants;
 
-use super::Plan;
-use crate::syntax::yaml::Node;
+use super::{Plan, object};
+use crate::model::Gaps;
+use crate::syntax::Allowance;
+use crate::syntax::yaml::{Node, Value};
 
-pub(super) fn plan(name: String, documents: Vec<Node>) -> Plan {
+pub(super) fn plan(name: String, documents: Vec<Node>, gaps: &Gaps) -> Plan {
     let resources = flatten(documents);
-    let cluster = Cluster::new(&resources);
+    let cluster = Cluster::new(&resources, gaps);
     let workloads: Vec<_> = cluster.objects.iter().filter_map(|object| workload::find(object, &cluster)).collect();
     let mut services: Vec<_> = workloads.iter().map(|workload| workload.service(&cluster)).collect();
     let hosts = network::connect(&cluster, &workloads, &mut services);
@@ -45,14 +47,13 @@ pub fn join(mut plain: Vec<(String, Vec<Node>)>, mut rendered: Vec<(String, Vec<
 type Key<'a> = (&'a str, &'a str, &'a str);
 
 fn key(object: &Node) -> Key<'_> {
-    let namespace = object.str_at("metadata.namespace").filter(|name| !name.is_empty()).unwrap_or("default");
-    (object.str_at("kind").unwrap_or(""), namespace, object.str_at("metadata.name").unwrap_or(""))
+    (object::kind(object), object::namespace(object), object::name(object))
 }
 
 /// The objects in some documents, with those in lists brought out.
 fn flatten(documents: Vec<Node>) -> Vec<Node> {
     let objects = documents.into_iter().flat_map(|document| match document.str_at("kind") {
-        Some(kind) if kind.ends_with("List") && document.get("items").is_some() => {
+        Some(kind) if object::is_list(&document) => {
             flatten(document.items_at("items").iter().map(|item| with_kind(item, kind)).collect())
         }
         Some(_) => vec![document],
@@ -63,7 +64,6 @@ fn flatten(documents: Vec<Node>) -> Vec<Node> {
 
 /// The items of a typed list, such as a `DeploymentList`, need not repeat their kind.
 fn with_kind(item: &Node, list_kind: &str) -> Node {
-    use crate::syntax::yaml::Value;
     if item.get("kind").is_some() {
         return item.clone();
     }
@@ -78,10 +78,11 @@ struct Cluster<'a> {
     by_key: FxHashMap<Key<'a>, &'a Node>,
     /// Each autoscaler and Rollout, under the key of the workload that it controls.
     controllers: FxHashMap<Key<'a>, &'a Node>,
+    allowance: Allowance<'a>,
 }
 
 impl<'a> Cluster<'a> {
-    fn new(resources: &'a [Node]) -> Self {
+    fn new(resources: &'a [Node], gaps: &'a Gaps) -> Self {
         let by_key: FxHashMap<_, _> = resources.iter().map(|object| (key(object), object)).collect();
         let objects: Vec<_> = resources.iter().filter(|object| std::ptr::eq(by_key[&key(object)], *object)).collect();
         let controllers = objects.iter().filter_map(|object| {
@@ -93,7 +94,7 @@ impl<'a> Cluster<'a> {
             };
             Some(((target.str_at("kind").unwrap_or("Deployment"), namespace, target.str_at("name")?), *object))
         });
-        Self { controllers: controllers.collect(), objects, by_key }
+        Self { controllers: controllers.collect(), objects, by_key, allowance: Allowance::new(gaps) }
     }
 
     fn get(&self, kind: &str, namespace: &str, name: Option<&str>) -> Option<&'a Node> {

@@ -11,7 +11,7 @@ use crate::model::{Host, Service, ServiceId, Text, Visibility};
 use crate::syntax::yaml::Node;
 
 const MAX_ALIASES: usize = 8;
-const MAX_POD_NAMES: u32 = 16;
+const MAX_POD_NAMES: u32 = 1_000;
 
 /// Marks the services that are exposed or under a budget, and gives the names that reach them.
 pub fn connect(cluster: &Cluster, workloads: &[Workload], services: &mut [(Service, Container)]) -> Vec<Host> {
@@ -28,11 +28,11 @@ pub fn connect(cluster: &Cluster, workloads: &[Workload], services: &mut [(Servi
             exposed.extend(host.services.clone());
         }
         for &service in host.services.iter().filter(|_| host.address_per_replica) {
-            let Service { name: workload, replicas, .. } = &services[service].0;
+            let workload = &services[service].0;
             let is_numbered = key(workloads[service].object).0 == "StatefulSet";
-            for number in 0..if is_numbered { replicas.get().unwrap_or(1).min(MAX_POD_NAMES) } else { 0 } {
+            for number in 0..if is_numbered { named_pods(workload, cluster) } else { 0 } {
                 let pod = Host { services: vec![service], address_per_replica: false, ..host.clone() };
-                hosts.extend(names(&format!("{workload}-{number}.{name}"), namespace, &pod));
+                hosts.extend(names(&format!("{}-{number}.{name}", workload.name), namespace, &pod));
             }
         }
         hosts.extend(names(name, namespace, &host));
@@ -47,6 +47,14 @@ pub fn connect(cluster: &Cluster, workloads: &[Workload], services: &mut [(Servi
     }
     exposed.into_iter().for_each(|service| services[service].0.exposed = true);
     hosts
+}
+
+fn named_pods(workload: &Service, cluster: &Cluster) -> u32 {
+    let count = workload.replicas.get().unwrap_or(1);
+    if let Some(span) = workload.replicas.span().filter(|_| count > MAX_POD_NAMES) {
+        cluster.allowance.gaps.unreadable(span, format!("pods past the limit of {MAX_POD_NAMES} get no DNS name"));
+    }
+    count.min(MAX_POD_NAMES)
 }
 
 fn host(object: &Node, pods: &Pods, workloads: &[Workload]) -> Host {
@@ -68,8 +76,15 @@ fn host(object: &Node, pods: &Pods, workloads: &[Workload]) -> Host {
 
 /// The Service, or else the outside host, at which a chain of `ExternalName`s ends.
 fn alias_end<'a>(mut object: &'a Node, cluster: &Cluster<'a>) -> Result<&'a Node, String> {
-    for _ in 0..MAX_ALIASES {
-        let Some(alias) = object.str_at("spec.externalName") else { break };
+    let mut passed = Vec::new();
+    // A Service can seem to name itself when it is applied to a namespace that its manifest doesn't give.
+    while let Some(alias) = object.str_at("spec.externalName").filter(|_| !passed.contains(&key(object))) {
+        if passed.len() == MAX_ALIASES {
+            let message = format!("a chain of `ExternalName`s passes the limit of {MAX_ALIASES}");
+            cluster.allowance.gaps.unreadable(object.span, message);
+            break;
+        }
+        passed.push(key(object));
         let alias = alias.trim_end_matches('.').to_lowercase();
         let inside = match alias.split('.').collect::<Vec<_>>()[..] {
             [name, namespace] | [name, namespace, "svc", ..] => cluster.get("Service", namespace, Some(name)),

@@ -84,8 +84,9 @@ pub fn variants(yaml: &[FileId], files: &Files, gaps: &Gaps, choices: &Choices) 
 }
 
 fn objects(file: FileId, files: &Files, gaps: &Gaps) -> Vec<Node> {
-    let text = files.text(file);
-    if !["apiVersion", "kind", "metadata"].iter().all(|word| text.contains(word)) {
+    let may_hold_one = |text: &str| ["apiVersion", "kind", "metadata"].iter().all(|word| text.contains(word));
+    let text = files.read_if(file, gaps, may_hold_one);
+    if !may_hold_one(text) {
         return Vec::new();
     }
     let is_templated = ["{{", "{%", "<%"].iter().any(|mark| text.contains(mark));
@@ -145,7 +146,7 @@ fn alternatives(units: Vec<Unit>, gaps: &Gaps) -> Vec<(String, Vec<Node>)> {
     let mut variants = vec![("kubernetes".to_string(), overlay(&[], &base))];
     while let Some(first) = left.first() {
         if variants.len() == MAX_VARIANTS {
-            let message = format!("not read: plain manifests already make {MAX_VARIANTS} variants");
+            let message = format!("not read: plain manifests pass the limit of {MAX_VARIANTS} variants");
             gaps.unreadable(first.objects[0].span, message);
             break;
         }

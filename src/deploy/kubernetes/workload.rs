@@ -3,8 +3,8 @@
 use super::{Cluster, environment, key};
 use crate::deploy::container::{Action, Check, Container, GRPC_HEALTH_PATH};
 use crate::deploy::kustomize::FORMER_IMAGES;
-use crate::deploy::{images, texts};
-use crate::model::{Address, Environment, Hosting, ProbeKind, Service, Setting, Text};
+use crate::deploy::{images, object, texts};
+use crate::model::{Address, Hosting, ProbeKind, Service, Setting};
 use crate::syntax::yaml::Node;
 
 const KEDA_DEFAULT_MAXIMUM: u32 = 100;
@@ -44,7 +44,7 @@ pub fn find<'a>(object: &'a Node, cluster: &Cluster<'a>) -> Option<Workload<'a>>
     let referred = || template(cluster.get("Deployment", namespace, object.str_at("spec.workloadRef.name"))?);
     let template = template(object).or_else(referred).filter(|_| !name.is_empty() && !is_taken_over)?;
     let pod = template.get("spec")?;
-    let chosen = template.at("metadata.annotations").and_then(|all| all.get("kubectl.kubernetes.io/default-container"));
+    let chosen = object::annotation(template, "kubectl.kubernetes.io/default-container");
     let main = pod.items_at("containers").iter().min_by_key(|container| {
         let own_name = container.str_at("name");
         let is_ready_made = container.str_at("image").and_then(images::kind).is_some();
@@ -59,13 +59,23 @@ impl Workload<'_> {
         let environment = environment::read(self.main, namespace, cluster);
         let mounts =
             self.containers().flat_map(|container| environment::mounts(container, self.pod, namespace, cluster));
+        let words = |items: &[Node]| {
+            let written = items.iter().filter_map(Node::text);
+            let words = written.map(|word| environment::expand(word, &environment.values, &cluster.allowance));
+            (!items.is_empty()).then(|| words.collect())
+        };
         let checks = self.containers().flat_map(|container| {
-            let environment = &environment;
-            PROBES.iter().filter_map(move |(key, kind)| self.check(container.get(key)?, *kind, environment))
+            PROBES.iter().filter_map(move |(key, kind)| {
+                let probe = container.get(key)?;
+                match words(probe.items_at("exec.command")) {
+                    Some(command) => Check::of_command(*kind, command),
+                    None => self.network_check(probe, *kind),
+                }
+            })
         });
         let container = Container {
-            entrypoint: words(self.main.items_at("command"), &environment),
-            command: words(self.main.items_at("args"), &environment),
+            entrypoint: words(self.main.items_at("command")),
+            command: words(self.main.items_at("args")),
             working_folder: self.main.str_at("workingDir").map(String::from),
             former_images: self.main.items_at(FORMER_IMAGES).iter().filter_map(Node::str).map(String::from).collect(),
             checks: checks.collect(),
@@ -132,10 +142,7 @@ impl Workload<'_> {
         !apart.is_empty() || self.pod.items_at("topologySpreadConstraints").iter().any(is_binding)
     }
 
-    fn check(&self, probe: &Node, kind: ProbeKind, environment: &Environment) -> Option<Check> {
-        if let Some(command) = words(probe.items_at("exec.command"), environment) {
-            return Check::of_command(kind, command);
-        }
+    fn network_check(&self, probe: &Node, kind: ProbeKind) -> Option<Check> {
         let (form, handler) =
             ["httpGet", "grpc", "tcpSocket"].into_iter().find_map(|form| Some((form, probe.get(form)?)))?;
         let port = handler.get("port").and_then(|port| self.port(port));
@@ -149,9 +156,4 @@ impl Workload<'_> {
         let origin = handler.get("path").unwrap_or(handler).origin();
         Some(Check { kind, origin, action: Action::Contact(contact.into_iter().collect()) })
     }
-}
-
-fn words(items: &[Node], environment: &Environment) -> Option<Vec<Text>> {
-    let words = items.iter().filter_map(Node::text).map(|word| environment::expand(word, &environment.values));
-    (!items.is_empty()).then(|| words.collect())
 }

@@ -2,10 +2,11 @@
 
 use super::resource::Resource;
 use super::{Library, edit, generators, json_patch, merge, references, replacements, transformers};
+use crate::deploy::object;
 use crate::files::path;
 use crate::model::{FileId, Span};
-use crate::syntax::Document;
 use crate::syntax::yaml::{self, Node, Value};
+use crate::syntax::{Allowance, Document};
 
 const MAX_DEPTH: usize = 50;
 /// Kustomizations and objects taken in by one build. Bases that include each other twice double at every level.
@@ -25,7 +26,7 @@ pub struct Build<'a> {
 }
 
 /// Ends a build: nothing that it made can be trusted.
-type Stopped = (Span, String);
+pub type Stopped = (Span, String);
 
 pub fn build(library: &Library, folder: &str) -> Option<Vec<Node>> {
     let (folder, kustomization) = library.kustomizations.get_key_value(folder)?;
@@ -44,11 +45,9 @@ pub fn build(library: &Library, folder: &str) -> Option<Vec<Node>> {
         return None;
     }
     references::follow_renames(&mut resources, &build.configurations);
-    replacements::expand_variables(&mut resources, &build.variables);
-    let is_local = |node: &Node| {
-        node.at("metadata.annotations").and_then(|all| all.get("config.kubernetes.io/local-config")?.str())
-            == Some("true")
-    };
+    replacements::expand_variables(&mut resources, &build.variables, &Allowance::new(library.gaps));
+    let is_local =
+        |node: &Node| object::annotation(node, "config.kubernetes.io/local-config").and_then(Node::str) == Some("true");
     Some(resources.into_iter().map(|resource| resource.node).filter(|node| !is_local(node)).collect())
 }
 
@@ -101,9 +100,7 @@ impl<'a> Build<'a> {
         } else if let Some(file) = self.file(name) {
             let documents = library.documents(file);
             let objects = documents.iter().flat_map(|node| {
-                let is_list =
-                    node.str_at("kind").is_some_and(|kind| kind.ends_with("List")) && node.get("items").is_some();
-                if is_list { node.items_at("items") } else { std::slice::from_ref(node) }
+                if object::is_list(node) { node.items_at("items") } else { std::slice::from_ref(node) }
             });
             resources.extend(objects.cloned().map(Resource::new).inspect(|_| self.loaded += 1));
         } else if name.contains("://") || name.contains('@') || name.starts_with("github.com/") {
@@ -127,7 +124,7 @@ impl<'a> Build<'a> {
             self.patch(entry, resources)?;
         }
         transformers::move_and_rename(kustomization, resources);
-        transformers::label(kustomization, resources);
+        transformers::label(kustomization, resources)?;
         for entry in kustomization.items_at("patchesJson6902") {
             self.patch(entry, resources)?;
         }

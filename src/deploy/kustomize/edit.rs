@@ -6,7 +6,7 @@ use crate::model::Span;
 use crate::syntax::yaml::{Node, Value};
 
 /// Limits on what copying one part of an object into another may make of it.
-pub const MAX_PATH: usize = 100;
+const MAX_DEPTH: usize = 100;
 const MAX_NODES: usize = 200_000;
 const MAX_TEXT_BYTES: usize = 4 << 20;
 
@@ -61,6 +61,8 @@ pub fn remove(node: &mut Node, key: &str) -> Option<Node> {
 
 /// Calls `change` on each node at `path`. In a list a step is an index, `*` or `[key=value]`; any other goes into every item.
 pub fn visit(node: &mut Node, path: &[&str], create: bool, change: &mut dyn FnMut(&mut Node)) {
+    // No object may be deeper. What a longer path creates is left for `check_size` to refuse.
+    let path = &path[..path.len().min(MAX_DEPTH + 1)];
     let Some((&step, rest)) = path.split_first() else { return change(node) };
     let (bare, span) = (step.trim_matches(['[', ']']), node.span);
     let condition = bare.split_once('=').filter(|_| bare != step);
@@ -93,7 +95,7 @@ pub fn visit(node: &mut Node, path: &[&str], create: bool, change: &mut dyn FnMu
 
 /// As [`visit`], for a path joined by `/`.
 pub fn visit_field(node: &mut Node, path: &str, create: bool, change: &mut dyn FnMut(&mut Node)) {
-    visit(node, &path.split('/').take(MAX_PATH).collect::<Vec<_>>(), create, change);
+    visit(node, &path.split('/').collect::<Vec<_>>(), create, change);
 }
 
 /// Calls `change` on every node, outermost first.
@@ -107,8 +109,11 @@ pub fn check_size(node: &Node) -> Result<(), String> {
     let (mut waiting, mut count) = (vec![(node, 0)], 0);
     while let Some((node, depth)) = waiting.pop() {
         count += 1;
-        if count > MAX_NODES || depth > MAX_PATH || node.str().is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
-            return Err("an object grows past the limit on its size".into());
+        if count > MAX_NODES || depth > MAX_DEPTH || node.str().is_some_and(|text| text.len() > MAX_TEXT_BYTES) {
+            let mebibytes = MAX_TEXT_BYTES >> 20;
+            return Err(format!(
+                "an object grows past the limit of {MAX_NODES} nodes, {MAX_DEPTH} deep or {mebibytes} MiB in a string"
+            ));
         }
         waiting.extend(
             node.items().iter().chain(node.entries().iter().map(|(_, value)| value)).map(|inner| (inner, depth + 1)),

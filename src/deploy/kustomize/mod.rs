@@ -71,7 +71,7 @@ impl<'a> Library<'a> {
 
     /// Takes every file that `node` names.
     fn claim(&mut self, folder: &str, node: &Node) {
-        if let Some(file) = node.str().and_then(|name| self.files.find(&path::join(folder, name)?)) {
+        if let Some(file) = node.str().and_then(|name| self.files.find_from(folder, name)) {
             self.documents.entry(file).or_default();
         }
         for inner in node.items().iter().chain(node.entries().iter().map(|(_, value)| value)) {

@@ -2,6 +2,8 @@
 
 use super::edit;
 use super::resource::Resource;
+use crate::model::Span;
+use crate::syntax::Allowance;
 use crate::syntax::yaml::Node;
 
 const DEFAULT_FIELD: &str = "metadata.name";
@@ -73,10 +75,10 @@ fn steps(path: &str) -> Vec<&str> {
         let index = step.trim_matches(['[', ']']);
         (!step.is_empty()).then_some(if index.parse::<usize>().is_ok() { index } else { step })
     };
-    std::iter::from_fn(next).take(edit::MAX_PATH).collect()
+    std::iter::from_fn(next).collect()
 }
 
-pub fn expand_variables(resources: &mut [Resource], variables: &[Node]) {
+pub fn expand_variables(resources: &mut [Resource], variables: &[Node], allowance: &Allowance) {
     let value = |variable: &Node| {
         let source =
             resources.iter().find(|resource| variable.get("objref").is_some_and(|object| resource.matches(object)))?;
@@ -84,16 +86,17 @@ pub fn expand_variables(resources: &mut [Resource], variables: &[Node]) {
         Some((variable.str_at("name")?.to_owned(), field(source, path)?.str()?.to_owned()))
     };
     let values: Vec<(String, String)> = variables.iter().filter_map(value).collect();
-    let expand = |after: &str| {
+    let expand = |after: &str, span: Span| {
         let known = after
             .split_once(')')
             .and_then(|(name, rest)| Some((values.iter().find(|(known, _)| known == name)?, rest)));
-        known.map_or_else(|| format!("$({after}"), |((_, value), rest)| format!("{value}{rest}"))
+        known.map_or_else(|| format!("$({after}"), |((_, value), rest)| allowance.take(value, span) + rest)
     };
     for resource in resources.iter_mut().filter(|resource| !values.is_empty() && resource.kind() != "ConfigMap") {
         edit::visit_all(&mut resource.node, &mut |node| {
             if let Some((before, rest)) = node.str().and_then(|text| text.split_once("$(")) {
-                let text = before.to_owned() + &rest.split("$(").map(expand).collect::<String>();
+                let text =
+                    before.to_owned() + &rest.split("$(").map(|after| expand(after, node.span)).collect::<String>();
                 edit::rewrite(node, &text);
             }
         });

@@ -3,6 +3,7 @@
 use regex::Regex;
 
 use super::edit;
+use crate::deploy::object;
 use crate::syntax::yaml::Node;
 
 #[derive(Clone)]
@@ -20,15 +21,15 @@ impl Resource {
     }
 
     pub fn kind(&self) -> &str {
-        self.node.str_at("kind").unwrap_or("")
+        object::kind(&self.node)
     }
 
     pub fn name(&self) -> &str {
-        self.node.str_at("metadata.name").unwrap_or("")
+        object::name(&self.node)
     }
 
     pub fn namespace(&self) -> &str {
-        self.node.str_at("metadata.namespace").unwrap_or("default")
+        object::namespace(&self.node)
     }
 
     pub fn group_and_version(&self) -> (&str, &str) {

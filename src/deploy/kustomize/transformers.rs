@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::build::Stopped;
 use super::edit;
 use super::resource::Resource;
 use crate::syntax::yaml::{Node, Value};
@@ -54,7 +55,7 @@ pub fn move_and_rename(kustomization: &Node, resources: &mut [Resource]) {
     }
 }
 
-pub fn label(kustomization: &Node, resources: &mut [Resource]) {
+pub fn label(kustomization: &Node, resources: &mut [Resource]) -> Result<(), Stopped> {
     for resource in resources {
         for entry in kustomization.items_at("labels") {
             let includes = |key: &str| entry.str_at(key) == Some("true");
@@ -73,12 +74,14 @@ pub fn label(kustomization: &Node, resources: &mut [Resource]) {
                         field.str_at("path").unwrap_or(""),
                         field.str_at("create") == Some("true"),
                     );
+                    edit::check_size(&resource.node).map_err(|message| (field.span, message))?;
                 }
             }
         }
         add_pairs(resource, kustomization.get("commonLabels"), "labels", true, true);
         add_pairs(resource, kustomization.get("commonAnnotations"), "annotations", true, false);
     }
+    Ok(())
 }
 
 fn add_pairs(resource: &mut Resource, pairs: Option<&Node>, key: &str, templates: bool, selectors: bool) {

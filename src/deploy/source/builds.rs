@@ -68,8 +68,7 @@ fn tilt(file: FileId, files: &Files) -> Vec<(String, Build)> {
         let named = |name: &str| arguments.iter().find(|found| found.get(1).is_some_and(|own| own.as_str() == name));
         let at = |position: usize| arguments.get(position).filter(|found| found.get(1).is_none());
         let mut build = Build::new(path::join(folder, &named("context").or(at(1))?[2])?, None, files);
-        build.dockerfile =
-            named("dockerfile").and_then(|name| files.find(&path::join(folder, &name[2])?)).or(build.dockerfile);
+        build.dockerfile = named("dockerfile").and_then(|name| files.find_from(folder, &name[2])).or(build.dockerfile);
         build.target = named("target").map(|target| target[2].to_string());
         Some((named("ref").or(at(0))?[2].to_string(), build))
     };

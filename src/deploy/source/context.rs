@@ -1,19 +1,16 @@
 //! Finds a service's own code in a build context that several services may share.
 
 use super::packages::{Packages, holds_code};
-use super::{Sources, own_name, plain};
+use super::{Sources, manifest, own_name, plain};
 use crate::deploy::dockerfile::{Build, Image};
 use crate::files::{Files, path};
-
-/// What a Dockerfile names if it builds a program, rather than just configuring an image.
-const PROGRAM_WORDS: &[&str] =
-    &["go.mod", "package.json", "requirements", "pyproject.toml", "pom.xml", ".jar", "proj\""];
 
 /// A Dockerfile that is kept apart from the program that it builds has the package around it as its context.
 pub(super) fn guessed_build(folder: &str, packages: &Packages, files: &Files) -> Build {
     let own = Build::new(folder.into(), None, files);
-    let builds_program =
-        own.dockerfile.is_some_and(|file| PROGRAM_WORDS.iter().any(|word| files.text(file).contains(word)));
+    let text = own.dockerfile.map_or("", |file| files.text(file));
+    // Others only configure an image.
+    let builds_program = manifest::is_named_in(text) || text.contains(".jar");
     let around = path::ancestors(folder).find(|above| packages.is_at(above));
     match around.filter(|_| builds_program && !holds_code(files, folder)) {
         Some(context) => Build { context: context.into(), ..own },
@@ -45,8 +42,9 @@ impl Sources<'_> {
             image.inputs.iter().map(|input| if self.files.is_folder(input) { input } else { path::parent(input) });
         let copied: Vec<&str> = folders.filter(is_below).collect();
         let members = self.folders.get(&plain(name)).filter(|_| code.contains(&context) && !is_one_package);
-        let is_import_root =
-            |folder: &&str| self.packages.is_at(folder) || !self.holds(folder, "__init__.py") && !is_one_package;
+        let is_import_root = |folder: &&str| {
+            self.packages.is_at(folder) || self.files.find_from(folder, "__init__.py").is_none() && !is_one_package
+        };
         let namesake = (copied.iter().chain(members.into_iter().flatten()).copied())
             .filter(|folder| is_below(folder) && plain(own_name(folder)) == plain(name))
             .find(|folder| is_import_root(folder) && holds_code(self.files, folder));
@@ -74,9 +72,5 @@ impl Sources<'_> {
         });
         let first = modules.next()?;
         modules.all(|other| other == first).then_some(first)
-    }
-
-    fn holds(&self, folder: &str, name: &str) -> bool {
-        path::join(folder, name).and_then(|file| self.files.find(&file)).is_some()
     }
 }

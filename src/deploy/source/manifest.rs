@@ -3,6 +3,24 @@
 use crate::files::{Files, path};
 use crate::model::FileId;
 
+/// The files that make a folder a package. Those that declare a name come first.
+pub const NAMES: &[&str] = &[
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    ".csproj",
+    "pyproject.toml",
+    "requirements.txt",
+    "setup.py",
+    "Pipfile",
+    "Cargo.toml",
+    "composer.json",
+    "Gemfile",
+    "mix.exs",
+    "package.json",
+];
+
 /// Marks of a .NET project that only starts, tests or measures the projects that it refers to.
 const HARNESSES: &[&str] = &[
     "Aspire.AppHost.Sdk",
@@ -22,26 +40,14 @@ pub struct Manifest {
     pub is_workspace: bool,
 }
 
-/// Manifests that declare a name come first.
 pub fn rank(file: &str) -> Option<usize> {
     let name = if path::extension(file) == "csproj" { ".csproj" } else { path::file_name(file) };
-    let names = [
-        "go.mod",
-        "pom.xml",
-        "build.gradle",
-        "build.gradle.kts",
-        ".csproj",
-        "pyproject.toml",
-        "requirements.txt",
-        "setup.py",
-        "Pipfile",
-        "Cargo.toml",
-        "composer.json",
-        "Gemfile",
-        "mix.exs",
-        "package.json",
-    ];
-    names.iter().position(|known| *known == name)
+    NAMES.iter().position(|known| *known == name)
+}
+
+/// Whether `text` names a manifest. `requirements-prod.txt` and `requirements/` count too.
+pub fn is_named_in(text: &str) -> bool {
+    NAMES.iter().any(|name| text.contains(name.trim_end_matches(".txt")))
 }
 
 pub fn read(file: &str, text: &str) -> Manifest {
@@ -86,7 +92,7 @@ pub fn read(file: &str, text: &str) -> Manifest {
 /// The scripts that a Gradle script takes in by `apply from`.
 pub fn applied_scripts(file: FileId, files: &Files) -> impl Iterator<Item = FileId> {
     let names = quoted_after(files.text(file), "apply from");
-    names.filter_map(move |name| files.find(&path::join(path::parent(files.path(file)), name)?))
+    names.filter_map(move |name| files.find_from(path::parent(files.path(file)), name))
 }
 
 fn quoted_after<'a>(text: &'a str, start: &'a str) -> impl Iterator<Item = &'a str> {

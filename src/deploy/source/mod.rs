@@ -4,6 +4,7 @@ mod builds;
 mod context;
 mod manifest;
 mod packages;
+mod undeployed;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -18,6 +19,9 @@ use crate::files::{self, Files, path};
 use crate::model::{GapKind, Gaps, HOLE, Service, ServiceKind, Source};
 pub use manifest::applied_scripts;
 use packages::Packages;
+
+/// Docker refuses a longer one.
+const LONGEST_IMAGE_NAME: usize = 255;
 
 pub struct Sources<'a> {
     files: &'a Files,
@@ -51,11 +55,8 @@ impl<'a> Sources<'a> {
             builds.entry(name).or_insert(build);
         }
 
-        let is_dockerfile = |file: &&str| {
-            matches!(path::file_name(file), "Dockerfile" | "Containerfile")
-                && !files::is_test(file)
-                && !files::is_foreign(file)
-        };
+        let is_dockerfile =
+            |file: &&str| matches!(path::file_name(file), "Dockerfile" | "Containerfile") && files::is_own(file);
         let dockerfiles: Vec<&str> =
             files.all().map(|(_, file)| file).filter(is_dockerfile).map(path::parent).collect();
         let mut folders = BTreeMap::<_, Vec<_>>::new();
@@ -156,9 +157,8 @@ impl<'a> Sources<'a> {
         let mut parts = repository.rsplit('/');
         let (name, owner) = (parts.next()?, parts.next()?);
         let build = Build::new(String::new(), None, self.files);
-        let own = ["pyproject.toml", "package.json", "go.mod", "Dockerfile", "Containerfile"]
-            .into_iter()
-            .filter_map(|file| self.files.find(file));
+        let own =
+            manifest::NAMES.iter().chain(&["Dockerfile", "Containerfile"]).filter_map(|file| self.files.find(file));
         let page = format!("github.com/{owner}/{name}");
         let names_it = |text: String| {
             text.split(&page).skip(1).any(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '-'))
@@ -198,7 +198,10 @@ impl<'a> Sources<'a> {
 
 /// Each run of words in a name, the longest first: `shop-cart-native` holds `shop-cart`.
 fn parts(name: &str) -> Vec<&str> {
-    let breaks = || name.match_indices(['-', '_', '.']).map(|(offset, _)| offset).take(8);
+    if name.len() > LONGEST_IMAGE_NAME {
+        return Vec::new();
+    }
+    let breaks = || name.match_indices(['-', '_', '.']).map(|(offset, _)| offset);
     let starts = breaks().map(|offset| offset + 1).chain([0]);
     let mut parts: Vec<&str> =
         starts.flat_map(|start| breaks().chain([name.len()]).filter_map(move |end| name.get(start..end))).collect();

@@ -1,29 +1,28 @@
-//! The repository's code packages, and those among them that no deployment runs.
+//! The repository's code packages, and which depend on which.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
 use super::manifest::{self, Manifest};
-use crate::deploy::Deployment;
-use crate::files::{self, Files, path};
-use crate::model::{FileId, Host, Service, Setting, Source, Span, Variant};
+use crate::files::{Files, is_own, path};
+use crate::model::FileId;
 
 const CODE_EXTENSIONS: &[&str] =
     &["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "go", "java", "kt", "cs", "rb", "php", "rs", "ex"];
 const ASIDE_FOLDERS: &[&str] =
     &["example", "examples", "sample", "samples", "doc", "docs", "templates", "benchmarks", "tools", "scripts", "hack"];
 
-struct Package {
-    file: FileId,
-    manifest: Manifest,
+pub struct Package {
+    pub file: FileId,
+    pub manifest: Manifest,
     /// The folders of the repository's packages that it depends on.
     needs: Vec<String>,
 }
 
 pub struct Packages<'a> {
-    files: &'a Files,
-    by_folder: BTreeMap<&'a str, Package>,
+    pub files: &'a Files,
+    pub by_folder: BTreeMap<&'a str, Package>,
     /// The packages that another depends on.
     libraries: BTreeSet<String>,
 }
@@ -54,7 +53,7 @@ impl<'a> Packages<'a> {
             libraries.extend(package.needs.iter().filter(|_| !is_aside(folder)).cloned());
         }
         // One that has an image of its own is a program, though an all-in-one build may depend on it.
-        let has = |folder: &str, name| path::join(folder, name).and_then(|file| files.find(&file)).is_some();
+        let has = |folder: &str, name| files.find_from(folder, name).is_some();
         let is_web_program = |folder: &str| {
             has(folder, "Program.cs")
                 && by_folder.get(folder).is_some_and(|own| files.text(own.file).contains("Sdk.Web"))
@@ -74,7 +73,7 @@ impl<'a> Packages<'a> {
     }
 
     pub fn is_workspace(&self, folder: &str) -> bool {
-        let has = |name| path::join(folder, name).and_then(|file| self.files.find(&file));
+        let has = |name| self.files.find_from(folder, name);
         let settings = has("settings.gradle").or(has("settings.gradle.kts"));
         self.by_folder.get(folder).is_some_and(|package| package.manifest.is_workspace)
             || has("pnpm-workspace.yaml").is_some_and(|file| self.files.text(file).contains("packages:"))
@@ -94,63 +93,6 @@ impl<'a> Packages<'a> {
             waiting.extend(needs.filter(|need| needed.insert((*need).clone())).map(String::as_str));
         }
         needed
-    }
-
-    pub fn undeployed(&self, deployments: &[Deployment]) -> Option<Deployment> {
-        let deployed = || deployments.iter().flat_map(|deployment| &deployment.variant.services);
-        let sources = || deployed().filter_map(|service| service.source.as_ref());
-        let covered: BTreeSet<&str> =
-            sources().flat_map(|source| source.shared.iter().chain([&source.folder])).map(String::as_str).collect();
-        let around: BTreeSet<&str> = sources().flat_map(|source| path::ancestors(&source.folder)).collect();
-        let is_free =
-            |folder: &&str| !around.contains(folder) && !path::ancestors(folder).any(|above| covered.contains(above));
-        let folders =
-            self.folders().filter(|folder| self.is_program(folder)).chain(self.by_folder.is_empty().then_some(""));
-        let folders = folders.filter(|folder| is_free(folder) && !is_aside(folder));
-        let programs = folders.filter_map(|folder| Some((folder, self.first_code(folder)?)));
-
-        let mut taken: BTreeSet<String> = deployed().map(|service| service.name.clone()).collect();
-        let mut variant = Variant { name: "source".into(), ..Variant::default() };
-        let mut files = Vec::new();
-        for (folder, code) in programs {
-            let file = self.by_folder.get(folder).map_or(code, |package| package.file);
-            let name = self.name(folder);
-            if deployed().next().is_none() {
-                variant.hosts.push(Host {
-                    name: name.to_lowercase(),
-                    services: vec![variant.services.len()],
-                    ..Host::default()
-                });
-            }
-            let choices = [name.clone(), format!("package/{name}"), format!("package/{folder}")];
-            files.push(file);
-            variant.services.push(Service {
-                name: choices.into_iter().find(|name| taken.insert(name.clone())).unwrap_or(name),
-                span: Some(Span::start_of(file)),
-                replicas: Setting::Default(1),
-                source: Some(Source {
-                    folder: folder.into(),
-                    shared: self.needed_by(folder).into_iter().collect(),
-                    compiled: Vec::new(),
-                }),
-                ..Service::default()
-            });
-        }
-        (!files.is_empty()).then(|| Deployment { variant, resources: Vec::new(), files })
-    }
-
-    /// The first file of code that belongs to `folder` rather than to a package inside it.
-    fn first_code(&self, folder: &str) -> Option<FileId> {
-        let is_owned =
-            |file: &str| path::ancestors(path::parent(file)).find(|above| self.is_at(above)).unwrap_or("") == folder;
-        self.files.under(folder).find(|(_, name)| is_code(name) && is_owned(name)).map(|(file, _)| file)
-    }
-
-    fn name(&self, folder: &str) -> String {
-        let declared = self.by_folder.get(folder).and_then(|package| package.manifest.name.as_deref());
-        let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
-        let name = declared.unwrap_or(folder).rsplit('/').find(|part| !is_version(part));
-        name.filter(|name| !name.is_empty()).unwrap_or(&self.files.name).into()
     }
 }
 
@@ -174,10 +116,6 @@ fn is_plain_module(file: FileId, files: &Files) -> bool {
     path::file_name(files.path(file)) == "setup.py" && !files.text(file).contains("setuptools")
 }
 
-fn is_code(file: &str) -> bool {
+pub fn is_code(file: &str) -> bool {
     CODE_EXTENSIONS.contains(&path::extension(file)) && !file.contains(".config.") && is_own(file)
-}
-
-fn is_own(file: &str) -> bool {
-    !files::is_test(file) && !files::is_foreign(file)
 }

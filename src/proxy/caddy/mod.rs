@@ -2,6 +2,7 @@
 
 mod matchers;
 mod reverse_proxy;
+mod snippets;
 
 use super::Format;
 use super::container::Container;
@@ -10,7 +11,7 @@ use super::routes::{self, Rewrite, VirtualHost};
 use super::values;
 use super::variables::Style;
 use crate::files::path;
-use crate::model::{Behaviour, Body, Gaps, HOLE, Limiter, Matcher, PathPattern, Route};
+use crate::model::{Behaviour, Body, Limiter, Matcher, PathPattern, Route};
 use crate::syntax::directives::{self, Directive};
 
 pub(super) const FORMAT: Format = Format {
@@ -27,13 +28,8 @@ const SYNTAX: Syntax = Syntax { parse: directives::caddyfile, variables: Style::
 const ORDER: &[&str] =
     &["redir", "handle", "handle_path", "route", "respond", "reverse_proxy", "php_fastcgi", "file_server"];
 
-const MAX_IMPORTS: usize = 2000;
-const MAX_IMPORT_DEPTH: usize = 8;
-/// A snippet that passes its arguments on twice would double them at each import.
-const MAX_WORD_BYTES: usize = 4096;
-/// Nested blocks multiply the paths of their matchers.
-const MAX_BRANCHING_DEPTH: usize = 3;
-const MAX_PATHS: usize = 64;
+/// For one directive, times those of the blocks around it.
+const MAX_PATHS: usize = 1_000;
 
 /// What the blocks around a directive have decided.
 #[derive(Clone)]
@@ -44,13 +40,14 @@ struct Place<'a> {
     rewrite: Rewrite,
     /// Where named matchers may be defined.
     blocks: Vec<&'a Directive>,
+    /// How many paths they have together.
+    paths: usize,
 }
 
 fn read(container: &Container) -> Option<Behaviour> {
     let main = container.main_file(&["--config", "-c"], &["/etc/caddy/Caddyfile"])?;
     let written = Includes::new(container, &SYNTAX, path::parent(&main.path)).read([&main])?;
-    let top = written.children().iter().filter(|block| !block.name.starts_with('('));
-    let mut sites = Snippets { file: &written, gaps: container.gaps, imports: 0 }.paste(top, 0);
+    let mut sites = snippets::paste(&written, &container.allowance);
     // A lone site needs no braces.
     if let Some(address) = sites.iter().position(|line| line.block.is_none() && line.name != "import") {
         sites[address].block = Some(sites.split_off(address + 1));
@@ -62,6 +59,7 @@ fn read(container: &Container) -> Option<Behaviour> {
             matcher: Matcher::any(),
             rewrite: Rewrite::default(),
             blocks: Vec::new(),
+            paths: 1,
         };
         let ports =
             std::iter::once(site.name.as_str()).chain(site.words()).map(|it| values::port(it.trim_end_matches(',')));
@@ -69,54 +67,6 @@ fn read(container: &Container) -> Option<Behaviour> {
     });
     let limiters = sites.iter().flat_map(|site| limiters(site, container.as_written(site.span))).collect();
     Some(Behaviour { routes: routes::merge(hosts.collect()), limiters, ..Behaviour::default() })
-}
-
-struct Snippets<'a> {
-    file: &'a Directive,
-    gaps: &'a Gaps,
-    imports: usize,
-}
-
-impl Snippets<'_> {
-    fn paste<'l>(&mut self, lines: impl Iterator<Item = &'l Directive>, depth: usize) -> Vec<Directive> {
-        let mut expanded = Vec::new();
-        for line in lines {
-            match (line.name == "import").then(|| self.file.get(&format!("({})", line.arg(0)))).flatten() {
-                Some(_) if depth == MAX_IMPORT_DEPTH || self.imports == MAX_IMPORTS => {
-                    let message = format!("imports pass the limit of {MAX_IMPORT_DEPTH} deep or {MAX_IMPORTS} in all");
-                    self.gaps.unreadable(line.span, message);
-                }
-                Some(snippet) => {
-                    self.imports += 1;
-                    expanded.extend(self.paste(with_arguments(snippet.clone(), line).children().iter(), depth + 1));
-                }
-                None => {
-                    let block = line.block.as_ref().map(|block| self.paste(block.iter(), depth));
-                    expanded.push(Directive {
-                        name: line.name.clone(),
-                        args: line.args.clone(),
-                        span: line.span,
-                        block,
-                    });
-                }
-            }
-        }
-        expanded
-    }
-}
-
-fn with_arguments(mut line: Directive, import: &Directive) -> Directive {
-    for word in line.args.iter_mut().filter(|word| word.value.contains("{args")) {
-        for (index, value) in import.words().skip(1).enumerate() {
-            word.value =
-                word.value.replace(&format!("{{args[{index}]}}"), value).replace(&format!("{{args.{index}}}"), value);
-            if word.value.len() > MAX_WORD_BYTES {
-                word.value = HOLE.into();
-            }
-        }
-    }
-    line.block = line.block.map(|block| block.into_iter().map(|child| with_arguments(child, import)).collect());
-    line
 }
 
 fn block_routes<'a>(block: &'a Directive, mut place: Place<'a>) -> Vec<Route> {
@@ -134,11 +84,14 @@ fn block_routes<'a>(block: &'a Directive, mut place: Place<'a>) -> Vec<Route> {
     }
     let mut found = Vec::new();
     for line in lines {
-        let most = if place.blocks.len() > MAX_BRANCHING_DEPTH { 1 } else { MAX_PATHS };
-        for matcher in
-            routes::at_most(most, matchers::of(line, &place.blocks), "paths", line.span, place.container.gaps)
-        {
-            found.extend(line_routes(line, matcher, place.clone()));
+        let mut alternatives = matchers::of(line, &place.blocks);
+        if alternatives.len() * place.paths > MAX_PATHS {
+            place.container.gaps.unreadable(line.span, format!("paths past the limit of {MAX_PATHS} are not read"));
+            alternatives.truncate(MAX_PATHS / place.paths);
+        }
+        let paths = place.paths * alternatives.len();
+        for matcher in alternatives {
+            found.extend(line_routes(line, matcher, Place { paths, ..place.clone() }));
         }
     }
     found

@@ -50,7 +50,7 @@ pub fn endpoints(cluster: &Node) -> Vec<Upstream> {
 }
 
 fn speaks_http2(cluster: &Node) -> bool {
-    let options = cluster.get("typed_extension_protocol_options").map_or(&[][..], Node::entries);
+    let options = cluster.entries_at("typed_extension_protocol_options");
     let explicit = options.iter().filter_map(|(_, options)| options.get("explicit_http_config"));
     explicit.chain([cluster]).any(|holder| holder.entry("http2_protocol_options").is_some())
 }

@@ -32,7 +32,7 @@ struct Reader<'a> {
 
 fn read(container: &Container) -> Option<Behaviour> {
     let main = container.main_file(&["-c", "--config-path"], &["/etc/envoy/envoy.yaml"])?;
-    let config = snake_case(&container.yaml(&main, Style::Shell)?, 0);
+    let config = snake_case(&container.yaml(&main, Style::Shell)?);
     let declared = |kind: &str, source: &str| {
         let from_file = discovered(container, config.at(&format!("dynamic_resources.{source}")));
         [config.items_at(&format!("static_resources.{kind}")), &from_file].concat()
@@ -55,11 +55,11 @@ fn read(container: &Container) -> Option<Behaviour> {
 fn discovered(container: &Container, source: Option<&Node>) -> Vec<Node> {
     let path = source.and_then(|source| source.str_at("path_config_source.path").or(source.str_at("path")));
     let file = path.and_then(|path| container.yaml(container.file(path)?, Style::Shell));
-    file.map_or(Vec::new(), |file| snake_case(&file, 0).items_at("resources").to_vec())
+    file.map_or(Vec::new(), |file| snake_case(&file).items_at("resources").to_vec())
 }
 
 /// Envoy takes each key in either `snake_case` or `camelCase`.
-fn snake_case(node: &Node, depth: usize) -> Node {
+fn snake_case(node: &Node) -> Node {
     let rename = |key: &Node| match key.str().filter(|name| name.contains(char::is_uppercase)) {
         Some(name) => {
             let parts = name
@@ -70,12 +70,10 @@ fn snake_case(node: &Node, depth: usize) -> Node {
         None => key.clone(),
     };
     let value = match &node.value {
-        Value::List(items) if depth < 32 => {
-            Value::List(Arc::new(items.iter().map(|item| snake_case(item, depth + 1)).collect()))
+        Value::List(items) => Value::List(Arc::new(items.iter().map(snake_case).collect())),
+        Value::Map(entries) => {
+            Value::Map(Arc::new(entries.iter().map(|(key, value)| (rename(key), snake_case(value))).collect()))
         }
-        Value::Map(entries) if depth < 32 => Value::Map(Arc::new(
-            entries.iter().map(|(key, value)| (rename(key), snake_case(value, depth + 1))).collect(),
-        )),
         other => other.clone(),
     };
     Node { value, ..node.clone() }
@@ -137,7 +135,7 @@ impl Reader<'_> {
     }
 
     fn own_rate_limits(&mut self, holder: &Node, symbol: &str) {
-        for (_, limit) in holder.get("typed_per_filter_config").map_or(&[][..], Node::entries) {
+        for (_, limit) in holder.entries_at("typed_per_filter_config") {
             self.rate_limit(limit, symbol);
         }
     }

@@ -82,7 +82,7 @@ impl<'a> Policies<'a> {
 }
 
 fn is_selected(object: &Node, selector: &Node) -> bool {
-    let wanted = selector.get("matchLabels").map_or(&[][..], Node::entries);
+    let wanted = selector.entries_at("matchLabels");
     wanted
         .iter()
         .all(|(key, value)| key.str().and_then(|key| cluster::label(object, key)).and_then(Node::str) == value.str())

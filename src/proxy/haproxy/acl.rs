@@ -1,21 +1,28 @@
 //! HAProxy's conditions: `if` or `unless`, then named and inline ACLs.
 
-use crate::model::{Matcher, Method, Methods};
+use crate::model::{Gaps, Matcher, Method, Methods};
 use crate::proxy::{routes, values};
 use crate::syntax::directives::Directive;
 
-/// A condition with more alternatives than this may hold for any request.
-const MAX_ALTERNATIVES: usize = 256;
+const MAX_ALTERNATIVES: usize = 1_000;
 
 /// The requests that a rule applies to, as alternatives.
-pub fn condition(rule: &Directive, section: &Directive) -> Vec<Matcher> {
+pub fn condition(rule: &Directive, section: &Directive, gaps: &Gaps) -> Vec<Matcher> {
     let words: Vec<&str> = rule.words().skip_while(|word| !matches!(*word, "if" | "unless")).collect();
     let Some((keyword, terms)) = words.split_first() else { return vec![Matcher::any()] };
-    let alternatives = terms.split(|word| matches!(*word, "||" | "or" | "OR")).flat_map(|terms| all_of(terms, section));
-    if *keyword == "if" { alternatives.collect() } else { negated(&alternatives.collect::<Vec<_>>()) }
+    let too_many = || {
+        let message =
+            format!("a condition passes the limit of {MAX_ALTERNATIVES} alternatives, and may hold for any request");
+        gaps.unreadable(rule.span, message);
+        vec![routes::maybe()]
+    };
+    let groups = terms.split(|word| matches!(*word, "||" | "or" | "OR"));
+    let alternatives: Vec<Matcher> = groups.flat_map(|terms| all_of(terms, section).unwrap_or_else(too_many)).collect();
+    if *keyword == "if" { alternatives } else { negated(&alternatives) }
 }
 
-fn all_of(terms: &[&str], section: &Directive) -> Vec<Matcher> {
+/// `None` if there are too many alternatives.
+fn all_of(terms: &[&str], section: &Directive) -> Option<Vec<Matcher>> {
     let (mut words, mut found, mut negate) = (terms.iter().copied(), vec![Matcher::any()], false);
     while let Some(word) = words.next() {
         negate ^= word.starts_with('!');
@@ -28,10 +35,10 @@ fn all_of(terms: &[&str], section: &Directive) -> Vec<Matcher> {
         let pairs = found.iter().flat_map(|left| term.iter().map(move |right| routes::both(left, right)));
         found = pairs.take(MAX_ALTERNATIVES + 1).collect();
         if found.len() > MAX_ALTERNATIVES {
-            return vec![routes::maybe()];
+            return None;
         }
     }
-    found
+    Some(found)
 }
 
 fn named(name: &str, section: &Directive) -> Vec<Matcher> {

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::{Section, acl, starts_with};
 use crate::model::{
-    Advice, Backoff, Body, FOREVER, Filter, Layer, Methods, Outcomes, Protocol, Retry, Seconds, Setting,
+    Advice, Backoff, Body, FOREVER, Filter, Gaps, Layer, Methods, Outcomes, Protocol, Retry, Seconds, Setting,
 };
 use crate::proxy::routes::{self, Forward, Rewrite, Upstream, clause};
 use crate::proxy::{addresses, values};
 use crate::syntax::directives::Directive;
 use crate::syntax::duration;
 
-pub fn body(frontend: &Section, backend: &Section) -> Body {
+pub fn body(frontend: &Section, backend: &Section, gaps: &Gaps) -> Body {
     let own = backend.own();
     let (upstreams, servers) = servers(own);
     let Some(first) = upstreams.first() else { return Body::EMPTY };
@@ -24,7 +24,7 @@ pub fn body(frontend: &Section, backend: &Section) -> Body {
     let by_rule =
         backend.get(&["http-request", "set-timeout", "server"]).map(|rule| Setting::Unknown(rule.span.into()));
     forward.within(Layer {
-        retry: retry(frontend, backend, servers),
+        retry: retry(frontend, backend, servers, gaps),
         timeout: by_rule.unwrap_or_else(|| timeout(backend, "server")),
         advice: Arc::new(advice()),
         ..routes::layer("HAProxy", own.span, &symbol, 503, 502)
@@ -52,7 +52,7 @@ fn timeout(backend: &Section, kind: &str) -> Setting<Seconds> {
     backend.get(&["timeout", kind]).map_or(Setting::Unset, |line| line.setting(read))
 }
 
-fn retry(frontend: &Section, backend: &Section, servers: u32) -> Option<Retry> {
+fn retry(frontend: &Section, backend: &Section, servers: u32, gaps: &Gaps) -> Option<Retry> {
     let attempts = backend.get(&["retries"]).map_or(Setting::Default(4), |line| line.setting(values::retries));
     let written = backend.get(&["retry-on"]);
     let on =
@@ -62,7 +62,7 @@ fn retry(frontend: &Section, backend: &Section, servers: u32) -> Option<Retry> {
     for section in [frontend, backend] {
         for guard in section.lines().filter(|line| starts_with(line, &["http-request", "disable-l7-retry"])) {
             // A guard that can't be worked out is taken to keep unsafe requests out.
-            let spared = acl::only_methods(&acl::condition(guard, section.own()));
+            let spared = acl::only_methods(&acl::condition(guard, section.own(), gaps));
             retry.methods = retry.methods - spared.unwrap_or(Methods::ALL - Methods::IDEMPOTENT);
         }
     }

@@ -9,7 +9,7 @@ use super::includes::{Includes, Syntax};
 use super::routes::{self, VirtualHost};
 use super::values;
 use super::variables::Style;
-use crate::model::{Behaviour, Limiter, Matcher, Mount, Route};
+use crate::model::{Behaviour, Gaps, Limiter, Matcher, Mount, Route};
 use crate::syntax::directives::{self, Directive};
 
 pub(super) const FORMAT: Format = Format {
@@ -72,7 +72,7 @@ fn read(container: &Container) -> Option<Behaviour> {
     let backends: Vec<&Section> = of_kind("backend").collect();
     let hosts = of_kind("frontend").map(|frontend| VirtualHost {
         ports: frontend.own().all("bind").filter_map(|bind| values::port(bind.arg(0))).collect(),
-        routes: frontend_routes(frontend, &backends),
+        routes: frontend_routes(frontend, &backends, container.gaps),
     });
     let limiters = all.iter().filter_map(|section| limiter(section, &config)).collect();
     Some(Behaviour { routes: routes::merge(hosts.collect()), limiters, ..Behaviour::default() })
@@ -92,7 +92,7 @@ fn config_files(container: &Container) -> Vec<Mount> {
     }
 }
 
-fn frontend_routes(frontend: &Section, backends: &[&Section]) -> Vec<Route> {
+fn frontend_routes(frontend: &Section, backends: &[&Section], gaps: &Gaps) -> Vec<Route> {
     let own = frontend.own();
     let fallback = frontend.get(&["default_backend"]).or((own.name == "listen").then_some(own));
     let mut found = Vec::new();
@@ -101,8 +101,8 @@ fn frontend_routes(frontend: &Section, backends: &[&Section]) -> Vec<Route> {
         let is_computed = name.contains("%[");
         let chosen =
             backends.iter().filter(|it| it.own().arg(0) == name || (is_computed && it.own().name == "backend"));
-        let body = routes::any_of(chosen.map(|backend| backend::body(frontend, backend)).collect());
-        found.extend(acl::condition(rule, own).into_iter().map(|matcher| {
+        let body = routes::any_of(chosen.map(|backend| backend::body(frontend, backend, gaps)).collect());
+        found.extend(acl::condition(rule, own, gaps).into_iter().map(|matcher| {
             let symbol = routes::symbol(own.arg(0), &matcher);
             let matcher = Matcher { conditional: matcher.conditional || is_computed, ..matcher };
             Route { stops_with_caller: false, ..routes::route(matcher, rule.span, &symbol, body.clone()) }

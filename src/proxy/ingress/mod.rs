@@ -65,7 +65,7 @@ pub fn controller(ingress: &Node, cluster: Cluster) -> Controller {
     let declared =
         cluster.all("", "IngressClass").find(|it| Name::of(it).name == class || (class.is_empty() && is_default(it)));
     let class = declared.and_then(|it| it.str_at("spec.controller")).unwrap_or(class);
-    let annotations = ingress.at("metadata.annotations").map_or(&[][..], Node::entries);
+    let annotations = ingress.entries_at("metadata.annotations");
     let carries =
         |prefix: &str| annotations.iter().any(|(key, _)| key.str().is_some_and(|key| key.starts_with(prefix)));
     match class {
@@ -129,7 +129,6 @@ fn matcher(path: &Path) -> Matcher {
     match path.path {
         exact if path.is_exact => routes::exact(exact),
         regex if regex.contains('(') || regex.contains(".*") => routes::regex(&format!("^{regex}")),
-
         prefix => routes::prefix(prefix.trim_end_matches(['*', '/'])),
     }
 }

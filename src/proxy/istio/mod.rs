@@ -51,7 +51,7 @@ fn add_limiters(cluster: Cluster, variant: &mut Variant) {
     for filter in cluster.all("istio.io", "EnvoyFilter") {
         let patches = filter.items_at("spec.configPatches").iter().filter_map(|patch| patch.at("patch.value"));
         let configs = patches.flat_map(|patch| {
-            let for_routes = patch.get("typed_per_filter_config").map_or(&[][..], Node::entries);
+            let for_routes = patch.entries_at("typed_per_filter_config");
             for_routes.iter().map(|(_, config)| config).chain(patch.get("typed_config"))
         });
         let mut enforced = configs

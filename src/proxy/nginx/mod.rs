@@ -4,6 +4,7 @@ mod locations;
 pub mod next_upstream;
 mod pass;
 mod scope;
+mod targets;
 
 use std::sync::LazyLock;
 

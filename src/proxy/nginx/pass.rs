@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::scope::Scope;
-use super::{locations, next_upstream};
+use super::{locations, next_upstream, targets};
 use crate::model::{
     Address, Advice, Body, FailureMemory, HOLE, Ineffective, Layer, Outcome, Outcomes, Protocol, Retry, Servers,
     Setting, Span, Text,
@@ -18,8 +16,6 @@ use crate::proxy::values;
 use crate::syntax::directives::Directive;
 
 const MODULES: [&str; 5] = ["proxy", "grpc", "fastcgi", "uwsgi", "scgi"];
-const MAX_TARGETS: usize = 256;
-const MAX_VARIABLES: usize = 8;
 
 pub struct Passes<'a> {
     pub container: &'a Container<'a>,
@@ -51,7 +47,7 @@ impl<'a> Passes<'a> {
         let (module, pass) =
             MODULES.iter().find_map(|module| Some((*module, scope.block().get(&format!("{module}_pass"))?)))?;
         let mut bodies = Vec::new();
-        for target in self.targets(scope, pass.args.first()?) {
+        for target in targets::of(pass.args.first()?, scope, self.container) {
             let pool = self.pool(&target, pass);
             let mut forward = Forward::new(pass.span, &pool.upstreams, rewrite(scope, &target.value));
             forward.protocol = if module == "grpc" { Protocol::Grpc } else { Protocol::Http };
@@ -66,61 +62,10 @@ impl<'a> Passes<'a> {
     }
 
     pub fn stream(&self, scope: &Scope<'a>, pass: &Directive, symbol: &str) -> Body {
-        let targets = pass.args.first().map_or(Vec::new(), |target| self.targets(scope, target));
+        let targets = pass.args.first().map_or(Vec::new(), |target| targets::of(target, scope, self.container));
         let upstreams: Vec<Upstream> = targets.iter().flat_map(|target| self.pool(target, pass).upstreams).collect();
         Forward { protocol: Protocol::Tcp, ..Forward::new(pass.span, &upstreams, Rewrite::default()) }
             .calls("nginx", symbol)
-    }
-
-    /// Each value that a target can take, following `set` and `map`.
-    fn targets(&self, scope: &Scope<'a>, target: &Text) -> Vec<Text> {
-        let mut found = vec![target.clone()];
-        for _ in 0..MAX_VARIABLES {
-            let mut seen = FxHashSet::default();
-            let filled = found.iter().flat_map(|target| self.fill_first_variable(scope, target));
-            let distinct = filled.filter(|target| seen.insert(target.value.clone()));
-            found = routes::at_most(MAX_TARGETS, distinct, "targets", target.origin.span, self.container.gaps);
-        }
-        found
-    }
-
-    fn fill_first_variable(&self, scope: &Scope<'a>, target: &Text) -> Vec<Text> {
-        let Some((before, rest)) = target.value.split_once('$') else { return vec![target.clone()] };
-        let (name, after) = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).unwrap_or_else(|| {
-            rest.split_at(
-                rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(rest.len()),
-            )
-        });
-        let unknown = match name {
-            "scheme" => "http".into(),
-            "request_uri" | "uri" | "is_args" | "args" => String::new(),
-            _ => HOLE.to_string(),
-        };
-        let mut choices = self.values(scope, &format!("${name}"));
-        let unknown = Text::new(unknown, target.origin.clone());
-        if choices.is_empty() {
-            choices.push(&unknown);
-        }
-        choices
-            .into_iter()
-            .map(|value| Text::new(format!("{before}{}{after}", value.value), value.origin.clone()))
-            .collect()
-    }
-
-    fn values(&self, scope: &Scope<'a>, variable: &str) -> Vec<&'a Text> {
-        let set_in = |directives: Vec<&'a Directive>| -> Vec<&'a Text> {
-            let sets = directives.into_iter().filter(|set| set.name == "set" && set.arg(0) == variable);
-            sets.filter_map(|set| set.args.get(1)).collect()
-        };
-        let maps = self.top.all("map").filter(|map| map.arg(1) == variable);
-        let mapped = maps.flat_map(Directive::children).filter_map(|entry| entry.args.first());
-        let server = scope.server().block().children().iter().filter(|child| child.name != "location");
-        let sources = [
-            set_in(scope.block().descendants()),
-            set_in(server.flat_map(|child| std::iter::once(child).chain(child.children())).collect()),
-            mapped.filter(|value| !value.value.is_empty()).collect(),
-        ];
-        sources.into_iter().find(|values| !values.is_empty()).unwrap_or_default()
     }
 
     fn pool(&self, target: &Text, pass: &Directive) -> Pool<'a> {

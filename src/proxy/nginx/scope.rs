@@ -25,6 +25,11 @@ impl<'a> Scope<'a> {
         self.0[self.0.len() - 1]
     }
 
+    /// `http` or `stream`.
+    pub fn top(&self) -> &'a Directive {
+        self.0[0]
+    }
+
     /// The scope of the `server` that it lies in.
     pub fn server(&self) -> Self {
         Self(self.0.iter().copied().take(2).collect())

@@ -18,7 +18,8 @@ use super::container::Container;
 use super::routes::{self, Forward, Upstream, clause};
 use super::{Format, values};
 use crate::model::{
-    Advice, Behaviour, Body, Gaps, Ineffective, Layer, Limiter, Matcher, Route, Seconds, Setting, Span,
+    Advice, Behaviour, Body, GapKind, Gaps, HOLE, Ineffective, Layer, Limiter, Matcher, Route, Seconds, Setting, Span,
+    Text,
 };
 use settings::{Settings, key};
 
@@ -30,9 +31,8 @@ pub(super) const FORMAT: Format = Format {
     read,
 };
 
-/// How deep chains of middlewares, and services made of services, are followed.
-const MAX_NESTING: usize = 4;
-const MAX_PARTS: usize = 32;
+/// For a chain of middlewares, or a service made of services, at all depths together.
+const MAX_PARTS: usize = 100;
 
 struct Reader<'a> {
     settings: Settings,
@@ -79,14 +79,18 @@ impl Reader<'_> {
         let inherited =
             entry_points.iter().map(|it| self.settings.list(&format!("entrypoints.{}.http.middlewares", key(it))));
         let listed = inherited.max_by_key(Vec::len).unwrap_or_default().into_iter().chain(router.list("middlewares"));
-        let chain: Vec<String> = listed.flat_map(|name| self.leaves("middlewares", name, 0)).collect();
+        let chain: Vec<String> =
+            listed.flat_map(|name| self.leaves("middlewares", name)).map(|name| key(&name)).collect();
         let (host, matchers) = rule::parse(&rule.value);
         let group = format!("{host} {}", router.list("entrypoints").join(","));
         for middleware in &chain {
             self.uses.entry(middleware.clone()).or_default().extend(router.span("middlewares"));
         }
         let symbol = format!("router {name}");
-        let services = self.leaves("services", router.str("service").unwrap_or(""), 0);
+        let services = self.leaves("services", router.str("service").unwrap_or(""));
+        if let Some(written) = router.get("service") {
+            self.report_undefined(&services, written, name);
+        }
         let route = |matcher: Matcher| {
             let body = self.body(&services, &chain, &matcher, &symbol).unwrap_or(Body::EMPTY);
             (group.clone(), routes::route(matcher, rule.origin.span, &symbol, body))
@@ -95,24 +99,45 @@ impl Reader<'_> {
     }
 
     /// The middlewares of a chain, or the load balancers behind a service that is made of others.
-    fn leaves(&self, kind: &str, name: &str, depth: usize) -> Vec<String> {
-        let own = self.settings.under(&format!("http.{kind}.{}", key(name)));
-        let weighted = own.names("weighted.services").into_iter().map(|it| format!("weighted.services.{it}.name"));
-        let keys =
-            ["chain.middlewares", "mirroring.service", "failover.service", "failover.fallback"].map(String::from);
-        let keys: Vec<String> = weighted.chain(keys).filter(|key| !own.list(key).is_empty()).collect();
-        let Some(span) = keys.iter().find_map(|key| own.span(key)) else { return vec![key(name)] };
-        if depth == MAX_NESTING {
-            self.gaps.unreadable(span, format!("{kind} go round in a circle, or pass the limit of {MAX_NESTING} deep"));
-            return vec![key(name)];
+    fn leaves(&self, kind: &str, name: &str) -> Vec<String> {
+        let (mut leaves, mut waiting, mut followed) = (Vec::new(), vec![name.to_string()], 0);
+        while let Some(name) = waiting.pop() {
+            let own = self.settings.under(&format!("http.{kind}.{}", key(&name)));
+            let weighted = own.names("weighted.services").into_iter().map(|it| format!("weighted.services.{it}.name"));
+            let keys =
+                ["chain.middlewares", "mirroring.service", "failover.service", "failover.fallback"].map(String::from);
+            let keys: Vec<String> = weighted.chain(keys).filter(|key| !own.list(key).is_empty()).collect();
+            let Some(span) = keys.iter().find_map(|key| own.span(key)) else {
+                leaves.push(name);
+                continue;
+            };
+            let parts: Vec<&str> = keys.iter().flat_map(|key| own.list(key)).collect();
+            followed += parts.len();
+            if followed > MAX_PARTS {
+                self.gaps
+                    .unreadable(span, format!("{kind} go round in a circle, or pass the limit of {MAX_PARTS} parts"));
+                return Vec::new();
+            }
+            waiting.extend(parts.into_iter().rev().map(String::from));
         }
-        let leaves = keys.iter().flat_map(|key| own.list(key)).flat_map(|part| self.leaves(kind, part, depth + 1));
-        routes::at_most(MAX_PARTS, leaves, kind, span, self.gaps)
+        leaves
+    }
+
+    /// A router with no service to call has no findings, which must not pass for a sound one.
+    fn report_undefined(&self, services: &[String], written: &Text, router: &str) {
+        let is_defined = |name: &str| self.settings.span(&format!("http.services.{}", key(name))).is_some();
+        // Under Compose, all that this Traefik reads by a plain name is in the repository.
+        let sees_all = self.container.is_some_and(|it| it.given.is_none() && it.service.namespace.is_none());
+        for name in services.iter().filter(|name| !name.ends_with("@internal") && !is_defined(name)) {
+            let kind = if sees_all && !name.contains(['@', HOLE]) { GapKind::Unreadable } else { GapKind::Target };
+            let message = format!("the router `{router}` leads to the service `{name}`, which is not defined");
+            self.gaps.add(kind, written.origin.span, message);
+        }
     }
 
     fn body(&self, services: &[String], chain: &[String], matcher: &Matcher, symbol: &str) -> Option<Body> {
         let balancers: Vec<Settings> =
-            services.iter().map(|it| self.settings.under(&format!("http.services.{it}.loadbalancer"))).collect();
+            services.iter().map(|it| self.settings.under(&format!("http.services.{}.loadbalancer", key(it)))).collect();
         let urls = balancers
             .iter()
             .flat_map(|it| it.names("servers").into_iter().filter_map(|n| it.get(&format!("servers.{n}.url"))));

@@ -72,6 +72,8 @@ struct Router {
     middlewares: Option<Text>,
     transport: Option<Text>,
     servers: Vec<Upstream>,
+    /// The service that it names, for where that leads to no server.
+    named: Option<Text>,
 }
 
 fn add_routers(settings: &mut Settings, object: &Node, cluster: Cluster) {
@@ -79,12 +81,13 @@ fn add_routers(settings: &mut Settings, object: &Node, cluster: Cluster) {
     let of_ingress = ingress::paths(object).into_iter().map(|path| of_path(path, object, cluster));
     for (index, router) in own.chain(of_ingress).enumerate() {
         let name = format!("{}-{index}", qualified(Name::of(object)));
-        let service = Text::new(&name, router.rule.origin.clone());
+        let service =
+            if router.servers.is_empty() { router.named } else { Some(Text::new(&name, router.rule.origin.clone())) };
         let parts = [
             ("rule", Some(router.rule)),
             ("priority", router.priority),
             ("middlewares", router.middlewares),
-            ("service", Some(service)),
+            ("service", service),
         ];
         for (part, value) in parts.into_iter().filter_map(|(part, value)| Some((part, value?))) {
             settings.set(&format!("http.routers.{name}.{part}"), value);
@@ -118,6 +121,7 @@ fn of_route(route: &Node, owner: Name, cluster: Cluster) -> Option<Router> {
         middlewares: route.get("middlewares").map(|list| references(list, owner)),
         transport: transport.and_then(|it| Some(Text::new(qualified(Name { name: it.str()?, ..owner }), it.origin()))),
         servers: services.iter().map(|it| owner.referred(it).upstream(it.str_at("port"), name_span(it))).collect(),
+        named: route.items_at("services").iter().find_map(|service| service.get("name")?.text()),
     })
 }
 
@@ -134,5 +138,6 @@ fn of_path(path: ingress::Path, ingress: &Node, cluster: Cluster) -> Router {
         middlewares: annotation(ingress, "router.middlewares"),
         transport: service.and_then(|service| annotation(service, "service.serverstransport")),
         servers: vec![path.backend],
+        named: None,
     }
 }

@@ -6,7 +6,8 @@ use crate::model::{Setting, Span, Text};
 use crate::proxy::values;
 use crate::syntax::yaml::{Node, Value};
 
-const MAX_DEPTH: usize = 16;
+/// Every setting that is read lies well above this depth. What is deeper only has to exist.
+const DEEPEST_KEY: usize = 16;
 
 /// Keys are in lower case, and an item of a list has its index for a key.
 #[derive(Clone, Default)]
@@ -24,12 +25,12 @@ impl Settings {
 
     pub fn add_tree(&mut self, prefix: &str, node: &Node) {
         let below = |name: &str| if prefix.is_empty() { key(name) } else { format!("{prefix}.{}", key(name)) };
+        let may_descend = prefix.matches('.').count() < DEEPEST_KEY;
         match &node.value {
-            _ if prefix.matches('.').count() > MAX_DEPTH => {}
-            Value::Map(entries) if !entries.is_empty() => {
+            Value::Map(entries) if may_descend && !entries.is_empty() => {
                 entries.iter().for_each(|(name, value)| self.add_tree(&below(name.str().unwrap_or("")), value));
             }
-            Value::List(items) => {
+            Value::List(items) if may_descend => {
                 items.iter().enumerate().for_each(|(index, item)| self.add_tree(&below(&format!("{index:03}")), item));
             }
             _ => self.set(prefix, Text::new(node.str().unwrap_or(""), node.origin())),

@@ -93,6 +93,10 @@ impl Node {
         self.at(path).map_or(&[], Node::items)
     }
 
+    pub fn entries_at(&self, path: &str) -> &[(Node, Node)] {
+        self.at(path).map_or(&[], Node::entries)
+    }
+
     pub fn origin(&self) -> Origin {
         Origin { span: self.span, via: self.via.into_iter().chain(self.included_at).collect() }
     }

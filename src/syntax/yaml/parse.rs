@@ -9,8 +9,12 @@ use super::{Node, Value};
 use crate::model::Span;
 use crate::syntax::Document;
 
-/// The most nodes that a document may stand for once its aliases are written out.
-const MAX_EXPANDED_NODES: u64 = 2_000_000;
+/// The most nodes that the aliases of one file may stand for.
+const MAX_ALIASED_NODES: u64 = 2_000_000;
+/// A long scalar counts as several nodes.
+const BYTES_PER_NODE: usize = 64;
+/// An alias may nest no deeper than the parser lets a file's own text.
+const MAX_DEPTH: usize = 255;
 
 #[derive(Debug)]
 pub struct SyntaxError {
@@ -24,16 +28,18 @@ pub fn parse(document: &Document) -> Vec<Result<Node, SyntaxError>> {
     options.set_emit_comments(false);
     options.block_scalar_eof_without_line_feed = true;
     let parser = Parser::new_from_str_with_options(document.text(), options);
-    let mut builder = Builder { parser, document, anchors: FxHashMap::default(), nodes: 0, end: 0 };
+    let mut builder =
+        Builder { parser, document, anchors: FxHashMap::default(), nodes: 0, aliased: 0, depth: 0, deepest: 0, end: 0 };
     let mut results = Vec::new();
     loop {
-        builder.nodes = 0;
+        let aliased = builder.aliased;
         match builder.node() {
             Ok(Some(Node { value: Value::Null, .. })) => {}
             Ok(Some(node)) => results.push(Ok(node)),
             Ok(None) => return results,
             Err(error) => {
                 results.push(Err(error));
+                builder.aliased = aliased;
                 if !matches!(builder.parser.proceed_next_document(), Ok(true)) {
                     return results;
                 }
@@ -45,16 +51,34 @@ pub fn parse(document: &Document) -> Vec<Result<Node, SyntaxError>> {
 struct Builder<'a> {
     parser: Parser<'a, StrInput<'a>>,
     document: &'a Document,
-    /// Each anchored node, and how many nodes it stands for.
-    anchors: FxHashMap<usize, (Node, u64)>,
+    anchors: FxHashMap<usize, Anchored>,
     nodes: u64,
+    /// How many of `nodes` came from aliases.
+    aliased: u64,
+    depth: usize,
+    /// The greatest depth within the node that is being built.
+    deepest: usize,
     /// Where the latest scalar ends.
     end: usize,
+}
+
+/// A node, with the size and the depth that it has once its own aliases are written out.
+struct Anchored {
+    node: Node,
+    nodes: u64,
+    levels: usize,
 }
 
 impl Builder<'_> {
     /// The next node; `None` at the end of a collection or of the stream. The parser bounds the nesting.
     fn node(&mut self) -> Result<Option<Node>, SyntaxError> {
+        let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
+        let node = self.build();
+        self.deepest = self.deepest.max(outer_deepest);
+        node
+    }
+
+    fn build(&mut self) -> Result<Option<Node>, SyntaxError> {
         loop {
             let Some(next) = self.parser.next_event() else { return Ok(None) };
             let (event, span) = next.map_err(|error| self.scan_error(&error))?;
@@ -63,6 +87,7 @@ impl Builder<'_> {
             let value = match &event {
                 Event::Scalar { value, style, .. } => {
                     self.end = range.end;
+                    self.nodes += (value.len() / BYTES_PER_NODE) as u64;
                     let plain = matches!(style, ScalarStyle::Plain { .. });
                     let is_null = plain && matches!(&**value, "" | "~" | "null" | "Null" | "NULL");
                     if is_null { Value::Null } else { Value::Scalar { text: (**value).into(), plain } }
@@ -84,22 +109,32 @@ impl Builder<'_> {
                 tag: event.tag().map(|tag| tag.suffix().into()),
             };
             if let Some(anchor) = event.anchor_id() {
-                self.anchors.insert(anchor, (node.clone(), self.nodes - before));
+                let (nodes, levels) = (self.nodes - before, self.deepest - self.depth);
+                self.anchors.insert(anchor, Anchored { node: node.clone(), nodes, levels });
             }
             return Ok(Some(node));
         }
     }
 
     fn children(&mut self) -> Result<Vec<Node>, SyntaxError> {
-        std::iter::from_fn(|| self.node().transpose()).collect()
+        self.depth += 1;
+        let children = std::iter::from_fn(|| self.node().transpose()).collect();
+        self.depth -= 1;
+        children
     }
 
     fn alias(&mut self, anchor: usize, span: Span) -> Result<Node, SyntaxError> {
         let failure = |message: String| SyntaxError { span, message };
-        let (node, size) = self.anchors.get(&anchor).ok_or_else(|| failure("an alias refers to itself".into()))?;
-        self.nodes += size;
-        if self.nodes > MAX_EXPANDED_NODES {
-            return Err(failure(format!("aliases expand past the limit of {MAX_EXPANDED_NODES} nodes")));
+        let Anchored { node, nodes, levels } =
+            self.anchors.get(&anchor).ok_or_else(|| failure("an alias refers to itself".into()))?;
+        self.nodes += nodes;
+        self.aliased += nodes;
+        self.deepest = self.depth + levels;
+        if self.aliased > MAX_ALIASED_NODES {
+            return Err(failure(format!("aliases expand past the limit of {MAX_ALIASED_NODES} nodes")));
+        }
+        if self.deepest > MAX_DEPTH {
+            return Err(failure(format!("aliases nest past the limit of {MAX_DEPTH} deep")));
         }
         Ok(node.clone())
     }

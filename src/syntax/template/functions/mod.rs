@@ -16,6 +16,8 @@ use super::eval::undefined;
 use super::value::{Data, NIL, Value};
 use super::{Engine, Failure};
 
+const SUMMARY_WORDS: usize = 40;
+
 /// `None` for a name that belongs to another file.
 type Answer = Result<Option<Value>, String>;
 
@@ -111,7 +113,7 @@ fn control(engine: &mut Engine, name: &str, args: Args) -> Answer {
 
 /// The start of a chart's own message, on one line.
 fn summary(message: &str) -> String {
-    message.split_whitespace().take(40).collect::<Vec<_>>().join(" ")
+    message.split_whitespace().take(SUMMARY_WORDS).collect::<Vec<_>>().join(" ")
 }
 
 fn is_named(wanted: &str, name: &str) -> bool {
