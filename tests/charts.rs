@@ -104,6 +104,8 @@ fn a_chart_that_cannot_be_rendered_is_one_problem() {
         ("{{ range until 100000 }}{{ range until 100000 }}{{ end }}{{ end }}", "steps"),
         ("{{ $s := \"ab\" }}{{ range until 60 }}{{ $s = print $s $s }}{{ end }}", "limit"),
         ("{{ repeat 99999999999 \"ab\" }}", "limit"),
+        ("{{ repeat 9000000 \"a\" | splitList \"\" | len }}", "steps"),
+        ("{{ regexSplit \"\" (repeat 9000000 \"a\") -1 | len }}", "steps"),
         ("{{ $d := dict }}{{ $_ := set $d \"self\" $d }}{{ toYaml $d }}", "holds itself"),
         ("{{ $l := list }}{{ range until 200000 }}{{ $l = list $l }}{{ end }}{{ $l }}", "nests over"),
     ];

@@ -186,6 +186,9 @@ fn limits_on_charts_and_overlays_are_reported() {
             Repo::with(&[("pod.yaml", &pod("")), ("kustomization.yaml", &format!("resources: [pod.yaml]\n{step}"))]);
         assert_reported(&repo, "kustomization.yaml", "100 deep");
     }
+    let long = "# {{ repeat 9000000 \"a\" }}";
+    let repo = Repo::with(&[("Chart.yaml", "name: shop"), ("templates/a.yaml", long), ("templates/b.yaml", long)]);
+    assert_reported(&repo, "templates/a.yaml", "limit of 16 MiB");
     let chart =
         format!("name: shop\ndependencies: [{{name: part, import-values: [{{child: a, parent: {}}}]}}]", deep("."));
     let part = [("charts/part/Chart.yaml", "name: part"), ("charts/part/values.yaml", "a: {b: c}")];
@@ -228,7 +231,11 @@ fn limits_on_yaml_are_reported() {
 fn limits_on_proxy_files_are_reported() {
     let nginx = |text: &str| proxy("nginx", "/etc/nginx/nginx.conf", text);
     assert_reported(&nginx(&"http {".repeat(40)), "proxy.conf", "limit of 32");
-    assert_reported(&nginx("http { include nginx.conf; }"), "proxy.conf", "limit of 8 deep");
+    assert_reported(&nginx("http { include nginx.conf; }"), "proxy.conf", "in a circle");
+    let large = nginx(&"include large.conf;".repeat(9));
+    large.replace("compose.yaml", "volumes: [", "volumes: ['./large.conf:/etc/nginx/large.conf', ");
+    large.write("large.conf", "#".repeat(2 << 20));
+    assert_reported(&large, "proxy.conf", "16 MiB");
     let map = lines(32, |n| format!("{n} h{n};"));
     let mapped = format!("http {{ map $host $a {{ {map} }} server {{ location / {{ proxy_pass http://$a$a; }} }} }}");
     assert_reported(&nginx(&mapped), "proxy.conf", "targets past the limit of 1000");

@@ -8,7 +8,7 @@ use super::values::Part;
 use crate::deploy::object;
 use crate::files::{Files, path};
 use crate::model::FileId;
-use crate::syntax::template::{Class, Engine, Failure, Template, Value};
+use crate::syntax::template::{Class, Engine, Failure, Template, Value, check_size};
 use crate::syntax::yaml::{self, Node};
 
 const KUBERNETES_MINOR: &str = "36";
@@ -120,15 +120,18 @@ impl Plan<'_> {
         // Helm's order, which decides whose `define` wins and who sees a change to the values.
         self.jobs.sort_by_cached_key(|job| Reverse((job.name.matches('/').count(), job.name.clone())));
         self.jobs.iter().for_each(|job| engine.add(&job.name, &job.template));
-        let mut outputs = Vec::new();
+        let (mut outputs, mut bytes) = (Vec::new(), 0);
         for job in self.jobs.iter().filter(|job| job.is_manifest) {
             job.context.set(
                 "Template",
                 Value::map([("Name", job.name.as_str().into()), ("BasePath", job.base.as_str().into())]),
             );
-            outputs.extend(
-                Some(engine.render(&job.template, &job.context)?).filter(|output| !only_defines_kinds(output.text())),
-            );
+            let output = engine.render(&job.template, &job.context)?;
+            if !only_defines_kinds(output.text()) {
+                bytes += output.text().len();
+                check_size(bytes).map_err(|message| Failure { span: output.span(0..0), message })?;
+                outputs.push(output);
+            }
         }
         let documents =
             outputs.iter().rev().flat_map(yaml::parse).filter(|document| !document.as_ref().is_ok_and(is_test_hook));

@@ -4,11 +4,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::proxy::includes::Pasted;
 use crate::syntax::Allowance;
 use crate::syntax::directives::Directive;
-
-const MAX_IMPORTS: usize = 2000;
-const MAX_IMPORT_DEPTH: usize = 8;
 
 static ARGUMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{args(?:\[([0-9]+)\]|\.([0-9]+))\}").expect("the pattern is valid"));
@@ -16,13 +14,13 @@ static ARGUMENT: LazyLock<Regex> =
 /// A file's own lines, with each snippet in the places that import it.
 pub fn paste(file: &Directive, allowance: &Allowance) -> Vec<Directive> {
     let own = file.children().iter().filter(|block| !block.name.starts_with('('));
-    Snippets { file, allowance, imports: 0 }.paste(own, 0)
+    Snippets { file, allowance, pasted: Pasted::default() }.paste(own, 0)
 }
 
 struct Snippets<'a> {
     file: &'a Directive,
     allowance: &'a Allowance<'a>,
-    imports: usize,
+    pasted: Pasted,
 }
 
 impl Snippets<'_> {
@@ -30,12 +28,8 @@ impl Snippets<'_> {
         let mut expanded = Vec::new();
         for line in lines {
             match (line.name == "import").then(|| self.file.get(&format!("({})", line.arg(0)))).flatten() {
-                Some(_) if depth == MAX_IMPORT_DEPTH || self.imports == MAX_IMPORTS => {
-                    let message = format!("imports pass the limit of {MAX_IMPORT_DEPTH} deep or {MAX_IMPORTS} in all");
-                    self.allowance.gaps.unreadable(line.span, message);
-                }
+                Some(snippet) if !self.pasted.admit(size(snippet), depth, line.span, self.allowance.gaps) => {}
                 Some(snippet) => {
-                    self.imports += 1;
                     let filled = with_arguments(snippet.clone(), line, self.allowance);
                     expanded.extend(self.paste(filled.children().iter(), depth + 1));
                 }
@@ -52,6 +46,11 @@ impl Snippets<'_> {
         }
         expanded
     }
+}
+
+fn size(line: &Directive) -> usize {
+    let words: usize = line.words().chain([line.name.as_str()]).map(|word| word.len() + 1).sum();
+    words + line.children().iter().map(size).sum::<usize>()
 }
 
 fn with_arguments(mut line: Directive, import: &Directive, allowance: &Allowance) -> Directive {

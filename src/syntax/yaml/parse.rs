@@ -9,8 +9,8 @@ use super::{Node, Value};
 use crate::model::Span;
 use crate::syntax::Document;
 
-/// The most nodes that the aliases of one file may stand for.
-const MAX_ALIASED_NODES: u64 = 2_000_000;
+/// The most nodes that a file may stand for once its aliases are written out.
+const MAX_NODES: u64 = 2_000_000;
 /// A long scalar counts as several nodes.
 const BYTES_PER_NODE: usize = 64;
 /// An alias may nest no deeper than the parser lets a file's own text.
@@ -29,17 +29,17 @@ pub fn parse(document: &Document) -> Vec<Result<Node, SyntaxError>> {
     options.block_scalar_eof_without_line_feed = true;
     let parser = Parser::new_from_str_with_options(document.text(), options);
     let mut builder =
-        Builder { parser, document, anchors: FxHashMap::default(), nodes: 0, aliased: 0, depth: 0, deepest: 0, end: 0 };
+        Builder { parser, document, anchors: FxHashMap::default(), nodes: 0, depth: 0, deepest: 0, end: 0 };
     let mut results = Vec::new();
     loop {
-        let aliased = builder.aliased;
+        let nodes = builder.nodes;
         match builder.node() {
             Ok(Some(Node { value: Value::Null, .. })) => {}
             Ok(Some(node)) => results.push(Ok(node)),
             Ok(None) => return results,
             Err(error) => {
                 results.push(Err(error));
-                builder.aliased = aliased;
+                builder.nodes = nodes;
                 if !matches!(builder.parser.proceed_next_document(), Ok(true)) {
                     return results;
                 }
@@ -53,8 +53,6 @@ struct Builder<'a> {
     document: &'a Document,
     anchors: FxHashMap<usize, Anchored>,
     nodes: u64,
-    /// How many of `nodes` came from aliases.
-    aliased: u64,
     depth: usize,
     /// The greatest depth within the node that is being built.
     deepest: usize,
@@ -108,6 +106,7 @@ impl Builder<'_> {
                 via: if is_scalar { self.document.via(range) } else { None },
                 tag: event.tag().map(|tag| tag.suffix().into()),
             };
+            self.check_size(node.span)?;
             if let Some(anchor) = event.anchor_id() {
                 let (nodes, levels) = (self.nodes - before, self.deepest - self.depth);
                 self.anchors.insert(anchor, Anchored { node: node.clone(), nodes, levels });
@@ -128,15 +127,22 @@ impl Builder<'_> {
         let Anchored { node, nodes, levels } =
             self.anchors.get(&anchor).ok_or_else(|| failure("an alias refers to itself".into()))?;
         self.nodes += nodes;
-        self.aliased += nodes;
         self.deepest = self.depth + levels;
-        if self.aliased > MAX_ALIASED_NODES {
-            return Err(failure(format!("aliases expand past the limit of {MAX_ALIASED_NODES} nodes")));
-        }
+        self.check_size(span)?;
         if self.deepest > MAX_DEPTH {
             return Err(failure(format!("aliases nest past the limit of {MAX_DEPTH} deep")));
         }
         Ok(node.clone())
+    }
+
+    fn check_size(&self, span: Span) -> Result<(), SyntaxError> {
+        if self.nodes > MAX_NODES {
+            return Err(SyntaxError {
+                span,
+                message: format!("too much YAML: it expands past the limit of {MAX_NODES} nodes"),
+            });
+        }
+        Ok(())
     }
 
     fn scan_error(&self, error: &ScanError) -> SyntaxError {

@@ -1,6 +1,7 @@
 //! Strings, paths and regular expressions.
 
 use regex::{NoExpand, Regex};
+use rustc_hash::FxHashSet;
 
 use super::super::budget::check_repeats;
 use super::super::marked::Marked;
@@ -10,8 +11,14 @@ use crate::files::path;
 
 /// What compiling a regular expression costs, in steps.
 const REGEX_STEPS: usize = 5_000;
+/// What each part of a split string costs.
+const PART_STEPS: usize = 4;
 
 pub fn call(engine: &mut Engine, name: &str, args: Args) -> Answer {
+    // Each part takes far more memory than its text, so parts are paid for before they are made.
+    if matches!(name, "split" | "splitn" | "splitList") {
+        engine.budget.spend(args.text(args.0.len().saturating_sub(1)).matches(&*args.text(0)).count() * PART_STEPS)?;
+    }
     if name.starts_with("regex") {
         return regular_expression(engine, name, args);
     }
@@ -42,9 +49,10 @@ fn reshape(name: &str, args: Args) -> Answer {
             subject.splice(subject.as_str().match_indices(&*old).map(|(at, _)| at..at + old.len()), &new)
         }
         "trim" | "trimAll" | "trimall" | "trimPrefix" | "trimSuffix" => {
-            let (subject, cut) = (subject(), args.text(0));
+            let (subject, cut) = (subject(), if name == "trim" { "".into() } else { args.text(0) });
             let text = subject.as_str();
-            let is_cut = |letter: char| if name == "trim" { letter.is_whitespace() } else { cut.contains(letter) };
+            let letters: FxHashSet<char> = cut.chars().collect();
+            let is_cut = |letter: char| if name == "trim" { letter.is_whitespace() } else { letters.contains(&letter) };
             let (rest, kept) = match name {
                 "trimPrefix" => text.strip_prefix(&*cut).map_or((text, text), |rest| (rest, rest)),
                 "trimSuffix" => (text, text.strip_suffix(&*cut).unwrap_or(text)),
@@ -175,6 +183,9 @@ fn regular_expression(engine: &mut Engine, name: &str, args: Args) -> Answer {
     }
     let regex = &engine.regexes[&*pattern];
     let limit = usize::try_from(args.int(2)).unwrap_or(usize::MAX);
+    if matches!(name, "regexFindAll" | "regexSplit") {
+        regex.find_iter(&text).take(limit).try_for_each(|_| engine.budget.spend(PART_STEPS))?;
+    }
     if name.starts_with("regexReplace") {
         let with = args.text(2);
         check_repeats(regex.find_iter(&text).count(), with.len())?;
