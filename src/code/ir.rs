@@ -14,8 +14,8 @@ pub struct Module {
     pub later: Vec<Stmt>,
     /// Modules or packages whose every name is in scope.
     pub wildcards: Vec<Name>,
-    /// Variables and fields that some function other than a constructor assigns.
-    pub reassigned: Vec<Name>,
+    /// The first syntax that was left out for being nested too deep.
+    pub too_deep: Option<Span>,
 }
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,9 @@ use super::ir::{Expr, Function, Kind, Module, Name, Operator, Role, Stmt};
 use crate::model::{FileId, Span};
 
 /// Syntax nested deeper than this is unknown.
-const DEEPEST: u32 = 160;
+pub const DEEPEST: u32 = 160;
+/// Each link of a chain is a level of the IR, so a longer chain is built from halves.
+const LONGEST_CHAIN: usize = 32;
 
 pub fn parse(language: &Language, text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
@@ -31,6 +33,12 @@ pub trait Written {
 impl Written for Node<'_> {
     fn bytes(&self) -> Range<usize> {
         self.byte_range()
+    }
+}
+
+impl Written for &[Node<'_>] {
+    fn bytes(&self) -> Range<usize> {
+        self.first().map_or(0..0, Node::byte_range)
     }
 }
 
@@ -114,13 +122,20 @@ impl<'t> Lowering<'t> {
         self.at(node, Kind::Assign(Box::new([target, value])))
     }
 
-    /// Whether there is room to go one level deeper. Pair a `true` with [`Self::ascend`].
-    pub fn descend(&mut self) -> bool {
-        self.depth += u32::from(self.depth < DEEPEST);
-        self.depth < DEEPEST || {
-            self.depth -= 1;
-            false
+    /// Whether there is room to go one level deeper, into `node`. Pair a `true` with [`Self::ascend`].
+    pub fn descend(&mut self, node: impl Written) -> bool {
+        let has_room = self.has_room_for(1, node);
+        self.depth += u32::from(has_room);
+        has_room
+    }
+
+    /// Whether there is room for this many more levels, such as one for each clause of `node`.
+    pub fn has_room_for(&mut self, levels: usize, node: impl Written) -> bool {
+        let has_room = levels < (DEEPEST - self.depth) as usize;
+        if !has_room && self.module.too_deep.is_none() && !node.bytes().is_empty() {
+            self.module.too_deep = Some(self.first_line(node));
         }
+        has_room
     }
 
     pub fn ascend(&mut self) {
@@ -136,16 +151,14 @@ impl<'t> Lowering<'t> {
         assigns.sort();
         assigns.dedup();
         if function.role != Role::Constructor {
-            self.assigns.last_mut().unwrap_or(&mut self.module.reassigned).extend(assigns.iter().cloned());
+            self.assigns.last_mut().into_iter().for_each(|outer| outer.extend(assigns.iter().cloned()));
             function.assigns = assigns;
         }
         function.body = body;
         Expr { span: function.head, kind: Kind::Function(Box::new(function)) }
     }
 
-    pub fn finish(mut self, body: Vec<Stmt>) -> Module {
-        self.module.reassigned.sort();
-        self.module.reassigned.dedup();
+    pub fn finish(self, body: Vec<Stmt>) -> Module {
         Module { body, ..self.module }
     }
 }
@@ -180,6 +193,24 @@ pub fn unescaped(text: &str) -> Name {
 pub fn if_chain(cases: Vec<(Option<Expr>, Vec<Stmt>)>) -> Vec<Stmt> {
     let (tested, default): (Vec<_>, Vec<_>) = cases.into_iter().partition(|(condition, _)| condition.is_some());
     let last = default.into_iter().next().map_or(Vec::new(), |(_, body)| body);
-    let tested = tested.into_iter().take(DEEPEST as usize).filter_map(|(condition, body)| Some((condition?, body)));
-    tested.collect::<Vec<_>>().into_iter().rfold(last, |rest, (condition, body)| vec![Stmt::If(condition, body, rest)])
+    first_that_holds(tested.into_iter().filter_map(|(condition, body)| Some((condition?, body))).collect(), last)
+}
+
+fn first_that_holds(mut cases: Vec<(Expr, Vec<Stmt>)>, default: Vec<Stmt>) -> Vec<Stmt> {
+    if cases.len() <= DEEPEST as usize {
+        return cases.into_iter().rfold(default, |rest, (condition, body)| vec![Stmt::If(condition, body, rest)]);
+    }
+    // Either half may run, which leaves out no case.
+    let later = cases.split_off(cases.len() / 2);
+    let either = Expr { kind: Kind::Unknown(Vec::new()), span: later[0].0.span };
+    vec![Stmt::If(either, first_that_holds(cases, Vec::new()), first_that_holds(later, default))]
+}
+
+/// The parts joined by `and` or by `or`.
+pub fn chained(mut parts: Vec<Expr>, operator: Operator) -> Option<Expr> {
+    if parts.len() <= LONGEST_CHAIN {
+        return parts.into_iter().reduce(|left, right| left.binary(operator, right));
+    }
+    let later = parts.split_off(parts.len() / 2);
+    Some(chained(parts, operator)?.binary(operator, chained(later, operator)?))
 }

@@ -10,6 +10,7 @@ mod jvm;
 mod language;
 mod library;
 mod lowering;
+mod modules;
 mod program;
 mod python;
 mod reuse;
@@ -26,7 +27,8 @@ use crate::model::{Behaviour, FileId, Gaps, Service, ServiceKind, Source, Varian
 use language::{LANGUAGES, Language};
 use library::Catalog;
 pub use library::built_in as built_in_models;
-use program::{Dependencies, Modules, Program, Scan};
+use modules::Modules;
+use program::{Dependencies, Program, Scan};
 
 #[derive(Default)]
 pub struct Options {

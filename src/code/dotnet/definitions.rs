@@ -40,7 +40,7 @@ impl<'t> Lower<'t> {
     }
 
     fn declarations(&mut self, node: Node<'t>, body: &mut Vec<Stmt>, top_level: &mut Vec<Node<'t>>) {
-        if !self.base.descend() {
+        if !self.base.descend(node) {
             return;
         }
         for child in children(node) {
@@ -109,7 +109,7 @@ impl<'t> Lower<'t> {
         if let Some(parameters) = child_of(node, "parameter_list") {
             self.primary_constructor(&mut class, parameters, base_arguments);
         }
-        if self.base.descend() {
+        if self.base.descend(node) {
             let members = node.child_by_field_name("body").map_or(Vec::new(), children);
             members.into_iter().for_each(|member| self.class_member(member, &mut class));
             self.base.ascend();

@@ -25,7 +25,7 @@ impl<'t> Lower<'t> {
 
     /// `wanted` is the type that a bare `new()` makes.
     pub(super) fn expression_for(&mut self, node: Node<'t>, wanted: Option<Node<'t>>) -> Expr {
-        if node.is_error() || !self.base.descend() {
+        if node.is_error() || !self.base.descend(node) {
             return self.base.unknown(node);
         }
         let expression = match node.kind() {
@@ -237,7 +237,7 @@ impl<'t> Lower<'t> {
                 let parts = [self.object_of(node), key.map_or(self.base.unknown(node), |key| key.value)];
                 self.base.at(node, Kind::Index(Box::new(parts)))
             }
-            "tuple_expression" | "tuple_pattern" | "parenthesized_variable_designation" if self.base.descend() => {
+            "tuple_expression" | "tuple_pattern" | "parenthesized_variable_designation" if self.base.descend(node) => {
                 let inner = |item: Node<'t>| {
                     if item.kind() == "argument" { children(item).pop().unwrap_or(item) } else { item }
                 };

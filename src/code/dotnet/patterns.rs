@@ -45,7 +45,7 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn pattern(&mut self, subject: &Expr, node: Node<'t>) -> Expr {
-        if !self.base.descend() {
+        if !self.base.descend(node) {
             return self.base.unknown(node);
         }
         let parts = children(node);

@@ -45,7 +45,7 @@ impl<'t> Lower<'t> {
     /// Local functions come first, since they can be called from above.
     pub(super) fn statements(&mut self, mut nodes: Vec<Node<'t>>) -> Vec<Stmt> {
         let mut body = Vec::new();
-        if self.base.descend() {
+        if self.base.descend(&nodes[..]) {
             nodes.sort_by_key(|node| node.kind() != "local_function_statement");
             nodes.into_iter().for_each(|node| self.statement(node, &mut body));
             self.base.ascend();

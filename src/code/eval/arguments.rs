@@ -89,6 +89,7 @@ impl<'a> Evaluator<'a> {
                 (Passing::Position, _) => arguments.positional.push((value, *span)),
                 (Passing::Named(name), _) => arguments.named.push(((**name).into(), (value, *span))),
                 (_, Some(object)) => {
+                    self.spend(object.len() as u32, *span);
                     arguments.positional.extend(object.items().into_iter().flatten().map(|item| (item, *span)));
                     arguments.named.extend(object.entries().into_iter().map(|(key, value, span)| (key, (value, span))));
                     arguments.open = arguments.open.or(object.read().open.then_some(*span));

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::limits::MOST_ANCESTORS;
 use super::value::Closure;
 use super::{Arguments, Evaluator, Handle, Shape, Value};
 use crate::code::ir::{Class, Expr, Function, Role, Variable};
 use crate::model::Span;
 
-const MOST_ANCESTORS: usize = 24;
 /// In a large program, a function with more bytes than this is not run just to see what it assigns.
 const LONG_ASSIGNER: usize = 3000;
 
@@ -97,7 +97,11 @@ impl<'a> Evaluator<'a> {
     /// The class, then those above it, library ones too.
     pub fn ancestry(&self, class: &Handle<'a>) -> Vec<Value<'a>> {
         let (mut found, mut pending) = (Vec::new(), vec![class.value()]);
-        while let Some(next) = pending.pop().filter(|_| found.len() < MOST_ANCESTORS) {
+        while let Some(next) = pending.pop() {
+            if found.len() == MOST_ANCESTORS {
+                self.report_limit(class.span(), MOST_ANCESTORS, "ancestors");
+                break;
+            }
             pending.extend(next.object().into_iter().flat_map(Handle::bases).rev());
             found.push(next);
         }

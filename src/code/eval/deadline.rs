@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
+use super::limits::MOST_SIGNALS;
 use super::{Arguments, Evaluator, Handle, Invocation, Number, Sleep, Value, tree};
 use crate::code::library::{LayerWord, Slot};
 use crate::model::{Body, Call, Layer, LayerKind, Setting};
-
-/// Contexts that are derived from each other more often than this are not followed further.
-const MOST_SIGNALS: usize = 8;
 
 pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let Some(held) = evaluator.held(&call.subject, Slot::Wait) {
@@ -101,6 +99,10 @@ impl<'a> Evaluator<'a> {
                     layers.push(Arc::new(Layer { deadline: Setting::Unknown(span.into()), ..unknown }));
                 }
             }
+        }
+        if !pending.is_empty() {
+            self.report_limit(call.span, MOST_SIGNALS, "derived contexts or signals");
+            is_known = false;
         }
         call.drops_context = own.filter(|_| self.flow.mode.has_context && is_known && !call.carries_context);
         layers.reverse();

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::limits::STEPS_AT_START;
 use super::value::Closure;
 use super::{Arguments, Evaluator, Handle, Mode, Value};
 use crate::code::ir::{Function, Role, Stmt};
@@ -95,7 +96,7 @@ impl<'a> Evaluator<'a> {
     pub fn as_startup(&mut self, span: Span, symbol: &str, work: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
         let scope = self.scope();
         let (value, body) = self.apart(Mode { starting: true, ..Mode::default() }, scope, "".into(), |this| {
-            this.flow.fuel *= 8;
+            this.flow.fuel = STEPS_AT_START;
             work(this)
         });
         self.add_route(Trigger::Startup, span, symbol, body);
@@ -230,7 +231,7 @@ impl<'a> Evaluator<'a> {
     pub fn note_client(&mut self, client: &Handle<'a>) {
         let symbol = self.symbol();
         let is_first = self.sweep.symbols.insert(client.span(), symbol).is_none();
-        if is_first || (self.flow.mode.starting && self.clients.len() < 4096) {
+        if is_first || self.flow.mode.starting {
             self.clients.push(client.clone());
         }
     }

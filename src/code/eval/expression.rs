@@ -1,19 +1,20 @@
 //! Evaluates expressions.
 
+use super::limits::DEEPEST;
 use super::{Evaluator, Number, Shape, Str, Truth, Value};
 use crate::code::ir::{Argument, Call, Expr, Kind, Operator, Passing};
 use crate::model::Span;
 
-/// How deep expressions, calls and imports may nest in all.
-pub(super) const DEEPEST: u32 = 1200;
-const MOST_ITEMS: usize = 256;
-
 impl<'a> Evaluator<'a> {
     pub fn eval(&mut self, expr: &'a Expr) -> Value<'a> {
-        if self.flow.fuel == 0 || self.nesting >= DEEPEST {
+        if self.flow.fuel == 0 {
             return Value::Unknown;
         }
-        self.flow.fuel -= 1;
+        if self.nesting >= DEEPEST {
+            self.report_limit(expr.span, DEEPEST, "nested expressions, calls and imports");
+            return Value::Unknown;
+        }
+        self.spend(1, expr.span);
         self.nesting += 1;
         let value = self.eval_kind(expr);
         self.nesting -= 1;
@@ -121,19 +122,18 @@ impl<'a> Evaluator<'a> {
     }
 
     fn eval_list(&mut self, items: &'a [Argument], span: Span) -> Value<'a> {
-        let given = self.arguments(&items[..items.len().min(MOST_ITEMS)]);
-        let open = given.open.is_some() || items.len().max(given.positional.len()) > MOST_ITEMS;
-        let values = given.positional.into_iter().take(MOST_ITEMS).map(|(value, _)| value);
-        let list = self.make(Shape::List(values.collect()), span);
+        let given = self.arguments(items);
+        let mut values = given.positional.into_iter().map(|(value, _)| value).collect();
+        let open = self.cut_items(&mut values, span) || given.open.is_some();
+        let list = self.make(Shape::List(values), span);
         list.write().open = open;
         Value::Object(list)
     }
 
     fn eval_record(&mut self, fields: &'a [Argument], span: Span) -> Value<'a> {
-        let given = self.arguments(&fields[..fields.len().min(MOST_ITEMS)]);
+        let given = self.arguments(fields);
         let record = self.make(Shape::Record, span);
         record.write().open = given.open.is_some()
-            || fields.len() > MOST_ITEMS
             || fields.iter().any(|field| field.passing == Passing::Position);
         for (key, (value, span)) in given.named {
             record.put(key, value, span);

@@ -2,15 +2,13 @@
 
 use std::rc::Rc;
 
+use super::limits::DEEPEST_CALL;
 use super::repeat::{Bound, Round};
 use super::value::Closure;
 use super::{Arguments, Evaluator, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::library::Slot;
 use crate::model::{Body, Outcomes, Protocol, Span};
-
-/// Calls nested deeper than this are unknown.
-const DEEPEST_CALL: usize = 24;
 
 /// A call of one of the repository's own functions.
 pub struct Called<'c, 'a> {
@@ -44,7 +42,7 @@ impl<'a> Evaluator<'a> {
         span: Span,
         mark: Mark,
     ) -> Value<'a> {
-        self.flow.fuel = self.flow.fuel.saturating_sub(1);
+        self.spend(1, span);
         match callee {
             _ if self.flow.fuel == 0 => Value::Unknown,
             Value::Cases(_) => self.alternatives(callee, |evaluator, case| {
@@ -198,7 +196,10 @@ impl<'a> Evaluator<'a> {
             }
             // A wrapper may well be used inside itself; anything deeper is a cycle.
             Some(_) if running.next().is_some() => return Value::Unknown,
-            _ if depth >= DEEPEST_CALL => return Value::Unknown,
+            _ if depth >= DEEPEST_CALL => {
+                self.report_limit(span, DEEPEST_CALL, "nested calls");
+                return Value::Unknown;
+            }
             _ => {}
         }
         let first = arguments
@@ -269,13 +270,6 @@ impl<'a> Evaluator<'a> {
         self.bind_parameters(function, arguments);
         self.run(body);
         self.return_with(if self.flow.fuel == 0 { Value::Unknown } else { Value::Missing });
-        if self.flow.fuel == 0
-            && self.flow.frames.len() == 2
-            && !self.flow.mode.sure_calls_only
-            && !self.flow.mode.quiet
-        {
-            self.gaps().limit(function.head, format!("{} takes too many steps to be read to its end", closure.symbol));
-        }
         self.judge_signs();
         let Some(frame) = self.flow.frames.pop() else { unreachable!("it was pushed above") };
         self.flow.live = frame.returns.iter().fold(Outcomes::NONE, |live, (on, _)| live | *on);

@@ -5,8 +5,8 @@ use super::{Evaluator, Shape, Truth, Value, tree};
 use crate::code::ir::{Loop, Stmt};
 use crate::model::{Body, Label, Outcomes};
 
-/// A loop over this many known items or fewer is run for each, as when it registers routes.
-pub(super) const MOST_ITEMS_RUN: usize = 24;
+/// A loop that has registered nothing for this many items is taken to register nothing for the rest.
+const TELLING_ITEMS: usize = 24;
 const FEW_ITEMS: usize = 6;
 
 /// Where `break` and `continue` lead, and the outcomes under which they were reached.
@@ -88,7 +88,7 @@ impl<'a> Evaluator<'a> {
                 // A list of functions is mostly a list of options, each of which counts.
                 let runs_all =
                     self.flow.mode.starting || (self.traits.errors_are_values && self.is_callable(&items[0]));
-                items.truncate(if runs_all { MOST_ITEMS_RUN } else { self.items_run(&items, open) });
+                items.truncate(if runs_all { items.len() } else { self.items_run(&items, open) });
                 Course::Items(items)
             }
             _ => Course::Items(vec![Value::Unknown]),
@@ -103,13 +103,21 @@ impl<'a> Evaluator<'a> {
 
     fn run_for_each(&mut self, looping: &'a Loop, items: &[Value<'a>]) {
         let entered = self.flow.live;
-        for item in items {
-            let round = self.round(looping, item.clone(), false);
-            self.emit(round.body);
+        self.for_each_item(items, |this, item| {
+            let round = this.round(looping, item.clone(), false);
+            this.emit(round.body);
             // There may be no items at all, and no later item is taken to fail unless this one did.
-            self.flow.live = round.again | entered;
-        }
+            this.flow.live = round.again | entered;
+        });
         self.run(&looping.otherwise);
+    }
+
+    pub(super) fn for_each_item(&mut self, items: &[Value<'a>], mut work: impl FnMut(&mut Self, &Value<'a>)) {
+        let (effects, (first, rest)) = (self.flow.effects, items.split_at(items.len().min(TELLING_ITEMS)));
+        first.iter().for_each(|item| work(self, item));
+        if self.flow.effects > effects {
+            rest.iter().for_each(|item| work(self, item));
+        }
     }
 
     fn run_repeated(&mut self, looping: &'a Loop, course: &Course<'a>) {

@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
             Shape::Instance { .. } | Shape::Class { .. } => self.class_member(object, name, span),
             Shape::Module { file, .. } => self.field(object, name).or_else(|| {
                 let submodule = self.language.resolve(&self.program.scan, file, &format!(".{name}"));
-                submodule.map(|file| self.module_value(file)).or_else(|| self.in_wildcards(file, name, 0))
+                submodule.map(|file| self.module_value(file)).or_else(|| self.in_wildcards(file, name, &mut Vec::new()))
             }),
             Shape::Reference(holder, key) => self.field(&holder, &key).map(|target| self.member(&target, name, span)),
             _ => self.field(object, name).map(|value| match value {

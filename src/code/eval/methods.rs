@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
             ("split", Some(separator))
                 if !separator.is_empty() && (receiver.as_str().is_some() || self.is_request_part(&text)) =>
             {
-                self.list(text.text.split(separator).take(64).map(|piece| changed(piece.into())).collect(), span)
+                self.list(text.text.split(separator).map(|piece| changed(piece.into())).collect(), span)
             }
             ("join", _) => Value::from_str(first.object()?.items()?.iter().enumerate().fold(
                 Str::default(),
@@ -134,7 +134,8 @@ impl<'a> Evaluator<'a> {
         let mut list = list.write();
         list.open = true;
         if let (Shape::List(items), true) = (&mut list.shape, keeps) {
-            items.extend(added.into_iter().take(256usize.saturating_sub(items.len())));
+            items.extend(added);
+            self.cut_items(items, span);
         }
     }
 
@@ -160,7 +161,8 @@ impl<'a> Evaluator<'a> {
             }
             (Some(one), _) | (_, Some(one)) if one.is_library() || one.definition().is_some() => one.value(),
             (Some(a), Some(b)) if a.items().is_some() && b.items().is_some() => {
-                self.list([left.flattened(), right.flattened()].concat().into_iter().take(256).collect(), span)
+                self.spend((a.len() + b.len()) as u32, span);
+                self.list([left.flattened(), right.flattened()].concat(), span)
             }
             (Some(one), _) | (_, Some(one)) if one.is_collection() && one.items().is_none() => {
                 let merged = self.make(Shape::Record, span);

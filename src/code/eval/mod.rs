@@ -17,6 +17,7 @@ mod fixes;
 mod grpc;
 mod invoke;
 mod limiter;
+mod limits;
 mod loops;
 mod members;
 mod methods;
@@ -63,12 +64,10 @@ pub use value::{Closure, Number, Str, Truth, Value};
 use super::ir::Function;
 use super::language::{Language, Traits};
 use super::library::{Catalog, Version};
-use super::program::{Modules, Program};
+use super::modules::Modules;
+use super::program::Program;
 use super::reuse::Read;
 use crate::model::{Behaviour, Body, Environment, ErrorType, FileId, Label, Layer, Outcomes, Span};
-
-/// Expressions that one route, job or swept function may evaluate.
-const STEPS_FOR_AN_ENTRY: u32 = 60_000;
 
 /// What a program does under each of its commands, and the variables that decided it.
 pub struct Evaluated {
@@ -250,7 +249,7 @@ impl<'a> Flow<'a> {
             sleeps: Vec::new(),
             doubtful: Outcomes::NONE,
             frames: Vec::new(),
-            fuel: STEPS_FOR_AN_ENTRY,
+            fuel: limits::STEPS_FOR_AN_ENTRY,
             sends: 0,
             helper_sends: (0, FileId(0)),
             effects: 0,
@@ -318,8 +317,13 @@ impl<'a> Evaluator<'a> {
         Handle::new(shape, span, self.tick(), self.flow.mode.starting)
     }
 
-    pub fn list(&mut self, items: Vec<Value<'a>>, span: Span) -> Value<'a> {
-        Value::Object(self.make(Shape::List(items), span))
+    pub fn list(&mut self, mut items: Vec<Value<'a>>, span: Span) -> Value<'a> {
+        let is_cut = self.cut_items(&mut items, span);
+        let list = self.make(Shape::List(items), span);
+        if is_cut {
+            list.write().open = true;
+        }
+        Value::Object(list)
     }
 
     fn push_frame(&mut self, scope: Handle<'a>, symbol: Rc<str>) {

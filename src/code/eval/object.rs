@@ -137,6 +137,12 @@ impl<'a> Handle<'a> {
         }
     }
 
+    /// How many items and fields it has.
+    pub fn len(&self) -> usize {
+        let object = self.read();
+        object.fields.len() + if let Shape::List(items) = &object.shape { items.len() } else { 0 }
+    }
+
     pub fn parent(&self) -> Option<Self> {
         match &self.read().shape {
             Shape::Scope { parent } | Shape::Module { parent, .. } => parent.clone(),
@@ -193,9 +199,6 @@ impl<'a> Handle<'a> {
     }
 
     pub fn is_empty_collection(&self) -> bool {
-        let object = self.read();
-        self.is_collection()
-            && object.fields.is_empty()
-            && !matches!(&object.shape, Shape::List(items) if !items.is_empty())
+        self.is_collection() && self.len() == 0
     }
 }

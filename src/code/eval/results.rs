@@ -73,7 +73,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<Value<'a>> {
         let fields = &instance.class()?.definition()?.fields;
         // An embedded pointer may lead back to the instance.
-        if self.nesting >= super::expression::DEEPEST {
+        if self.nesting >= super::limits::DEEPEST {
             return None;
         }
         self.nesting += 100;

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
+use super::limits::STEPS_AT_START;
 use super::{Evaluator, Handle, Mode, Shape, Value};
 use crate::code::ir::{Expr, Kind, Module};
 use crate::model::{FileId, Span, Trigger};
 
-/// Expressions that a file's top level may evaluate.
-const STEPS_FOR_A_MODULE: u32 = 400_000;
 /// The variable through which a CommonJS file replaces its exports.
 pub const EXPORTS: &str = "module.exports";
 
@@ -22,7 +21,7 @@ impl<'a> Evaluator<'a> {
         if let Some(value) = holder.and_then(|scope| self.field(&scope, name)) {
             return value;
         }
-        let found = self.language.find(self, name, span.file).or_else(|| self.in_wildcards(span.file, name, 0));
+        let found = self.language.find(self, name, span.file).or_else(|| self.in_wildcards(span.file, name, &mut Vec::new()));
         found.unwrap_or_else(|| self.library_value(name))
     }
 
@@ -141,7 +140,7 @@ impl<'a> Evaluator<'a> {
         let scope = Handle::new(Shape::Module { file, parent: package }, span, self.tick(), true);
         self.loaded.insert(file, scope.clone());
         let ((), body) = self.apart(Mode { starting: true, ..Mode::default() }, scope.clone(), "".into(), |this| {
-            this.flow.fuel = STEPS_FOR_A_MODULE;
+            this.flow.fuel = STEPS_AT_START;
             this.run(&module.body);
         });
         self.add_route(Trigger::Startup, span, "", body);
@@ -172,15 +171,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A name that one of the file's wildcard imports brings in.
-    pub(super) fn in_wildcards(&mut self, file: FileId, name: &str, depth: u32) -> Option<Value<'a>> {
-        self.module(file).filter(|_| depth < 4)?.wildcards.iter().find_map(|specifier| {
+    pub(super) fn in_wildcards(&mut self, file: FileId, name: &str, searched: &mut Vec<FileId>) -> Option<Value<'a>> {
+        let module = self.module(file).filter(|module| !module.wildcards.is_empty() && !searched.contains(&file))?;
+        searched.push(file);
+        module.wildcards.iter().find_map(|specifier| {
             match self.import(file, specifier) {
                 Value::Named(package) => {
                     let qualified = format!("{package}.{name}");
                     self.catalog.knows(&qualified).then(|| self.library_value(&qualified))
                 }
                 Value::Object(module) => {
-                    self.field(&module, name).or_else(|| self.in_wildcards(module.file()?, name, depth + 1))
+                    self.field(&module, name).or_else(|| self.in_wildcards(module.file()?, name, searched))
                 }
                 _ => None,
             }

@@ -117,7 +117,8 @@ impl<'a> Evaluator<'a> {
 
     /// Emits a call that can end with `possible`, and raises for those of them in `raised`.
     pub fn make_call(&mut self, body: Body, possible: Outcomes, raised: Outcomes, family: usize) {
-        self.flow.fuel = self.flow.fuel.saturating_sub(20);
+        let place = self.frame().scope.span();
+        self.spend(20, place);
         self.flow.sends += 1;
         self.aside(|this| {
             let mark = this.mark();

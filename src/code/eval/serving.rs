@@ -1,13 +1,13 @@
 //! Reads each registered route and job into a body.
 
+use rustc_hash::FxHashSet;
+
+use super::limits::{MOST_DISPATCHED, MOST_MOUNTS};
 use super::routes::Handler;
 use super::{Arguments, Evaluator, Handle, Mark, Mode, Value, tree};
 use crate::code::library::Slot;
 use crate::model::{Body, HOLE, Matcher, Method, Methods, PathPattern, Trigger};
 
-/// A router that is mounted in more ways than this keeps the first few.
-const MOST_PREFIXES: usize = 4;
-const MOST_DISPATCHED: usize = 64;
 /// A path that no handler tests for.
 const OTHER_PATH: &str = "/\u{1}";
 
@@ -30,7 +30,7 @@ impl<'a> Evaluator<'a> {
 
     fn read_route(&mut self, handler: &Handler<'a>, methods: Methods, index: usize) {
         let placements =
-            handler.router.as_ref().map_or(vec![(String::new(), Vec::new())], |router| self.placements(router, 0));
+            handler.router.as_ref().map_or(vec![(String::new(), Vec::new())], |router| self.placements(router, &[], &mut 0));
         for (prefix, routers) in placements {
             let path = format!("/{prefix}/{}", handler.path)
                 .split('/')
@@ -49,6 +49,9 @@ impl<'a> Evaluator<'a> {
             (self.server.tested_paths, self.server.tested_methods) = Default::default();
             let body = self.handler_body(handler, &middleware, (only, known_path.clone()));
             let requests = self.dispatched(methods, known_path.is_none() && path.ends_with('*'));
+            if requests.len() > MOST_DISPATCHED {
+                self.report_limit(handler.span, MOST_DISPATCHED, "requests that one handler tells apart");
+            }
             if requests.is_empty() {
                 self.add_handler_route(
                     Trigger::Request(Matcher::new(methods, PathPattern::Template(path))),
@@ -57,7 +60,7 @@ impl<'a> Evaluator<'a> {
                 );
                 continue;
             }
-            for (methods, tested) in requests {
+            for (methods, tested) in requests.into_iter().take(MOST_DISPATCHED) {
                 let body = self.handler_body(
                     handler,
                     &middleware,
@@ -94,19 +97,22 @@ impl<'a> Evaluator<'a> {
         paths
             .iter()
             .flat_map(|path| groups.iter().map(move |group| (*group, path.clone())))
-            .take(MOST_DISPATCHED)
             .collect()
     }
 
-    /// Each prefix at which a router is mounted, with the routers above it there.
-    fn placements(&mut self, router: &Handle<'a>, depth: u32) -> Vec<(String, Vec<Handle<'a>>)> {
+    /// Each prefix at which a router is mounted, with the routers above it there. `below` led to it.
+    fn placements(&mut self, router: &Handle<'a>, below: &[Handle<'a>], followed: &mut usize) -> Vec<(String, Vec<Handle<'a>>)> {
         let own = self.written(router, Slot::Prefix).map_or(String::new(), |(prefix, _)| prefix.to_str().text);
-        let mounts = self.server.mounts.iter().filter(|mount| mount.child == *router && depth < 8);
-        let mounts: Vec<_> =
-            mounts.map(|mount| (mount.parent.clone(), mount.prefix.clone())).take(MOST_PREFIXES).collect();
-        let mut placements = Vec::new();
+        let mounts = self.server.mounts.iter().filter(|mount| mount.child == *router && !below.contains(router));
+        let mounts: Vec<_> = mounts.map(|mount| (mount.parent.clone(), mount.prefix.clone())).collect();
+        let (below, mut placements) = ([below, std::slice::from_ref(router)].concat(), Vec::new());
         for (parent, prefix) in mounts {
-            let above = parent.map_or(vec![(String::new(), Vec::new())], |parent| self.placements(&parent, depth + 1));
+            if *followed == MOST_MOUNTS {
+                self.report_limit(below[0].span(), MOST_MOUNTS, "mounts of one router");
+                break;
+            }
+            *followed += 1;
+            let above = parent.map_or(vec![(String::new(), Vec::new())], |parent| self.placements(&parent, &below, followed));
             let replaces_own =
                 !prefix.is_empty() && self.setting_value(router, Slot::Mode).as_str() == Some("one prefix");
             placements.extend(above.into_iter().map(|(outer, routers)| {
@@ -116,8 +122,8 @@ impl<'a> Evaluator<'a> {
         if placements.is_empty() {
             placements.push((own, Vec::new()));
         }
-        placements.dedup_by(|a, b| a.0 == b.0);
-        placements.truncate(MOST_PREFIXES);
+        let mut prefixes = FxHashSet::default();
+        placements.retain(|(prefix, _)| prefixes.insert(prefix.clone()));
         placements.iter_mut().for_each(|(_, routers)| routers.push(router.clone()));
         placements
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::arguments::Given;
 use super::fixes::Insertion;
+use super::limits::MOST_SETTINGS;
 use super::{Action, Evaluator, Handle, Number, Shape, Value};
 use crate::code::library::{Literal, Selector, Slot, Type, Version};
 use crate::model::{FOREVER, Layer, Origin, Seconds, Setting, Span, UNLIMITED};
@@ -292,12 +293,15 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
+        let place = held.span.unwrap_or(object.span());
         if let Some(library) = &mut object.write().library {
             library.held.retain(|known| {
                 known.slot != held.slot || known.span.is_some() != held.span.is_some() || held.slot.accumulates()
             });
-            if library.held.len() < 128 {
+            if library.held.len() < MOST_SETTINGS {
                 library.held.push(held);
+            } else {
+                self.report_limit(place, MOST_SETTINGS, "settings of one object");
             }
         }
     }

@@ -75,7 +75,7 @@ impl<'a> Evaluator<'a> {
                 fuel: flow.fuel,
             });
         };
-        self.flow.fuel = self.flow.fuel.saturating_sub(summary.size);
+        self.spend(summary.size, closure.function.head);
         self.emit(summary.body.clone());
         self.flow.thrown.extend_from_slice(&summary.thrown);
         self.frame().signs.take_in(summary.signs);

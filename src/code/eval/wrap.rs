@@ -90,16 +90,16 @@ pub(super) fn each<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>)
     let mut items = call.receiver.object().and_then(Handle::items).unwrap_or_default();
     let open = call.receiver.object().is_none_or(|list| list.read().open);
     items.truncate(if evaluator.flow.mode.starting {
-        super::loops::MOST_ITEMS_RUN
+        items.len()
     } else {
         evaluator.items_run(&items, open)
     });
     if items.is_empty() {
         items.push(Value::Unknown);
     }
-    for item in items {
-        evaluator.call(&function, Arguments::from_framework([item], call.span), call.span);
-    }
+    evaluator.for_each_item(&items, |this, item| {
+        this.call(&function, Arguments::from_framework([item.clone()], call.span), call.span);
+    });
     Value::Unknown
 }
 

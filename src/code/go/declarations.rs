@@ -103,7 +103,7 @@ impl<'t> Lower<'t> {
             decorators.push(self.base.at(kind, Kind::Text("interface".into())));
             let methods = children(kind).into_iter().filter_map(|method| method.child_by_field_name("name"));
             members.extend(methods.map(|method| Variable::new(self.base.name(method))));
-        } else if self.base.descend() {
+        } else if self.base.descend(kind) {
             let declared = kind.named_child(0).map_or(Vec::new(), children);
             members.extend(declared.into_iter().filter_map(|field| self.struct_fields(field)).flatten());
             self.base.ascend();

@@ -9,7 +9,7 @@ use crate::code::lowering::{children, unescaped};
 
 impl<'t> Lower<'t> {
     pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
-        if !self.base.descend() {
+        if !self.base.descend(node) {
             return self.base.unknown(node);
         }
         let lowered = self.lowered(node);
@@ -163,7 +163,7 @@ impl<'t> Lower<'t> {
     fn element(&mut self, element: Node<'t>, kind: Option<Node<'t>>, in_map: bool) -> Argument {
         let written = element.child_by_field_name("value").unwrap_or(element);
         let value = match written.named_child(0).filter(|inner| inner.kind() == "literal_value") {
-            Some(literal) if self.base.descend() => {
+            Some(literal) if self.base.descend(literal) => {
                 let value = self.composite(literal, kind);
                 self.base.ascend();
                 value

@@ -14,7 +14,7 @@ impl<'t> Lower<'t> {
 
     pub(super) fn sequence(&mut self, nodes: &[Node<'t>]) -> Vec<Stmt> {
         let mut body = Vec::new();
-        if !self.base.descend() {
+        if !self.base.descend(nodes) {
             return body;
         }
         for (index, node) in nodes.iter().enumerate() {

@@ -9,7 +9,7 @@ use crate::code::lowering::{children, unescaped};
 
 impl<'t> Lower<'t> {
     pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
-        if node.is_error() || !self.base.descend() {
+        if node.is_error() || !self.base.descend(node) {
             return self.base.unknown(node);
         }
         let expression = self.expression_at(node);

@@ -20,7 +20,7 @@ impl<'t> Lower<'t> {
         };
         nodes.sort_by_key(|node| !is_hoisted(node));
         let mut body = Vec::new();
-        if self.base.descend() {
+        if self.base.descend(&nodes[..]) {
             nodes.into_iter().for_each(|node| self.statement(node, &mut body));
             self.base.ascend();
         }

@@ -91,7 +91,7 @@ impl<'t> Lower<'t> {
             written.decorator_list.iter().map(|decorator| self.expression(&decorator.expression)).collect();
         let bases = written.bases().iter().map(|base| self.expression(base)).collect();
         let (mut body, mut fields) = (Vec::new(), Vec::new());
-        if self.descend() {
+        if self.base.descend(place(written)) {
             written.body.iter().for_each(|member| self.class_member(member, &mut body, &mut fields));
             self.base.ascend();
         }

@@ -5,13 +5,11 @@ use ruff_python_ast::{BoolOp, CmpOp, Expr as Py, InterpolatedStringElement as Pi
 
 use super::{Lower, place};
 use crate::code::ir::{Argument, Expr, Function, Kind, Loop, Operator, Passing, Stmt};
-
-/// Longer chains of `and`, comparisons or `for` clauses are cut here.
-const LONGEST_CHAIN: usize = 32;
+use crate::code::lowering::chained;
 
 impl<'t> Lower<'t> {
     pub(super) fn expression(&mut self, node: &'t Py) -> Expr {
-        if !self.descend() {
+        if !self.base.descend(place(node)) {
             return self.base.unknown(place(node));
         }
         let expression = self.expression_at(node);
@@ -67,8 +65,8 @@ impl<'t> Lower<'t> {
             }
             Py::BoolOp(chain) => {
                 let operator = if chain.op == BoolOp::And { Operator::And } else { Operator::Or };
-                let parts = chain.values.iter().take(LONGEST_CHAIN).map(|part| self.expression(part));
-                parts.reduce(|left, right| left.binary(operator, right)).map_or(Kind::Missing, |whole| whole.kind)
+                let parts = chain.values.iter().map(|part| self.expression(part));
+                chained(parts.collect(), operator).map_or(Kind::Missing, |whole| whole.kind)
             }
             Py::If(choice) => Kind::Conditional(Box::new(
                 [&choice.test, &choice.body, &choice.orelse].map(|part| self.expression(part)),
@@ -178,7 +176,7 @@ impl<'t> Lower<'t> {
 
     fn comparison(&mut self, comparison: &'t ast::ExprCompare) -> Expr {
         let (mut left, mut tests) = (self.expression(&comparison.left), Vec::new());
-        for (symbol, right) in comparison.ops.iter().zip(&comparison.comparators).take(LONGEST_CHAIN) {
+        for (symbol, right) in comparison.ops.iter().zip(&comparison.comparators) {
             let right = self.expression(right);
             let next = if comparison.ops.len() > 1 { right.clone() } else { self.base.unknown(place(comparison)) };
             let left = std::mem::replace(&mut left, next);
@@ -188,17 +186,20 @@ impl<'t> Lower<'t> {
                 other => left.binary(Operator::written(other.as_str()).unwrap_or(Operator::NotEqual), right),
             });
         }
-        tests.into_iter().reduce(|all, test| all.binary(Operator::And, test)).unwrap_or(left)
+        chained(tests, Operator::And).unwrap_or(left)
     }
 
     fn comprehension(&mut self, item: &'t Py, clauses: &'t [ast::Comprehension]) -> Kind {
+        if !self.base.has_room_for(clauses.iter().map(|clause| 1 + clause.ifs.len()).sum(), place(item)) {
+            return Kind::Unknown(Vec::new());
+        }
         let mut body = vec![Stmt::Expr(self.expression(item))];
-        for clause in clauses.iter().take(LONGEST_CHAIN).rev() {
+        for clause in clauses.iter().rev() {
             let span = self.base.span(place(clause));
             body = clause
                 .ifs
                 .iter()
-                .take(LONGEST_CHAIN)
+                
                 .rfold(body, |body, test| vec![Stmt::If(self.expression(test), body, Vec::new())]);
             let over = self.expression(&clause.iter);
             body = vec![Stmt::Loop(Box::new(Loop {

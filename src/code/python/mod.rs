@@ -26,16 +26,6 @@ struct Lower<'t> {
     outer_names: Vec<&'t str>,
     /// The open method's first parameter.
     receiver: Option<&'t str>,
-    /// Some syntax is nested too deep to be lowered.
-    is_cut: bool,
-}
-
-impl Lower<'_> {
-    fn descend(&mut self) -> bool {
-        let has_room = self.base.descend();
-        self.is_cut |= !has_room;
-        has_room
-    }
 }
 
 fn place(node: &impl ruff_text_size::Ranged) -> std::ops::Range<usize> {
@@ -76,10 +66,10 @@ impl Language for Python {
         let parsed =
             ruff_python_parser::parse_unchecked_source(text, ruff_python_ast::PySourceType::Python).into_syntax();
         let mut lower =
-            Lower { base: Lowering::new(file, text), outer_names: Vec::new(), receiver: None, is_cut: false };
+            Lower { base: Lowering::new(file, text), outer_names: Vec::new(), receiver: None };
         let body = lower.block(&parsed.body);
-        let (module, is_cut) = (lower.base.finish(body), lower.is_cut);
-        if is_cut {
+        let module = lower.base.finish(body);
+        if module.too_deep.is_some() {
             // Freeing a tree goes as deep as the tree does, which could overflow the stack.
             std::mem::forget(parsed);
         }

@@ -81,12 +81,9 @@ pub fn gunicorn(evaluator: &mut Evaluator, command: &Command, behaviour: &mut Be
 
 /// Locust's users call the host that it is started with.
 pub fn locust(evaluator: &mut Evaluator, command: &Command, behaviour: &mut Behaviour) {
-    if command.members.iter().take(16).any(|file| evaluator.program.scan.files.text(*file).contains("from locust")) {
-        let host = evaluator.variable("LOCUST_HOST").to_str();
-        behaviour.connections.extend(host.from.map(|span| Connection {
-            address: Address::parse(&host.text),
-            protocol: Protocol::Http,
-            span,
-        }));
+    let (host, files) = (evaluator.variable("LOCUST_HOST").to_str(), evaluator.program.scan.files);
+    let is_locust = |_: &_| command.members.iter().any(|file| files.text(*file).contains("from locust"));
+    if let Some(span) = host.from.filter(is_locust) {
+        behaviour.connections.push(Connection { address: Address::parse(&host.text), protocol: Protocol::Http, span });
     }
 }

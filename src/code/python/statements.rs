@@ -7,12 +7,10 @@ use super::{Lower, place};
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Passing, Stmt, Try};
 use crate::code::lowering::if_chain;
 
-const MOST_TARGETS: usize = 16;
-
 impl<'t> Lower<'t> {
     pub(super) fn block(&mut self, statements: &'t [Statement]) -> Vec<Stmt> {
         let mut body = Vec::with_capacity(statements.len());
-        if self.descend() {
+        if self.base.descend(statements.first().map_or(0..0, place)) {
             statements.iter().for_each(|statement| self.statement(statement, &mut body));
             self.base.ascend();
         }
@@ -24,12 +22,12 @@ impl<'t> Lower<'t> {
         let statement = match node {
             Statement::Expr(line) if line.value.is_string_literal_expr() => return,
             Statement::Expr(line) => Stmt::Expr(self.expression(&line.value)),
-            Statement::Assign(line) => {
+            Statement::Assign(line) if self.base.has_room_for(line.targets.len(), place(node)) => {
                 let value = self.expression(&line.value);
                 Stmt::Expr(
                     line.targets
                         .iter()
-                        .take(MOST_TARGETS)
+                        
                         .fold(value, |value, target| self.assigned(whole.clone(), target, None, value)),
                 )
             }
@@ -54,7 +52,7 @@ impl<'t> Lower<'t> {
                 Stmt::Loop(Box::new(Loop { condition, ..self.looping(node, &until.body, &until.orelse) }))
             }
             Statement::Try(attempt) => self.attempt(attempt),
-            Statement::With(with) => return body.extend(self.with(with)),
+            Statement::With(with) if self.base.has_room_for(with.items.len(), place(node)) => return body.extend(self.with(with)),
             Statement::Import(import) => return body.extend(import.names.iter().map(|item| self.import(None, item))),
             Statement::ImportFrom(import) => return self.import_from(import, body),
             Statement::Global(ast::StmtGlobal { names, .. }) | Statement::Nonlocal(ast::StmtNonlocal { names, .. }) => {
@@ -114,7 +112,7 @@ impl<'t> Lower<'t> {
 
     fn with(&mut self, with: &'t ast::StmtWith) -> Vec<Stmt> {
         let body = self.block(&with.body);
-        with.items.iter().take(MOST_TARGETS).rfold(body, |body, item| {
+        with.items.iter().rfold(body, |body, item| {
             let suppresses = matches!(&item.context_expr, Py::Call(call) if self.base.text(place(&*call.func)).ends_with("suppress"));
             match self.expression(&item.context_expr) {
                 Expr { kind: Kind::Call(call), span } if suppresses => {

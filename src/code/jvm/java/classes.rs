@@ -27,7 +27,7 @@ impl<'t> Lower<'t> {
             body: Vec::new(),
             fields: self.parameters(node),
         };
-        if !self.base.descend() {
+        if !self.base.descend(node) {
             return None;
         }
         if !class.fields.is_empty() {

@@ -13,7 +13,7 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
-        if !self.base.descend() {
+        if !self.base.descend(node) {
             return self.base.unknown(node);
         }
         let expr = self.expression_here(node);

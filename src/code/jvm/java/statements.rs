@@ -13,8 +13,8 @@ impl<'t> Lower<'t> {
     }
 
     fn statements(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) -> Vec<Stmt> {
-        let mut body = Vec::new();
-        if self.base.descend() {
+        let (nodes, mut body) = (Vec::from_iter(nodes), Vec::new());
+        if self.base.descend(&nodes[..]) {
             nodes.into_iter().for_each(|node| self.statement(node, &mut body));
             self.base.ascend();
         }

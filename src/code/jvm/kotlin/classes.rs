@@ -29,7 +29,7 @@ impl<'t> Lower<'t> {
                     body.extend(self.class(node, std::mem::take(&mut annotations)))
                 }
                 "function_declaration" => body.extend(self.named_function(node, Role::Plain)),
-                "ERROR" if self.base.descend() => {
+                "ERROR" if self.base.descend(node) => {
                     body.extend(self.top_level(node));
                     self.base.ascend();
                 }
@@ -75,7 +75,7 @@ impl<'t> Lower<'t> {
         let listed = child_of(node, "primary_constructor").and_then(|primary| child_of(primary, "class_parameters"));
         let listed = listed.map_or(Vec::new(), children);
         let mut open = Open { class, constructs: Vec::new(), takes_parameters: !listed.is_empty() };
-        if !self.base.descend() {
+        if !self.base.descend(node) {
             return None;
         }
         let mut parameters = Vec::new();

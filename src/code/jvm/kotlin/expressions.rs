@@ -20,7 +20,7 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
-        if !self.base.descend() {
+        if !self.base.descend(node) {
             return self.base.unknown(node);
         }
         // The grammar binds `!` and `-` tighter than the calls after them, so `!a.b()` comes as `(!a).b()`.

@@ -15,7 +15,7 @@ impl<'t> Lower<'t> {
 
     /// As `body`, and gives the value of the last statement to `result`.
     pub(super) fn body_into(&mut self, node: Option<Node<'t>>, result: Option<&Expr>) -> Vec<Stmt> {
-        let Some(node) = node.filter(|_| self.base.descend()) else { return Vec::new() };
+        let Some(node) = node.filter(|node| self.base.descend(*node)) else { return Vec::new() };
         let mut nodes = if matches!(node.kind(), "block" | "lambda_literal") { children(node) } else { vec![node] };
         nodes.retain(|node| node.kind() != "lambda_parameters");
         let last = nodes.pop();

@@ -1,0 +1,53 @@
+//! What keeps an evaluation from running away. `docs/limits.md` lists these, and each is reported when it is met.
+
+use super::{Evaluator, Value};
+use crate::model::Span;
+
+/// Expressions that one route, job or swept function may evaluate.
+pub const STEPS_FOR_AN_ENTRY: u32 = 60_000;
+/// As many for a file's top level, or a function that starts the program.
+pub const STEPS_AT_START: u32 = 500_000;
+pub const DEEPEST_CALL: usize = 24;
+/// How deep expressions, calls and imports may nest in all.
+pub const DEEPEST: u32 = 1200;
+pub const MOST_ITEMS: usize = 4096;
+pub const MOST_ANCESTORS: usize = 64;
+/// The mounts that are followed from one router up to its servers.
+pub const MOST_MOUNTS: usize = 256;
+pub const MOST_DISPATCHED: usize = 256;
+pub const MOST_SIGNALS: usize = 32;
+pub const MOST_SETTINGS: usize = 256;
+
+impl<'a> Evaluator<'a> {
+    #[cold]
+    pub(super) fn report_limit(&self, span: Span, limit: impl std::fmt::Display, of_what: &str) {
+        self.gaps().limit(span, format!("what is past the limit of {limit} {of_what} is not read"));
+    }
+
+    /// Takes steps from the running entry's budget.
+    #[inline]
+    pub(super) fn spend(&mut self, steps: u32, span: Span) {
+        if (1..=steps).contains(&self.flow.fuel) {
+            self.report_spent(span);
+        }
+        self.flow.fuel = self.flow.fuel.saturating_sub(steps);
+    }
+
+    /// The outermost function is the one that is left unfinished.
+    #[cold]
+    fn report_spent(&self, span: Span) {
+        let outermost = self.flow.frames.iter().find_map(|frame| Some((frame.function?.head, &*frame.symbol)));
+        let (span, name) = outermost.filter(|(_, name)| !name.is_empty()).unwrap_or((span, "this code"));
+        self.gaps().limit(span, format!("{name} takes too many steps to be read to its end"));
+    }
+
+    /// Cuts a list that is too long, and says whether it was.
+    pub(super) fn cut_items(&self, items: &mut Vec<Value<'a>>, span: Span) -> bool {
+        let is_too_long = items.len() > MOST_ITEMS;
+        if is_too_long {
+            self.report_limit(span, MOST_ITEMS, "items");
+            items.truncate(MOST_ITEMS);
+        }
+        is_too_long
+    }
+}
