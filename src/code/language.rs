@@ -3,8 +3,9 @@
 use super::eval::{Action, Arguments, Evaluator, Handle, Handler, Value};
 use super::ir::{Module, Variable};
 use super::library::Version;
-use super::program::{Command, Program, Scan};
+use super::program::{Command, Program};
 use super::roles::Role;
+use super::scan::Scan;
 use crate::model::{Behaviour, FileId};
 
 /// How a language differs in ways that the evaluator has to know.

@@ -15,6 +15,7 @@ mod program;
 mod python;
 mod reuse;
 mod roles;
+mod scan;
 mod unread;
 
 use std::sync::{Arc, OnceLock};
@@ -28,7 +29,8 @@ use language::{LANGUAGES, Language};
 use library::Catalog;
 pub use library::built_in as built_in_models;
 use modules::Modules;
-use program::{Dependencies, Program, Scan};
+use program::{Dependencies, Program};
+use scan::Scan;
 
 #[derive(Default)]
 pub struct Options {
@@ -93,8 +95,9 @@ impl Reader<'_> {
     fn read_source(&self, source: &Source, runs: &Runs) -> Vec<(At, Arc<Behaviour>)> {
         // Where files name the files that they use, the answer is the same under every command.
         let (mut programs, mut shared) = (Vec::new(), Dependencies::default());
+        let scans = Scan::of_each_language(self.modules.files, source);
         for (command, services) in runs {
-            match Scan::choose(self.modules.files, source, command) {
+            match Scan::choose(&scans, command) {
                 Some((language, scan)) if self.is_main_language(language, &scan) && !runs_inline_script(command) => {
                     let span =
                         services.first().and_then(|at| self.service(*at).command.first()).map(|word| word.origin.span);
@@ -173,9 +176,8 @@ impl Reader<'_> {
     /// A few scripts or a page's JavaScript don't make a service in another language a read one.
     fn is_main_language(&self, language: &dyn Language, scan: &Scan) -> bool {
         !language.entries(scan).is_empty()
-            || unread::language(self.modules.files, scan.source).is_none_or(|(_, files)| {
-                files.len() < scan.sources.len() && scan.has_manifest(language, &scan.source.folder)
-            })
+            || unread::language(self.modules.files, scan.source)
+                .is_none_or(|(_, files)| files.len() < scan.sources.len() && scan.has_manifest)
     }
 
     fn catalog(&self, language: &dyn Language) -> &Catalog {

@@ -1,15 +1,14 @@
 //! Which files a service runs, and which of them matter.
 
-use std::sync::OnceLock;
-
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::language::{LANGUAGES, Language};
+use super::language::Language;
 use super::library::Catalog;
 use super::roles::Role;
-use crate::files::{self, Files, path};
-use crate::model::{FileId, Source, Span};
+use super::scan::Scan;
+use crate::files::path;
+use crate::model::{FileId, Span};
 
 /// Code under these folders is run by hand, not by the service, unless an entry leads to it.
 const HAND_RUN_FOLDERS: &[&str] = &[
@@ -30,74 +29,6 @@ const HAND_RUN_FOLDERS: &[&str] = &[
 ];
 /// A program with more source than this is large.
 const LARGE_BYTES: usize = 300_000;
-
-/// A service's source, before any of it is parsed.
-pub struct Scan<'a> {
-    pub files: &'a Files,
-    pub source: &'a Source,
-    pub command: &'a [String],
-    /// Its files in one language, without tests and vendored code.
-    pub sources: Vec<FileId>,
-    /// Room for what a language works out once about this source, such as its path aliases.
-    pub memo: OnceLock<Box<dyn std::any::Any + Send + Sync>>,
-}
-
-impl<'a> Scan<'a> {
-    fn new(files: &'a Files, source: &'a Source, command: &'a [String], language: &dyn Language) -> Self {
-        let shared_files = source.shared.iter().filter_map(|shared| Some((files.find(shared)?, shared.as_str())));
-        let folders = std::iter::once(&source.folder).chain(&source.shared);
-        let mut sources: Vec<FileId> = folders
-            .flat_map(|folder| {
-                files.under(folder).map(move |(id, file)| (id, path::strip(file, folder).unwrap_or(file)))
-            })
-            .chain(shared_files)
-            .filter(|(_, file)| language.extensions().contains(&path::extension(file)))
-            .filter(|(_, file)| !files::is_test(file) && !files::is_foreign(file))
-            .map(|(id, _)| id)
-            .collect();
-        sources.sort();
-        sources.dedup();
-        Self { files, source, command, sources, memo: OnceLock::new() }
-    }
-
-    /// The language that the service's command runs, else the one of its manifest, else the commonest.
-    pub fn choose(
-        files: &'a Files,
-        source: &'a Source,
-        command: &'a [String],
-    ) -> Option<(&'static dyn Language, Self)> {
-        let scans = LANGUAGES.iter().map(|language| (*language, Self::new(files, source, command, *language)));
-        scans.filter(|(_, scan)| !scan.sources.is_empty()).max_by_key(|(language, scan)| {
-            (!language.entries(scan).is_empty(), scan.has_manifest(*language, &source.folder), scan.sources.len())
-        })
-    }
-
-    pub fn has_manifest(&self, language: &dyn Language, folder: &str) -> bool {
-        self.files
-            .under(folder)
-            .any(|(_, file)| path::parent(file) == folder && language.is_manifest(path::file_name(file)))
-    }
-
-    pub fn memo<T: Send + Sync + 'static>(&self, make: impl FnOnce() -> T) -> Option<&T> {
-        self.memo.get_or_init(|| Box::new(make())).downcast_ref()
-    }
-
-    /// A file in the source's folder.
-    pub fn find(&self, relative: &str) -> Option<FileId> {
-        self.files.find(&path::join(&self.source.folder, relative)?)
-    }
-
-    /// The nearest file with this name, in the source's folder or above it.
-    pub fn nearest(&self, name: &str) -> Option<FileId> {
-        path::ancestors(&self.source.folder).find_map(|folder| self.files.find(&path::join(folder, name)?))
-    }
-
-    /// A file's path within the source's folder.
-    pub fn relative(&self, file: FileId) -> &'a str {
-        let file = self.files.path(file);
-        path::strip(file, &self.source.folder).unwrap_or(file)
-    }
-}
 
 /// One way to start a source.
 #[derive(Clone)]

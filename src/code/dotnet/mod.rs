@@ -30,7 +30,8 @@ use super::ir::{Expr, Module, Variable};
 use super::language::{Language, Traits};
 use super::library::Version;
 use super::lowering::{self, Lowering};
-use super::program::{Program, Scan};
+use super::program::Program;
+use super::scan::Scan;
 use crate::model::{FileId, Span};
 use projects::Projects;
 

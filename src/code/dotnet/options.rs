@@ -45,10 +45,10 @@ fn bound<'a>(evaluator: &mut Evaluator<'a>, kind: &Value<'a>, key: &str, span: S
 fn bind<'a>(evaluator: &mut Evaluator<'a>, instance: &Handle<'a>, key: &str) {
     // A property and a constructor's parameter share a key, which is bound once.
     let mut values = FxHashMap::default();
-    for class in evaluator.own_classes(instance) {
+    for class in evaluator.own_classes(instance).iter() {
         let Some(definition) = class.definition() else { continue };
         let constructors =
-            names::methods_of(evaluator, &class).into_iter().filter(|(function, _)| function.name.starts_with("new "));
+            names::methods_of(evaluator, class).into_iter().filter(|(function, _)| function.name.starts_with("new "));
         let positional: Vec<_> = constructors.flat_map(|(function, _)| &function.parameters).collect();
         for field in definition.fields.iter().chain(positional).filter(|field| !field.name().is_empty()) {
             let (Some(declared), span) = (&field.declared, field.target.span) else { continue };

@@ -7,7 +7,7 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::library::{Version, version_in};
-use crate::code::program::Scan;
+use crate::code::scan::Scan;
 use crate::files::{self, path};
 use crate::model::FileId;
 

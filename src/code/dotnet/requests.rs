@@ -141,7 +141,8 @@ pub fn refit_call<'a>(
 ) -> Option<Value<'a>> {
     let client = receiver.object()?;
     let api = client.get(REFIT_API)?.object()?.clone();
-    let methods = evaluator.own_classes(&api).into_iter().flat_map(|class| names::methods_of(evaluator, &class));
+    let classes = evaluator.own_classes(&api);
+    let methods = classes.iter().flat_map(|class| names::methods_of(evaluator, class));
     let named = methods.map(|(function, _)| function).filter(|function| *function.name == *name);
     let function = named.min_by_key(|function| function.parameters.len().abs_diff(arguments.positional.len()))?;
     let (verb, route) =

@@ -82,14 +82,15 @@ impl<'a> Evaluator<'a> {
         let mut arguments = Arguments::default();
         for Argument { passing, value, span } in written {
             let value = self.eval(value);
-            let collection = value.object().filter(|object| {
+            let spread = matches!(passing, Passing::Spread | Passing::SpreadNamed).then(|| value.object()).flatten();
+            let collection = spread.filter(|object| {
                 matches!(object.read().shape, Shape::Record | Shape::List(_) | Shape::Instance { .. })
             });
             match (passing, collection) {
                 (Passing::Position, _) => arguments.positional.push((value, *span)),
                 (Passing::Named(name), _) => arguments.named.push(((**name).into(), (value, *span))),
                 (_, Some(object)) => {
-                    self.spend(object.len() as u32, *span);
+                    self.spend(object.size() as u32, *span);
                     arguments.positional.extend(object.items().into_iter().flatten().map(|item| (item, *span)));
                     arguments.named.extend(object.entries().into_iter().map(|(key, value, span)| (key, (value, span))));
                     arguments.open = arguments.open.or(object.read().open.then_some(*span));

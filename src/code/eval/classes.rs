@@ -19,6 +19,8 @@ pub(super) struct Classes<'a> {
     pub all: Vec<Handle<'a>>,
     /// The instance that stands for each class where code or a framework gets one that it didn't make.
     shared: FxHashMap<Span, Handle<'a>>,
+    /// Each class, then the repository's own classes above it.
+    lines: FxHashMap<u32, Rc<[Handle<'a>]>>,
     constructors: FxHashMap<u32, Vec<Rc<Closure<'a>>>>,
     /// The functions that assign each variable or field.
     assigners: FxHashMap<&'a str, Vec<Rc<Closure<'a>>>>,
@@ -35,7 +37,7 @@ impl<'a> Evaluator<'a> {
         let in_class = scope.definition();
         let frame = self.frame();
         let symbol = match (in_class.or(apart), &*function.name, &*frame.symbol) {
-            (Some(class), name, _) => format!("{}.{name}", class.name).into(),
+            (Some(class), name, _) => [&class.name, ".", name].concat().into(),
             (None, "", _) => frame.symbol.clone(),
             (None, name, _) => name.into(),
         };
@@ -79,9 +81,13 @@ impl<'a> Evaluator<'a> {
         let bases = definition.bases.iter().map(|base| self.eval(base)).collect();
         let class = self.make(Shape::Class { definition, bases, scope }, definition.head);
         self.classes.all.push(class.clone());
-        for above in self.own_classes(&class).iter().skip(1) {
+        let ancestry = self.ancestry(&class);
+        let line: Rc<[_]> =
+            ancestry.iter().filter_map(Value::object).filter(|class| class.definition().is_some()).cloned().collect();
+        for above in line.iter().skip(1) {
             self.classes.derived.entry(above.born()).or_default().push(class.clone());
         }
+        self.classes.lines.insert(class.born(), line);
         self.push_frame(class.clone(), (*definition.name).into());
         self.frame().owner = Some(class.clone());
         self.run(&definition.body);
@@ -109,9 +115,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The repository's own classes of an instance or class, nearest first.
-    pub fn own_classes(&self, object: &Handle<'a>) -> Vec<Handle<'a>> {
-        let ancestry = self.ancestry(&object.class().unwrap_or(object.clone()));
-        ancestry.iter().filter_map(Value::object).filter(|class| class.definition().is_some()).cloned().collect()
+    pub fn own_classes(&self, object: &Handle<'a>) -> Rc<[Handle<'a>]> {
+        let class = object.class().unwrap_or_else(|| object.clone());
+        self.classes.lines.get(&class.born()).cloned().unwrap_or_default()
     }
 
     pub fn has_member(&self, object: &Handle<'a>, name: &str) -> bool {
@@ -124,11 +130,11 @@ impl<'a> Evaluator<'a> {
         if is_instance && let Some(value) = self.field(object, name) {
             return Some(value);
         }
-        for class in self.own_classes(object) {
-            if let Some(variable) = declared_field(&class, name).filter(|_| is_instance) {
-                return Some(self.initialise(object, &class, variable));
+        for class in self.own_classes(object).iter() {
+            if let Some(variable) = declared_field(class, name).filter(|_| is_instance) {
+                return Some(self.initialise(object, class, variable));
             }
-            if let Some(value) = self.field(&class, name) {
+            if let Some(value) = self.field(class, name) {
                 return Some(self.bound_to(value, object, span));
             }
         }
@@ -172,11 +178,13 @@ impl<'a> Evaluator<'a> {
 
     /// A flag or an empty field that another function assigns can't be trusted: that function may have run.
     pub(super) fn settled(&mut self, holder: &Handle<'a>, name: &str, value: Value<'a>) -> Value<'a> {
-        let is_blank = value.is_nothing()
-            || matches!(value, Value::Bool(_))
-            || value.as_str() == Some("")
-            || value.as_number().exact() == Some(0.0);
-        let Some(assigners) = self.classes.assigners.get(name).filter(|_| is_blank) else { return value };
+        let is_blank = match &value {
+            Value::Missing | Value::Null | Value::Bool(_) => true,
+            Value::Text(text) if text.text.is_empty() => true,
+            Value::Text(_) | Value::Number(_) => value.as_number().exact() == Some(0.0),
+            _ => false,
+        };
+        let Some(assigners) = is_blank.then(|| self.classes.assigners.get(name)).flatten() else { return value };
         let classes = self.own_classes(holder);
         let reaches = |closure: &&Rc<Closure<'a>>| match &closure.owner {
             Some(owner) if !classes.is_empty() => classes.contains(owner),

@@ -3,7 +3,7 @@
 use super::settings::literal;
 use super::{Arguments, Evaluator, Handle, Invocation, Mark, Value};
 use crate::code::library::{CallRule, Selector, Slot, Type, last_part};
-use crate::model::{Body, Span};
+use crate::model::{Body, Call, Outcomes, Protocol, Span};
 
 /// A call of a library's function or method.
 pub(super) struct Called<'c, 'a> {
@@ -16,10 +16,20 @@ pub(super) struct Called<'c, 'a> {
 
 impl<'a> Evaluator<'a> {
     fn rule_for(&mut self, name: &str) -> Option<&'a CallRule> {
+        if let Some(known) = self.rules.get(name) {
+            return *known;
+        }
         let catalog = self.catalog;
-        catalog
+        let rule = catalog
             .rules(name)
-            .find(|rule| self.in_versions(catalog.package(rule.model), rule.versions.as_ref().map(|range| &range.0)))
+            .find(|rule| self.in_versions(catalog.package(rule.model), rule.versions.as_ref().map(|range| &range.0)));
+        self.rules.insert(name.into(), rule);
+        rule
+    }
+
+    /// `owner` is a type's id, `answer` or `any`.
+    fn method_rule(&mut self, owner: &str, name: &str) -> Option<&'a CallRule> {
+        self.rule_for(&[owner, "#", name].concat())
     }
 
     pub(super) fn call_library(&mut self, name: &str, arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
@@ -50,7 +60,7 @@ impl<'a> Evaluator<'a> {
         mark: Mark,
     ) -> Option<Value<'a>> {
         let kind = self.kind_of(object);
-        let rule = self.catalog.lineage(kind).find_map(|kind| self.rule_for(&format!("{}#{path}", kind.id)));
+        let rule = self.catalog.lineage(kind).find_map(|kind| self.method_rule(&kind.id, path));
         let called = Called { name: path, receiver: object.value(), arguments, span, mark };
         match (rule, path.rsplit_once('.')) {
             (Some(rule), _) => Some(self.apply(rule, called)),
@@ -139,14 +149,14 @@ impl<'a> Evaluator<'a> {
         span: Span,
         mark: Mark,
     ) -> Option<Value<'a>> {
-        match self.rule_for(&format!("answer#{name}")) {
+        match self.method_rule("answer", name) {
             Some(rule) => Some(self.apply(rule, Called { name, receiver: receiver.clone(), arguments, span, mark })),
             None => Some(self.member(receiver, name, span)).filter(|member| !matches!(member, Value::Unknown)),
         }
     }
 
     pub(super) fn is_method_of_any(&mut self, name: &str) -> bool {
-        self.rule_for(&format!("any#{name}")).is_some()
+        self.method_rule("any", name).is_some()
     }
 
     /// A method that values of every kind have, such as a promise's `then`.
@@ -158,7 +168,7 @@ impl<'a> Evaluator<'a> {
         span: Span,
         mark: Mark,
     ) -> Option<Value<'a>> {
-        let rule = self.rule_for(&format!("any#{name}"))?;
+        let rule = self.method_rule("any", name)?;
         Some(self.apply(rule, Called { name, receiver: receiver.clone(), arguments, span, mark }))
     }
 
@@ -307,23 +317,20 @@ impl<'a> Evaluator<'a> {
             return result;
         }
         let is_local = |known: &String| name.split('.').next() == Some(known) || last_part(name) == known;
-        let is_builtin = !name.is_empty() && !name.contains('.') && self.library_values.contains_key(name);
-        if !self.flow.mode.guessing_calls || is_builtin || self.catalog.conventions.local_packages.iter().any(is_local)
+        let is_builtin = || !name.is_empty() && !name.contains('.') && self.library_values.contains_key(name);
+        if !self.flow.mode.guessing_calls
+            || is_builtin()
+            || self.catalog.conventions.local_packages.iter().any(is_local)
         {
             return Value::Unknown;
         }
-        let mut call = crate::model::Call::new(span, self.symbol(), "code that is not modelled", Default::default());
-        call.protocol = crate::model::Protocol::Opaque;
+        let mut call = Call::new(span, self.symbol(), "code that is not modelled", Default::default());
+        call.protocol = Protocol::Opaque;
         call.connects =
             ["connect", "dial", "open", "start"].iter().any(|word| name.to_ascii_lowercase().contains(word))
                 || [name, &call.symbol].iter().any(|name| last_part(name).to_ascii_lowercase().starts_with("ping"));
         let mark = self.mark();
-        self.make_call(
-            Body::Call(call.into()),
-            crate::model::Outcomes::NO_ANSWER,
-            crate::model::Outcomes::NO_ANSWER,
-            usize::MAX,
-        );
+        self.make_call(Body::Call(call.into()), Outcomes::NO_ANSWER, Outcomes::NO_ANSWER, usize::MAX);
         self.as_results(mark, Value::Missing, span)
             .map_cases(|value| if matches!(value, Value::Missing) { Value::Unknown } else { value.clone() })
     }

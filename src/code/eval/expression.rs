@@ -133,8 +133,7 @@ impl<'a> Evaluator<'a> {
     fn eval_record(&mut self, fields: &'a [Argument], span: Span) -> Value<'a> {
         let given = self.arguments(fields);
         let record = self.make(Shape::Record, span);
-        record.write().open = given.open.is_some()
-            || fields.iter().any(|field| field.passing == Passing::Position);
+        record.write().open = given.open.is_some() || fields.iter().any(|field| field.passing == Passing::Position);
         for (key, (value, span)) in given.named {
             record.put(key, value, span);
         }

@@ -8,7 +8,7 @@ use super::value::Closure;
 use super::{Arguments, Evaluator, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::library::Slot;
-use crate::model::{Body, Outcomes, Protocol, Span};
+use crate::model::{Body, HOLE, Outcomes, Protocol, Span};
 
 /// A call of one of the repository's own functions.
 pub struct Called<'c, 'a> {
@@ -95,9 +95,11 @@ impl<'a> Evaluator<'a> {
             }
             Value::Named(package) if self.is_environment(package) => Some(self.environment_method(name, &arguments)),
             Value::Named(package) => {
-                let callee = self.library_value(&format!("{package}.{name}"));
-                let is_known = !matches!(&callee, Value::Named(name) if !self.catalog.knows(name));
-                (is_known || !self.is_method_of_any(name)).then(|| self.call_at(&callee, arguments.clone(), span, mark))
+                let callee = self.library_value_in(package, name);
+                if !self.is_method_of_any(name) || !matches!(&callee, Value::Named(name) if !self.catalog.knows(name)) {
+                    return self.call_at(&callee, arguments, span, mark);
+                }
+                None
             }
             Value::Object(object) => {
                 let exact = self.traits.overloads.then(|| format!("{name}/{}", arguments.positional.len()));
@@ -180,6 +182,12 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let function = closure.function;
         let Some(body) = function.body.as_deref().filter(|_| !self.flow.live.is_empty()) else { return Value::Unknown };
+        let first = arguments
+            .positional
+            .first()
+            .map(|(value, _)| value)
+            .filter(|_| self.traits.explicit_receiver && !function.name.is_empty());
+        let this = this.or(first.filter(|_| function.role != Role::Static)).unwrap_or(&closure.this).clone();
         let is_running =
             |frame: &&mut super::Frame| frame.function.is_some_and(|running| running.span == function.span);
         let (live, depth) = (self.flow.live, self.flow.frames.len());
@@ -196,18 +204,18 @@ impl<'a> Evaluator<'a> {
             }
             // A wrapper may well be used inside itself; anything deeper is a cycle.
             Some(_) if running.next().is_some() => return Value::Unknown,
+            // So is a second run that is given nothing new to call, as when functions walk a tree between them.
+            Some(frame)
+                if frame.runs(closure, &this) && !arguments.values().any(|value| may_lead_elsewhere(value, 1)) =>
+            {
+                return Value::Unknown;
+            }
             _ if depth >= DEEPEST_CALL => {
                 self.report_limit(span, DEEPEST_CALL, "nested calls");
                 return Value::Unknown;
             }
             _ => {}
         }
-        let first = arguments
-            .positional
-            .first()
-            .map(|(value, _)| value)
-            .filter(|_| self.traits.explicit_receiver && !function.name.is_empty());
-        let this = this.or(first.filter(|_| function.role != Role::Static)).unwrap_or(&closure.this).clone();
         self.recall(closure, &this, &arguments).unwrap_or_else(|started| {
             let value = self.run_function(closure, (&this, span), body, arguments);
             self.remember(started, function, &value);
@@ -329,4 +337,16 @@ impl<'a> Evaluator<'a> {
             (given, None) => given.unwrap_or(Value::Missing),
         }
     }
+}
+
+/// Whether the value is, or holds, what could be an address, a client or a function.
+fn may_lead_elsewhere(value: &Value, depth: u32) -> bool {
+    value.each_case().any(|(_, value)| match value {
+        Value::Object(object) => {
+            let holds = |(field, _): &(Value, Span)| depth > 0 && may_lead_elsewhere(field, depth - 1);
+            object.is_library() || object.read().fields.values().any(holds)
+        }
+        Value::Text(text) => text.text.chars().any(|letter| letter != HOLE),
+        other => matches!(other, Value::Function(_) | Value::Bound(_) | Value::Part(..)),
+    })
 }

@@ -15,7 +15,7 @@ impl<'a> Evaluator<'a> {
             Value::Object(handle) => self.object_member(handle, name, span),
             Value::Named(package) if self.is_environment(package) => self.variable(name),
             Value::Named(_) | Value::Function(_) | Value::Bound(_) if name == "default" => object.clone(),
-            Value::Named(package) if package.len() < LONGEST_NAME => self.library_value(&format!("{package}.{name}")),
+            Value::Named(package) if package.len() < LONGEST_NAME => self.library_value_in(package, name),
             Value::Part(handle, path) if path.len() < LONGEST_NAME => {
                 self.library_member(handle, &format!("{path}.{name}"))
             }
@@ -77,12 +77,14 @@ impl<'a> Evaluator<'a> {
 
     /// A member that the repository's own code gives the object.
     pub(super) fn own_member(&mut self, object: &Handle<'a>, name: &str, span: Span) -> Option<Value<'a>> {
+        if matches!(object.read().shape, Shape::Instance { .. } | Shape::Class { .. }) {
+            return self.class_member(object, name, span);
+        }
         let shape = match &object.read().shape {
             Shape::List(_) => return None,
             shape => shape.clone(),
         };
         match shape {
-            Shape::Instance { .. } | Shape::Class { .. } => self.class_member(object, name, span),
             Shape::Module { file, .. } => self.field(object, name).or_else(|| {
                 let submodule = self.language.resolve(&self.program.scan, file, &format!(".{name}"));
                 submodule.map(|file| self.module_value(file)).or_else(|| self.in_wildcards(file, name, &mut Vec::new()))
@@ -101,18 +103,21 @@ impl<'a> Evaluator<'a> {
         if let Value::Cases(_) = object {
             return object.map_cases(|case| self.index(case, key, span));
         }
-        let shape = object.object().map(|object| (object.read().shape.clone(), object.read().open));
-        match (object, shape, key.as_str()) {
-            (_, Some((Shape::Reference(holder, key), _)), _) => self.field(&holder, &key).unwrap_or_default(),
-            (_, Some((Shape::List(items), _)), _) => {
-                let position = key.as_number().exact().map(|at| if at < 0.0 { at + items.len() as f64 } else { at });
-                position.and_then(|at| items.get(at as usize)).cloned().unwrap_or_default()
-            }
-            (Value::Named(name), ..) if !self.is_environment(name) => object.clone(),
-            (Value::Function(_), ..) => object.clone(),
-            (Value::Object(class), Some((Shape::Class { .. }, _)), _) => class.value(),
-            (Value::Object(record), ..) if record.is_collection() => self.record_value(record, key),
-            (_, _, Some(name)) => self.member(object, name, span),
+        if let Value::Object(list) = object
+            && let Shape::List(items) = &list.read().shape
+        {
+            let position = key.as_number().exact().map(|at| if at < 0.0 { at + items.len() as f64 } else { at });
+            return position.and_then(|at| items.get(at as usize)).cloned().unwrap_or_default();
+        }
+        if let Some((holder, key)) = object.object().and_then(Handle::pointed) {
+            return self.field(&holder, &key).unwrap_or_default();
+        }
+        match (object, key.as_str()) {
+            (Value::Named(name), _) if !self.is_environment(name) => object.clone(),
+            (Value::Function(_), _) => object.clone(),
+            (Value::Object(class), _) if class.definition().is_some() => class.value(),
+            (Value::Object(record), _) if record.is_collection() => self.record_value(record, key),
+            (_, Some(name)) => self.member(object, name, span),
             _ => Value::Unknown,
         }
     }
@@ -148,11 +153,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn set_index(&mut self, object: &Value<'a>, key: &Value<'a>, value: Value<'a>, span: Span) {
-        let pointed = object.object().and_then(|object| match &object.read().shape {
-            Shape::Reference(holder, key) => Some((holder.clone(), key.clone())),
-            _ => None,
-        });
-        if let Some((holder, key)) = pointed {
+        if let Some((holder, key)) = object.object().and_then(Handle::pointed) {
             return self.set_member(&holder.value(), key, value, span);
         }
         if let Some(collection) = object.object().filter(|object| object.is_collection()) {

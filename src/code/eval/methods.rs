@@ -72,25 +72,26 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         let (first, second) = (arguments.at(0), arguments.at(1));
-        Some(match (name.to_ascii_lowercase().as_str(), object.items()) {
+        let is_list = matches!(object.read().shape, Shape::List(_));
+        Some(match (name.to_ascii_lowercase().as_str(), is_list) {
             ("includes" | "contains" | "has" | "containskey", _) => {
                 first.test(|item| self.contains(&object.value(), item)).value()
             }
-            ("get" | "pop" | "getordefault" | "getvalueordefault", None) => {
+            ("get" | "pop" | "getordefault" | "getvalueordefault", false) => {
                 let default = if matches!(second, Value::Missing) { Value::Null } else { second };
                 self.record_value(object, &first)
                     .map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
             }
-            ("setdefault" | "putifabsent", None) if first.as_str().is_some_and(|key| object.get(key).is_some()) => {
+            ("setdefault" | "putifabsent", false) if first.as_str().is_some_and(|key| object.get(key).is_some()) => {
                 self.record_value(object, &first)
             }
-            ("set" | "put" | "setdefault" | "putifabsent" | "append" | "add", None)
+            ("set" | "put" | "setdefault" | "putifabsent" | "append" | "add", false)
                 if arguments.positional.len() == 2 =>
             {
                 self.set_index(&object.value(), &first, second.clone(), span);
                 second
             }
-            ("update" | "putall", None) => {
+            ("update" | "putall", false) => {
                 for (other, _) in &arguments.positional {
                     object.write().open |= other.object().map_or(other.is_opaque(), |other| other.read().open);
                     other
@@ -107,7 +108,7 @@ impl<'a> Evaluator<'a> {
                 Value::Missing
             }
             ("copy" | "clone" | "slice" | "tolist" | "toarray", _) => object.value(),
-            ("append" | "push" | "add" | "extend", Some(_)) => {
+            ("append" | "push" | "add" | "extend", true) => {
                 self.grow(
                     object,
                     arguments
@@ -118,11 +119,11 @@ impl<'a> Evaluator<'a> {
                 );
                 Value::Unknown
             }
-            ("shift" | "popleft" | "pop" | "splice", Some(_)) => {
+            ("shift" | "popleft" | "pop" | "splice", true) => {
                 self.note_drained(object);
                 Value::Unknown
             }
-            ("join", Some(_)) => return self.text_method(&first, "join", &Arguments::of([object.value()], span), span),
+            ("join", true) => return self.text_method(&first, "join", &Arguments::of([object.value()], span), span),
             _ => return None,
         })
     }
@@ -161,7 +162,7 @@ impl<'a> Evaluator<'a> {
             }
             (Some(one), _) | (_, Some(one)) if one.is_library() || one.definition().is_some() => one.value(),
             (Some(a), Some(b)) if a.items().is_some() && b.items().is_some() => {
-                self.spend((a.len() + b.len()) as u32, span);
+                self.spend((a.size() + b.size()) as u32, span);
                 self.list([left.flattened(), right.flattened()].concat(), span)
             }
             (Some(one), _) | (_, Some(one)) if one.is_collection() && one.items().is_none() => {

@@ -13,6 +13,7 @@ mod dispatch;
 mod entries;
 mod errors;
 mod expression;
+mod fields;
 mod fixes;
 mod grpc;
 mod invoke;
@@ -63,7 +64,7 @@ pub use value::{Closure, Number, Str, Truth, Value};
 
 use super::ir::Function;
 use super::language::{Language, Traits};
-use super::library::{Catalog, Version};
+use super::library::{CallRule, Catalog, Version};
 use super::modules::Modules;
 use super::program::Program;
 use super::reuse::Read;
@@ -86,7 +87,7 @@ pub fn evaluate(program: &Program, modules: &Modules, catalog: &Catalog, environ
     });
     let behaviours = behaviours.collect();
     // Scopes and the closures in them point at each other, so they have to be taken apart to be freed.
-    evaluator.loaded.values().chain(&evaluator.captured).for_each(|scope| scope.write().fields.clear());
+    evaluator.loaded.values().chain(&evaluator.captured).for_each(|scope| scope.write().fields = Default::default());
     let names = evaluator.names_listed.then(|| environment.values.keys().cloned().collect());
     Evaluated {
         behaviours,
@@ -192,7 +193,12 @@ struct Frame<'a> {
     signs: limiter::Signs,
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    /// Whether its function sees the same variables and instance as this closure would.
+    fn runs(&self, closure: &Closure<'a>, this: &Value<'a>) -> bool {
+        self.scope.parent().as_ref() == Some(&closure.scope) && self.this.same(this)
+    }
+
     /// Its function is one statement, as a `sleep` helper is.
     fn is_brief(&self) -> bool {
         let is_one_step =
@@ -225,6 +231,8 @@ pub struct Evaluator<'a> {
     packages: FxHashMap<String, Handle<'a>>,
     versions: FxHashMap<&'a str, Option<Version>>,
     library_values: FxHashMap<Rc<str>, Value<'a>>,
+    /// The rule for each name that has been called, in the versions that the program uses.
+    rules: FxHashMap<Box<str>, Option<&'a CallRule>>,
     error_types: FxHashMap<String, ErrorType>,
     summaries: FxHashMap<u64, Rc<summaries::Summary<'a>>>,
     classes: classes::Classes<'a>,
@@ -292,6 +300,7 @@ impl<'a> Evaluator<'a> {
             packages: FxHashMap::default(),
             versions: FxHashMap::default(),
             library_values: FxHashMap::default(),
+            rules: FxHashMap::default(),
             error_types: FxHashMap::default(),
             summaries: FxHashMap::default(),
             classes: classes::Classes::default(),

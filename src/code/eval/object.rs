@@ -1,18 +1,14 @@
 //! Everything mutable: records, lists, instances, classes and scopes are all objects with named fields.
 
-use std::borrow::Cow;
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
-
+use super::fields::Fields;
+pub use super::fields::Key;
 use super::settings::Library;
 use super::value::Value;
 use crate::code::ir::Class;
 use crate::model::{FileId, Span};
-
-pub type Key<'a> = Cow<'a, str>;
 
 #[derive(Clone)]
 pub enum Shape<'a> {
@@ -48,7 +44,7 @@ pub enum Shape<'a> {
 pub struct Object<'a> {
     pub shape: Shape<'a>,
     /// Each value, and where it was set.
-    pub fields: IndexMap<Key<'a>, (Value<'a>, Span), FxBuildHasher>,
+    pub fields: Fields<'a>,
     pub library: Option<Box<Library<'a>>>,
     /// It may have fields or items that aren't known.
     pub open: bool,
@@ -72,7 +68,7 @@ impl PartialEq for Handle<'_> {
 
 impl<'a> Handle<'a> {
     pub fn new(shape: Shape<'a>, span: Span, born: u32, lasting: bool) -> Self {
-        let fields = IndexMap::default();
+        let fields = Fields::default();
         Self(Rc::new(RefCell::new(Object {
             shape,
             fields,
@@ -138,9 +134,17 @@ impl<'a> Handle<'a> {
     }
 
     /// How many items and fields it has.
-    pub fn len(&self) -> usize {
+    pub fn size(&self) -> usize {
         let object = self.read();
-        object.fields.len() + if let Shape::List(items) = &object.shape { items.len() } else { 0 }
+        object.fields.count() + if let Shape::List(items) = &object.shape { items.len() } else { 0 }
+    }
+
+    /// The object and the field that a reference points at.
+    pub fn pointed(&self) -> Option<(Self, Key<'a>)> {
+        match &self.read().shape {
+            Shape::Reference(holder, key) => Some((holder.clone(), key.clone())),
+            _ => None,
+        }
     }
 
     pub fn parent(&self) -> Option<Self> {
@@ -184,6 +188,11 @@ impl<'a> Handle<'a> {
         self.read().library.as_ref().is_some_and(|library| library.foreign)
     }
 
+    /// Whether it holds a function's variables.
+    pub fn is_local(&self) -> bool {
+        matches!(self.read().shape, Shape::Scope { parent: Some(_) })
+    }
+
     pub fn is_library(&self) -> bool {
         self.read().library.is_some()
     }
@@ -199,6 +208,6 @@ impl<'a> Handle<'a> {
     }
 
     pub fn is_empty_collection(&self) -> bool {
-        self.is_collection() && self.len() == 0
+        self.is_collection() && self.size() == 0
     }
 }

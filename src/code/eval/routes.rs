@@ -132,7 +132,7 @@ pub(super) fn serve_methods<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation
     };
     let given = call.get(evaluator, Slot::Value);
     let Some(object) = given.object() else { return Value::Unknown };
-    let holders = if object.class().is_some() { evaluator.own_classes(object) } else { vec![object.clone()] };
+    let holders = if object.class().is_some() { evaluator.own_classes(object) } else { [object.clone()].into() };
     for (name, ..) in
         holders.iter().flat_map(Handle::entries).filter(|(name, ..)| !name.starts_with('_') && !name.contains('/'))
     {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::arguments::Given;
 use super::limits::STEPS_AT_START;
 use super::{Evaluator, Handle, Mode, Shape, Value};
 use crate::code::ir::{Expr, Kind, Module};
@@ -12,21 +13,23 @@ pub const EXPORTS: &str = "module.exports";
 
 impl<'a> Evaluator<'a> {
     pub fn lookup(&mut self, name: &str, span: Span) -> Value<'a> {
-        let holder = self.scope_holding(name);
-        let is_local =
-            holder.as_ref().is_some_and(|scope| matches!(scope.read().shape, Shape::Scope { parent: Some(_) }));
-        if !is_local && let Some(owner) = self.implicit_owner(name) {
+        let held = std::iter::successors(Some(self.scope()), Handle::parent)
+            .find_map(|scope| scope.entry(name).map(|given| (scope, given)));
+        if !held.as_ref().is_some_and(|(scope, _)| scope.is_local())
+            && let Some(owner) = self.implicit_owner(name)
+        {
             return self.member(&owner, name, span);
         }
-        if let Some(value) = holder.and_then(|scope| self.field(&scope, name)) {
-            return value;
+        if let Some((scope, given)) = held {
+            return self.forced(&scope, name, given);
         }
-        let found = self.language.find(self, name, span.file).or_else(|| self.in_wildcards(span.file, name, &mut Vec::new()));
+        let found =
+            self.language.find(self, name, span.file).or_else(|| self.in_wildcards(span.file, name, &mut Vec::new()));
         found.unwrap_or_else(|| self.library_value(name))
     }
 
     pub(super) fn scope_holding(&mut self, name: &str) -> Option<Handle<'a>> {
-        std::iter::successors(Some(self.scope()), Handle::parent).find(|scope| scope.read().fields.contains_key(name))
+        std::iter::successors(Some(self.scope()), Handle::parent).find(|scope| scope.read().fields.get(name).is_some())
     }
 
     /// The instance or class whose member a bare name is.
@@ -43,8 +46,11 @@ impl<'a> Evaluator<'a> {
 
     /// A field's value, worked out now if it was put off.
     pub(super) fn field(&mut self, object: &Handle<'a>, name: &str) -> Option<Value<'a>> {
-        let (value, span) = object.entry(name)?;
-        let Value::Lazy(expr, scope) = &value else { return Some(self.settled(object, name, value)) };
+        Some(self.forced(object, name, object.entry(name)?))
+    }
+
+    fn forced(&mut self, object: &Handle<'a>, name: &str, (value, span): Given<'a>) -> Value<'a> {
+        let Value::Lazy(expr, scope) = &value else { return self.settled(object, name, value) };
         object.put(name.to_string(), Value::Unknown, span);
         let forced = self.quietly(scope.clone(), |this| {
             this.frame().owner = scope.definition().map(|_| scope.clone());
@@ -53,7 +59,7 @@ impl<'a> Evaluator<'a> {
         // A module in an import cycle may not have declared the name yet.
         let retry_later = matches!(forced, Value::Unknown) && is_import(expr);
         object.put(name.to_string(), if retry_later { value } else { forced.clone() }, span);
-        Some(self.settled(object, name, forced))
+        self.settled(object, name, forced)
     }
 
     /// Runs `work` only for the values that it makes, which outlive any request.
@@ -70,9 +76,9 @@ impl<'a> Evaluator<'a> {
             (true, _) => scope,
             (false, _) => {
                 let holder = self.scope_holding(name);
-                let is_local =
-                    holder.as_ref().is_some_and(|scope| matches!(scope.read().shape, Shape::Scope { parent: Some(_) }));
-                if !is_local && let Some(owner) = self.implicit_owner(name) {
+                if !holder.as_ref().is_some_and(Handle::is_local)
+                    && let Some(owner) = self.implicit_owner(name)
+                {
                     return self.set_member(&owner, name.into(), value, span);
                 }
                 holder.or_else(|| self.loaded.get(&span.file).cloned()).unwrap_or(scope)
@@ -174,17 +180,15 @@ impl<'a> Evaluator<'a> {
     pub(super) fn in_wildcards(&mut self, file: FileId, name: &str, searched: &mut Vec<FileId>) -> Option<Value<'a>> {
         let module = self.module(file).filter(|module| !module.wildcards.is_empty() && !searched.contains(&file))?;
         searched.push(file);
-        module.wildcards.iter().find_map(|specifier| {
-            match self.import(file, specifier) {
-                Value::Named(package) => {
-                    let qualified = format!("{package}.{name}");
-                    self.catalog.knows(&qualified).then(|| self.library_value(&qualified))
-                }
-                Value::Object(module) => {
-                    self.field(&module, name).or_else(|| self.in_wildcards(module.file()?, name, searched))
-                }
-                _ => None,
+        module.wildcards.iter().find_map(|specifier| match self.import(file, specifier) {
+            Value::Named(package) => {
+                let qualified = format!("{package}.{name}");
+                self.catalog.knows(&qualified).then(|| self.library_value(&qualified))
             }
+            Value::Object(module) => {
+                self.field(&module, name).or_else(|| self.in_wildcards(module.file()?, name, searched))
+            }
+            _ => None,
         })
     }
 
@@ -202,6 +206,11 @@ impl<'a> Evaluator<'a> {
         });
         self.library_values.insert(Rc::from(name), value.clone());
         value
+    }
+
+    /// The value of `package.name`.
+    pub(super) fn library_value_in(&mut self, package: &str, name: &str) -> Value<'a> {
+        self.library_value(&[package, ".", name].concat())
     }
 
     pub(super) fn is_entry_running(&mut self) -> bool {

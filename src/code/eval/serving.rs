@@ -29,8 +29,10 @@ impl<'a> Evaluator<'a> {
     }
 
     fn read_route(&mut self, handler: &Handler<'a>, methods: Methods, index: usize) {
-        let placements =
-            handler.router.as_ref().map_or(vec![(String::new(), Vec::new())], |router| self.placements(router, &[], &mut 0));
+        let placements = handler
+            .router
+            .as_ref()
+            .map_or(vec![(String::new(), Vec::new())], |router| self.placements(router, &[], &mut 0));
         for (prefix, routers) in placements {
             let path = format!("/{prefix}/{}", handler.path)
                 .split('/')
@@ -94,14 +96,16 @@ impl<'a> Evaluator<'a> {
             .chain([methods - tested])
             .filter(|group| *group != Methods::NONE)
             .collect();
-        paths
-            .iter()
-            .flat_map(|path| groups.iter().map(move |group| (*group, path.clone())))
-            .collect()
+        paths.iter().flat_map(|path| groups.iter().map(move |group| (*group, path.clone()))).collect()
     }
 
     /// Each prefix at which a router is mounted, with the routers above it there. `below` led to it.
-    fn placements(&mut self, router: &Handle<'a>, below: &[Handle<'a>], followed: &mut usize) -> Vec<(String, Vec<Handle<'a>>)> {
+    fn placements(
+        &mut self,
+        router: &Handle<'a>,
+        below: &[Handle<'a>],
+        followed: &mut usize,
+    ) -> Vec<(String, Vec<Handle<'a>>)> {
         let own = self.written(router, Slot::Prefix).map_or(String::new(), |(prefix, _)| prefix.to_str().text);
         let mounts = self.server.mounts.iter().filter(|mount| mount.child == *router && !below.contains(router));
         let mounts: Vec<_> = mounts.map(|mount| (mount.parent.clone(), mount.prefix.clone())).collect();
@@ -112,7 +116,8 @@ impl<'a> Evaluator<'a> {
                 break;
             }
             *followed += 1;
-            let above = parent.map_or(vec![(String::new(), Vec::new())], |parent| self.placements(&parent, &below, followed));
+            let above =
+                parent.map_or(vec![(String::new(), Vec::new())], |parent| self.placements(&parent, &below, followed));
             let replaces_own =
                 !prefix.is_empty() && self.setting_value(router, Slot::Mode).as_str() == Some("one prefix");
             placements.extend(above.into_iter().map(|(outer, routers)| {

@@ -161,7 +161,10 @@ impl<'a> Evaluator<'a> {
 
     /// The setting that is in force.
     pub fn held(&mut self, object: &Handle<'a>, slot: Slot) -> Option<Held<'a>> {
-        self.all_held(object, slot).pop()
+        let of_slot =
+            |library: &Library<'a>| library.held.iter().rfind(|held| held.slot == slot && held.span.is_some()).cloned();
+        let written = object.read().library.as_deref().and_then(of_slot);
+        written.or_else(|| self.unwritten(object, slot))
     }
 
     pub fn setting_value(&mut self, object: &Handle<'a>, slot: Slot) -> Value<'a> {
@@ -174,27 +177,24 @@ impl<'a> Evaluator<'a> {
 
     /// Every written value of a setting, else its default.
     pub fn all_held(&mut self, object: &Handle<'a>, slot: Slot) -> Vec<Held<'a>> {
-        let Some((kind, foreign, own)) = object.read().library.as_ref().map(|library| {
-            let own: Vec<Held> = library.held.iter().filter(|held| held.slot == slot).cloned().collect();
-            (library.kind, library.foreign, own)
-        }) else {
-            return Vec::new();
-        };
-        let (written, implied): (Vec<_>, Vec<_>) = own.into_iter().partition(|held| held.span.is_some());
-        if !written.is_empty() {
-            return written;
+        let mut written = Vec::new();
+        if let Some(library) = &object.read().library {
+            written.extend(library.held.iter().filter(|held| held.slot == slot && held.span.is_some()).cloned());
         }
+        if written.is_empty() { Vec::from_iter(self.unwritten(object, slot)) } else { written }
+    }
+
+    /// What holds for a setting that the code doesn't write.
+    fn unwritten(&mut self, object: &Handle<'a>, slot: Slot) -> Option<Held<'a>> {
+        let (kind, foreign, implied) = object.read().library.as_ref().map(|library| {
+            (library.kind, library.foreign, library.held.iter().rfind(|held| held.slot == slot).cloned())
+        })?;
         if foreign
             && matches!(slot, Slot::Timeout | Slot::Attempts | Slot::BaseUrl | Slot::Host | Slot::Headers | Slot::Wait)
         {
-            return vec![Held { slot, value: Value::Unknown, span: Some(object.span()), scale: 1.0 }];
+            return Some(Held { slot, value: Value::Unknown, span: Some(object.span()), scale: 1.0 });
         }
-        let from_environment = self.in_environment(object, kind, slot);
-        from_environment
-            .or(implied.into_iter().next_back())
-            .or_else(|| self.default_of(object, kind, slot))
-            .into_iter()
-            .collect()
+        self.in_environment(object, kind, slot).or(implied).or_else(|| self.default_of(object, kind, slot))
     }
 
     fn in_environment(&mut self, object: &Handle<'a>, kind: &'a Type, slot: Slot) -> Option<Held<'a>> {

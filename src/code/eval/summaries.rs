@@ -12,7 +12,7 @@ use super::limiter::Signs;
 use super::value::Closure;
 use super::{Arguments, Evaluator, Handle, Mark, Shape, Thrown, Value, tree};
 use crate::code::ir::{Function, Role};
-use crate::model::{Body, Outcomes};
+use crate::model::{Body, Method, Outcomes};
 
 /// A function that takes this many steps is costly.
 const COSTLY: u32 = 60;
@@ -151,7 +151,7 @@ fn outline(value: &Value, state: &mut FxHasher, depth: u32) {
         Value::Text(text)
             if text.text.contains('/')
                 || value.as_number().exact().is_some()
-                || text.text.parse::<crate::model::Method>().is_ok() =>
+                || Method::ALL.iter().any(|method| method.name().eq_ignore_ascii_case(&text.text)) =>
         {
             text.text.hash(state)
         }

@@ -2,7 +2,10 @@
 
 use crate::model::{Body, Label, Outcomes};
 
-pub fn sequence(steps: Vec<Body>) -> Body {
+pub fn sequence(mut steps: Vec<Body>) -> Body {
+    if steps.iter().all(|step| !matches!(step, Body::Sequence(_) | Body::Choice(_))) {
+        return if steps.len() == 1 { steps.remove(0) } else { Body::Sequence(steps) };
+    }
     let mut flat = Vec::with_capacity(steps.len());
     let mut steps = steps.into_iter();
     while let Some(step) = steps.next() {

@@ -162,18 +162,23 @@ impl<'a> Value<'a> {
     }
 
     pub fn cases(cases: impl IntoIterator<Item = (Outcomes, Self)>) -> Self {
-        let mut merged: Vec<(Outcomes, Self)> = Vec::new();
+        // There is mostly one value, which then needs no list.
+        let (mut first, mut others) = (None::<(Outcomes, Self)>, Vec::new());
         for (outer, value) in cases {
             for (inner, value) in value.each_case().filter(|(inner, _)| outer.meets(*inner)) {
-                match merged.iter_mut().find(|(_, known)| known.same(value)) {
+                let Some(first) = &mut first else {
+                    first = Some((outer & inner, value.clone()));
+                    continue;
+                };
+                match std::iter::once(first).chain(&mut others).find(|(_, known)| known.same(value)) {
                     Some((on, _)) => *on |= outer & inner,
-                    None => merged.push((outer & inner, value.clone())),
+                    None => others.push((outer & inner, value.clone())),
                 }
             }
         }
-        match merged.len() {
-            1 => merged.remove(0).1,
-            2..=MOST_CASES => Self::Cases(merged.into()),
+        match first {
+            Some((_, only)) if others.is_empty() => only,
+            Some(first) if others.len() < MOST_CASES => Self::Cases(std::iter::once(first).chain(others).collect()),
             _ => Self::Unknown,
         }
     }
@@ -205,6 +210,7 @@ impl<'a> Value<'a> {
     }
 
     /// The case that says the most, for uses that need just one.
+    #[inline]
     pub fn likeliest(&self) -> &Self {
         let worth = |value: &Self| match value {
             Self::Missing | Self::Null => 0,
@@ -216,7 +222,9 @@ impl<'a> Value<'a> {
             }
             _ => 3,
         };
-        self.each_case()
+        let Self::Cases(cases) = self else { return self };
+        cases
+            .iter()
             .map(|(_, value)| value)
             .reduce(|best, next| if worth(next) > worth(best) { next } else { best })
             .unwrap_or(self)

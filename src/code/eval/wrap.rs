@@ -89,11 +89,7 @@ pub(super) fn each<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>)
     let Some((function, _)) = evaluator.written(&call.subject, Slot::Function) else { return Value::Unknown };
     let mut items = call.receiver.object().and_then(Handle::items).unwrap_or_default();
     let open = call.receiver.object().is_none_or(|list| list.read().open);
-    items.truncate(if evaluator.flow.mode.starting {
-        items.len()
-    } else {
-        evaluator.items_run(&items, open)
-    });
+    items.truncate(if evaluator.flow.mode.starting { items.len() } else { evaluator.items_run(&items, open) });
     if items.is_empty() {
         items.push(Value::Unknown);
     }

@@ -23,7 +23,8 @@ use super::ir::{Module, Variable};
 use super::language::{Language, Traits};
 use super::library::Version;
 use super::lowering::{self, Lowering};
-use super::program::{Program, Scan};
+use super::program::Program;
+use super::scan::Scan;
 use crate::files::path;
 use crate::model::{FileId, Span};
 

@@ -6,7 +6,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::code::library::{Version, version_in};
-use crate::code::program::Scan;
+use crate::code::scan::Scan;
 use crate::files::{self, Files, path};
 use crate::model::FileId;
 

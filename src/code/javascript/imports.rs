@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::JavaScript;
 use crate::code::language::Language;
 use crate::code::library::{Version, version_in};
-use crate::code::program::Scan;
+use crate::code::scan::Scan;
 use crate::files::path;
 use crate::model::FileId;
 

@@ -10,7 +10,8 @@ use super::ir::{Expr, Kind, Module};
 use super::language::{Language, Traits};
 use super::library::Version;
 use super::lowering::{self, Lowering};
-use super::program::{Program, Scan};
+use super::program::Program;
+use super::scan::Scan;
 use crate::files::path;
 use crate::model::{FileId, Span};
 

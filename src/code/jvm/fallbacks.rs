@@ -18,7 +18,7 @@ pub fn fallbacks<'a>(
         Some(name) => *other.function.name == **name,
         None => id == "spring-retry/retryable" && Annotations::of_method(other).has(&["Recover"]),
     };
-    let classes = method.owner.as_ref().map_or(Vec::new(), |class| evaluator.own_classes(class));
+    let classes = method.owner.as_ref().map(|class| evaluator.own_classes(class)).unwrap_or_default();
     let mut found: Vec<_> = classes.iter().flat_map(super::overloads::methods_of).filter(is_chosen).collect();
     found.sort_by_cached_key(
         |method| matches!(error_parameter(evaluator, method), Some((_, Value::Named(name))) if !name.contains('.')),

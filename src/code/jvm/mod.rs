@@ -33,7 +33,8 @@ use super::eval::{Action, Arguments, Called, Evaluator, Handle, Invocation, Valu
 use super::ir::{Module, Variable};
 use super::language::{Language, Traits};
 use super::library::Version;
-use super::program::{Program, Scan};
+use super::program::Program;
+use super::scan::Scan;
 use crate::model::{FileId, Span};
 use project::Project;
 

@@ -4,7 +4,7 @@ use super::build_files::Build;
 use super::names::Names;
 use super::property_files::PropertyFiles;
 use crate::code::eval::Evaluator;
-use crate::code::program::Scan;
+use crate::code::scan::Scan;
 use crate::files::{self, path};
 use crate::model::FileId;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::build_files::Build;
-use crate::code::program::Scan;
+use crate::code::scan::Scan;
 use crate::files::{self, Files, path};
 use crate::model::{FileId, Span};
 use crate::syntax::{Document, yaml};

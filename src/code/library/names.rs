@@ -36,8 +36,12 @@ impl<T: Copy> NameIndex<T> {
     }
 }
 
+fn is_separator(byte: u8) -> bool {
+    matches!(byte, b'.' | b'#')
+}
+
 fn head(name: &str) -> &str {
-    name.split(['.', '#']).next().unwrap_or(name)
+    &name[..name.bytes().position(is_separator).unwrap_or(name.len())]
 }
 
 fn matches(pattern: &[u8], name: &[u8]) -> bool {
@@ -45,7 +49,7 @@ fn matches(pattern: &[u8], name: &[u8]) -> bool {
         [] => name.is_empty(),
         [b'*', b'*', rest @ ..] => (0..=name.len()).any(|skip| matches(rest, &name[skip..])),
         [b'*', rest @ ..] => {
-            let part = name.iter().position(|byte| b".#".contains(byte)).unwrap_or(name.len());
+            let part = name.iter().copied().position(is_separator).unwrap_or(name.len());
             (0..=part).any(|skip| matches(rest, &name[skip..]))
         }
         [first, rest @ ..] => name.first() == Some(first) && matches(rest, &name[1..]),
@@ -65,5 +69,5 @@ pub fn expand(names: &str) -> Vec<String> {
 }
 
 pub fn last_part(name: &str) -> &str {
-    name.rsplit(['.', '#']).next().unwrap_or(name)
+    &name[name.bytes().rposition(is_separator).map_or(0, |at| at + 1)..]
 }

@@ -196,11 +196,7 @@ impl<'t> Lower<'t> {
         let mut body = vec![Stmt::Expr(self.expression(item))];
         for clause in clauses.iter().rev() {
             let span = self.base.span(place(clause));
-            body = clause
-                .ifs
-                .iter()
-                
-                .rfold(body, |body, test| vec![Stmt::If(self.expression(test), body, Vec::new())]);
+            body = clause.ifs.iter().rfold(body, |body, test| vec![Stmt::If(self.expression(test), body, Vec::new())]);
             let over = self.expression(&clause.iter);
             body = vec![Stmt::Loop(Box::new(Loop {
                 each: Some([self.expression(&clause.target), over]),

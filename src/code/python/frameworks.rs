@@ -125,8 +125,9 @@ fn django_include<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
 fn load_config<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let given = call.arguments.at(0);
     let given = given.as_str().map_or(given.clone(), |module| evaluator.import(call.span.file, module));
-    let holders =
-        given.object().map_or(Vec::new(), |object| [evaluator.own_classes(object), vec![object.clone()]].concat());
+    let holders = given
+        .object()
+        .map_or(Vec::new(), |object| [&evaluator.own_classes(object), std::slice::from_ref(object)].concat());
     let named = call.arguments.named.iter().map(|(name, (value, span))| (name.to_string(), value.clone(), *span));
     let mut settings: Vec<_> = named.collect();
     for (name, _, span) in
@@ -148,7 +149,7 @@ fn celery_task<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> 
     let base = call.arguments.name("base").and_then(|(base, _)| base.object().cloned());
     let inherited = base
         .iter()
-        .flat_map(|base| evaluator.own_classes(base))
+        .flat_map(|base| evaluator.own_classes(base).to_vec())
         .rev()
         .flat_map(|class| class.entries())
         .collect::<Vec<_>>();

@@ -3,14 +3,18 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::program::Scan;
+use crate::code::scan::Scan;
 use crate::files::path;
 use crate::model::FileId;
 
-/// Modules by dotted name, from each folder that may be on the import path.
-struct Modules(FxHashMap<String, FileId>);
+struct Modules {
+    /// By dotted name, from each folder that may be on the import path.
+    named: FxHashMap<String, FileId>,
+    /// The folders whose `__init__.py` is among the sources.
+    packages: FxHashSet<String>,
+}
 
 impl Modules {
     fn of(scan: &Scan) -> Self {
@@ -23,7 +27,7 @@ impl Modules {
         for file in &scan.sources {
             let full = scan.files.path(*file);
             // The folder above its outermost package, as for a `src` layout or a file that is copied in.
-            let is_package = |folder: &&str| scan.files.find(&format!("{folder}/__init__.py")).is_some();
+            let is_package = |folder: &&str| !folder.is_empty() && package_file(scan, folder).is_some();
             let outermost = path::ancestors(path::parent(full)).take_while(is_package).last();
             let is_shared = path::strip(full, &scan.source.folder).is_none();
             let roots = [
@@ -38,22 +42,29 @@ impl Modules {
                 .for_each(|relative| add(relative, *file));
             scan.relative(*file).strip_prefix("src/").into_iter().for_each(|relative| add(relative, *file));
         }
-        Self(modules)
+        let paths = scan.sources.iter().map(|file| scan.files.path(*file));
+        let packages =
+            paths.filter(|file| path::file_name(file) == "__init__.py").map(|file| path::parent(file).into());
+        Self { named: modules, packages: packages.collect() }
     }
 }
 
 fn by_name(scan: &Scan, name: &str) -> Option<FileId> {
-    scan.memo(|| Modules::of(scan))?.0.get(name).copied()
+    scan.memo(|| Modules::of(scan))?.named.get(name).copied()
+}
+
+fn is_package(scan: &Scan, folder: &str) -> bool {
+    scan.memo(|| Modules::of(scan)).is_some_and(|modules| modules.packages.contains(folder))
+}
+
+fn package_file(scan: &Scan, folder: &str) -> Option<FileId> {
+    scan.files.find(&[folder, if folder.is_empty() { "" } else { "/" }, "__init__.py"].concat())
 }
 
 fn at(scan: &Scan, folder: &str, dotted: &str) -> Option<FileId> {
     let base = path::join(folder, &dotted.replace('.', "/"))?;
-    let found = scan
-        .files
-        .find(&format!("{base}.py"))
-        .filter(|_| !dotted.is_empty())
-        .or(scan.files.find(&path::join(&base, "__init__.py")?));
-    found.filter(|file| scan.sources.binary_search(file).is_ok())
+    let module = (!dotted.is_empty()).then(|| scan.files.find(&format!("{base}.py"))).flatten();
+    module.or_else(|| package_file(scan, &base)).filter(|file| scan.sources.binary_search(file).is_ok())
 }
 
 /// `.name` starts from the importing file's folder.
@@ -62,42 +73,51 @@ pub fn resolve(scan: &Scan, from: Option<FileId>, specifier: &str) -> Option<Fil
     let name = specifier.trim_start_matches('.');
     if name.len() == specifier.len() {
         // A script's own folder is on the import path, unless that folder is a package.
-        let sibling = folder.filter(|folder| at(scan, folder, "").is_none()).and_then(|folder| at(scan, folder, name));
-        return by_name(scan, name).or(sibling).filter(|file| Some(*file) != from);
+        let sibling = || at(scan, folder.filter(|folder| !is_package(scan, folder))?, name);
+        return by_name(scan, name).or_else(sibling).filter(|file| Some(*file) != from);
     }
     let folder = path::ancestors(folder?).nth(specifier.len() - name.len() - 1)?;
     at(scan, folder, name)
 }
 
 pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {
-    static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m-u)^[ \t]*(?:from +([\w.]+) +import +(?:\(([\w\s,#]*)|([\w ,]*))|import +([\w., ]+))")
-            .expect("a valid pattern")
-    });
+    // Frameworks are given modules, and classes in them, as strings.
     static DOTTED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?-u)["']([a-z_]\w*(?:\.\w+)+)[:"']"#).expect("a valid pattern"));
+        LazyLock::new(|| Regex::new(r#"(?-u)["'][a-z_]\w*(?:\.\w+)+[:"']"#).expect("a valid pattern"));
     let text = scan.files.text(file);
-    let mut names: Vec<String> = Vec::new();
-    for found in IMPORT.captures_iter(text) {
-        let listed = found.get(2).or(found.get(3)).or(found.get(4)).map_or("", |listed| listed.as_str());
-        let listed = listed.split(',').filter_map(|item| item.split_whitespace().next());
-        match found.get(1).map(|from| from.as_str()) {
-            Some(from) => names.extend(
-                listed
-                    .map(|name| format!("{from}{}{name}", if from.ends_with('.') { "" } else { "." }))
-                    .chain([from.into()]),
-            ),
-            None => names.extend(listed.map(String::from)),
+    let mut files = Vec::new();
+    let mut add = |name: &str| files.extend(resolve(scan, Some(file), name));
+    for (from, listed) in import_statements(text) {
+        let dot = if from.is_empty() || from.ends_with('.') { "" } else { "." };
+        listed
+            .split(',')
+            .filter_map(|item| item.split_whitespace().next())
+            .for_each(|name| add(&[from, dot, name].concat()));
+        if !from.is_empty() {
+            add(from);
         }
     }
-    // Frameworks are given modules, and classes in them, as strings.
-    for found in DOTTED.captures_iter(text) {
-        names.extend([found[1].to_string(), found[1].rsplit_once('.').map_or("", |(module, _)| module).to_string()]);
+    for name in DOTTED.find_iter(text).map(|quoted| &text[quoted.start() + 1..quoted.end() - 1]) {
+        add(name);
+        add(name.rsplit_once('.').map_or("", |(module, _)| module));
     }
-    let mut files: Vec<FileId> = names.iter().filter_map(|name| resolve(scan, Some(file), name)).collect();
     files.sort();
     files.dedup();
     files
+}
+
+/// Each statement's module after `from`, if it has one, and the list after `import`.
+fn import_statements(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    const LONGEST_FROM: usize = 1000;
+    memchr::memmem::find_iter(text.as_bytes(), "import ").filter_map(|at| {
+        let before =
+            text[text.floor_char_boundary(at.saturating_sub(LONGEST_FROM))..at].rsplit('\n').next()?.trim_ascii();
+        let from = if before.is_empty() { "" } else { before.strip_prefix("from ")?.trim_ascii() };
+        let listed = text[at + "import ".len()..].trim_start_matches(' ');
+        let (listed, marks) = listed.strip_prefix('(').map_or((listed, "_., "), |inside| (inside, "_,# \t\r\n"));
+        let end = listed.find(|letter: char| !letter.is_ascii_alphanumeric() && !marks.contains(letter));
+        Some((from, &listed[..end.unwrap_or(listed.len())]))
+    })
 }
 
 /// The files that the command names: as a path, or as `module` or `module:object`.

@@ -13,8 +13,9 @@ use super::ir::{Module, Variable};
 use super::language::{Language, Traits};
 use super::library::Version;
 use super::lowering::Lowering;
-use super::program::{Command, Program, Scan};
+use super::program::{Command, Program};
 use super::roles::Role;
+use super::scan::Scan;
 use crate::model::{Behaviour, FileId, Span};
 
 pub struct Python;
@@ -65,8 +66,7 @@ impl Language for Python {
         }
         let parsed =
             ruff_python_parser::parse_unchecked_source(text, ruff_python_ast::PySourceType::Python).into_syntax();
-        let mut lower =
-            Lower { base: Lowering::new(file, text), outer_names: Vec::new(), receiver: None };
+        let mut lower = Lower { base: Lowering::new(file, text), outer_names: Vec::new(), receiver: None };
         let body = lower.block(&parsed.body);
         let module = lower.base.finish(body);
         if module.too_deep.is_some() {

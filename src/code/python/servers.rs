@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use crate::code::eval::{Evaluator, Handle};
-use crate::code::program::{Command, Scan};
+use crate::code::program::Command;
 use crate::code::roles::Role;
+use crate::code::scan::Scan;
 use crate::files::path;
 use crate::model::{Address, Behaviour, Connection, FileId, Layer, LayerKind, Protocol, Setting, Trigger};
 

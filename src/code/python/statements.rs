@@ -25,10 +25,7 @@ impl<'t> Lower<'t> {
             Statement::Assign(line) if self.base.has_room_for(line.targets.len(), place(node)) => {
                 let value = self.expression(&line.value);
                 Stmt::Expr(
-                    line.targets
-                        .iter()
-                        
-                        .fold(value, |value, target| self.assigned(whole.clone(), target, None, value)),
+                    line.targets.iter().fold(value, |value, target| self.assigned(whole.clone(), target, None, value)),
                 )
             }
             Statement::AugAssign(line) => {
@@ -52,7 +49,9 @@ impl<'t> Lower<'t> {
                 Stmt::Loop(Box::new(Loop { condition, ..self.looping(node, &until.body, &until.orelse) }))
             }
             Statement::Try(attempt) => self.attempt(attempt),
-            Statement::With(with) if self.base.has_room_for(with.items.len(), place(node)) => return body.extend(self.with(with)),
+            Statement::With(with) if self.base.has_room_for(with.items.len(), place(node)) => {
+                return body.extend(self.with(with));
+            }
             Statement::Import(import) => return body.extend(import.names.iter().map(|item| self.import(None, item))),
             Statement::ImportFrom(import) => return self.import_from(import, body),
             Statement::Global(ast::StmtGlobal { names, .. }) | Statement::Nonlocal(ast::StmtNonlocal { names, .. }) => {

@@ -1,7 +1,7 @@
 //! Versions from lock files and requirement lists.
 
 use crate::code::library::{Version, version_in};
-use crate::code::program::Scan;
+use crate::code::scan::Scan;
 use crate::files::path;
 
 pub fn pinned(scan: &Scan, package: &str) -> Option<Version> {

@@ -1,0 +1,80 @@
+//! An object's fields, in the order in which they were first set.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::arguments::Given;
+
+pub type Key<'a> = Cow<'a, str>;
+
+/// Most objects are a function's few variables, for which a search beats building a table.
+const FEW: usize = 12;
+
+pub enum Fields<'a> {
+    Few(Vec<(Key<'a>, Given<'a>)>),
+    Many(Box<IndexMap<Key<'a>, Given<'a>, FxBuildHasher>>),
+}
+
+impl Default for Fields<'_> {
+    fn default() -> Self {
+        Self::Few(Vec::new())
+    }
+}
+
+fn position(few: &[(Key, Given)], key: &str) -> Option<usize> {
+    few.iter().position(|(known, _)| known.len() == key.len() && known.bytes().eq(key.bytes()))
+}
+
+impl<'a> Fields<'a> {
+    pub fn get(&self, key: &str) -> Option<&Given<'a>> {
+        match self {
+            Self::Few(few) => position(few, key).map(|at| &few[at].1),
+            Self::Many(many) => many.get(key),
+        }
+    }
+
+    pub fn insert(&mut self, key: Key<'a>, given: Given<'a>) -> Option<Given<'a>> {
+        let few = match self {
+            Self::Few(few) => few,
+            Self::Many(many) => return many.insert(key, given),
+        };
+        if let Some(at) = position(few, &key) {
+            return Some(std::mem::replace(&mut few[at].1, given));
+        }
+        few.push((key, given));
+        if few.len() > FEW {
+            let mut many = IndexMap::with_capacity_and_hasher(2 * FEW, FxBuildHasher);
+            many.extend(few.drain(..));
+            *self = Self::Many(Box::new(many));
+        }
+        None
+    }
+
+    pub fn swap_remove(&mut self, key: &str) -> Option<Given<'a>> {
+        match self {
+            Self::Few(few) => position(few, key).map(|at| few.swap_remove(at).1),
+            Self::Many(many) => many.swap_remove(key),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Few(few) => few.len(),
+            Self::Many(many) => many.len(),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Key<'a>, &Given<'a>)> {
+        let (few, many) = match self {
+            Self::Few(few) => (&few[..], None),
+            Self::Many(many) => (&[][..], Some(many.iter())),
+        };
+        few.iter().map(|(key, given)| (key, given)).chain(many.into_iter().flatten())
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Given<'a>> {
+        self.iter().map(|(_, given)| given)
+    }
+}
