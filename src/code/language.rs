@@ -1,12 +1,12 @@
 //! What a language brings to the shared evaluator.
 
-use super::eval::{Action, Arguments, Evaluator, Handle, Handler, Value};
+use super::eval::{Action, Arguments, Called, Evaluator, Handle, Handler, Value};
 use super::ir::{Module, Variable};
 use super::library::Version;
 use super::program::{Command, Program};
 use super::roles::Role;
 use super::scan::Scan;
-use crate::model::{Behaviour, FileId};
+use crate::model::{Behaviour, FileId, Span};
 
 /// How a language differs in ways that the evaluator has to know.
 #[derive(Clone, Copy, Default)]
@@ -94,8 +94,8 @@ pub trait Language: Sync {
         _evaluator: &mut Evaluator<'a>,
         _receiver: &Value<'a>,
         _name: &str,
-        _arguments: &super::eval::Arguments<'a>,
-        _span: crate::model::Span,
+        _arguments: &Arguments<'a>,
+        _span: Span,
     ) -> Option<Value<'a>> {
         None
     }
@@ -116,17 +116,13 @@ pub trait Language: Sync {
         _evaluator: &mut Evaluator<'a>,
         _name: &str,
         _arguments: &Arguments<'a>,
-        _span: crate::model::Span,
+        _span: Span,
     ) -> Option<Value<'a>> {
         None
     }
 
     /// Runs a call of the repository's own function where a framework stands in front of it, as a proxy does.
-    fn intercept<'a>(
-        &self,
-        _evaluator: &mut Evaluator<'a>,
-        _called: &super::eval::Called<'_, 'a>,
-    ) -> Option<Value<'a>> {
+    fn intercept<'a>(&self, _evaluator: &mut Evaluator<'a>, _called: &Called<'_, 'a>) -> Option<Value<'a>> {
         None
     }
 
@@ -137,7 +133,7 @@ pub trait Language: Sync {
     fn handled<'a>(&self, _evaluator: &mut Evaluator<'a>, _handler: &Handler<'a>, _result: &Value<'a>) {}
 
     /// Sees each value that a function returns.
-    fn returned<'a>(&self, _evaluator: &mut Evaluator<'a>, _value: &Value<'a>, _span: crate::model::Span) {}
+    fn returned<'a>(&self, _evaluator: &mut Evaluator<'a>, _value: &Value<'a>, _span: Span) {}
 }
 
 pub const LANGUAGES: &[&dyn Language] =

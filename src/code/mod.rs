@@ -98,7 +98,7 @@ impl Reader<'_> {
         let scans = Scan::of_each_language(self.modules.files, source);
         for (command, services) in runs {
             match Scan::choose(&scans, command) {
-                Some((language, scan)) if self.is_main_language(language, &scan) && !runs_inline_script(command) => {
+                Some((language, scan)) if self.is_main_language(&scan) && !runs_inline_script(command) => {
                     let span =
                         services.first().and_then(|at| self.service(*at).command.first()).map(|word| word.origin.span);
                     let mut own = Dependencies::default();
@@ -174,8 +174,8 @@ impl Reader<'_> {
     }
 
     /// A few scripts or a page's JavaScript don't make a service in another language a read one.
-    fn is_main_language(&self, language: &dyn Language, scan: &Scan) -> bool {
-        !language.entries(scan).is_empty()
+    fn is_main_language(&self, scan: &Scan) -> bool {
+        !scan.entries.is_empty()
             || unread::language(self.modules.files, scan.source)
                 .is_none_or(|(_, files)| files.len() < scan.sources.len() && scan.has_manifest)
     }

@@ -64,7 +64,7 @@ pub struct Program<'a> {
 impl<'a> Program<'a> {
     /// A program of the files that the entries lead to.
     pub fn new(language: &'static dyn Language, scan: Scan<'a>, span: Option<Span>, known: &mut Dependencies) -> Self {
-        let entries = language.entries(&scan);
+        let entries = scan.entries.clone();
         let command = Command {
             words: scan.command,
             span,

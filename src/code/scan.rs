@@ -11,6 +11,8 @@ pub struct Scan<'a> {
     pub files: &'a Files,
     pub source: &'a Source,
     pub command: &'a [String],
+    /// The files at which the command starts.
+    pub entries: Vec<FileId>,
     /// Its files in one language, without tests and vendored code.
     pub sources: Vec<FileId>,
     /// The source's folder holds a package manifest of that language.
@@ -43,7 +45,10 @@ impl<'a> Scan<'a> {
             sources.sort();
             sources.dedup();
             let has_manifest = names.iter().any(|name| language.is_manifest(name));
-            (*language, Self { files, source, command: &[], sources, has_manifest, memo: Arc::default() })
+            (
+                *language,
+                Self { files, source, command: &[], entries: Vec::new(), sources, has_manifest, memo: Arc::default() },
+            )
         };
         LANGUAGES.iter().zip(sources).filter(|(_, sources)| !sources.is_empty()).map(scan).collect()
     }
@@ -53,10 +58,11 @@ impl<'a> Scan<'a> {
         let started = scans.iter().map(|(language, scan)| {
             // Where a command only picks the first file, what is known of the source holds under every command.
             let memo = if language.traits().imports_files { scan.memo.clone() } else { Arc::default() };
-            (*language, Self { command, sources: scan.sources.clone(), memo, ..*scan })
+            let mut started = Self { command, entries: Vec::new(), sources: scan.sources.clone(), memo, ..*scan };
+            started.entries = language.entries(&started);
+            (*language, started)
         });
-        started
-            .max_by_key(|(language, scan)| (!language.entries(scan).is_empty(), scan.has_manifest, scan.sources.len()))
+        started.max_by_key(|(_, scan)| (!scan.entries.is_empty(), scan.has_manifest, scan.sources.len()))
     }
 
     pub fn memo<T: Send + Sync + 'static>(&self, make: impl FnOnce() -> T) -> Option<&T> {

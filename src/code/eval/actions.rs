@@ -1,9 +1,11 @@
 //! The named functions that a model's `does` can refer to.
 
-use super::{Arguments, Evaluator, Handle, Mark, Value, builtins, deadline, grpc, limiter, queues, routes, send, wrap};
+use super::{
+    Arguments, Evaluator, Handle, Mark, Value, builtins, deadline, grpc, limiter, queues, responses, routes, send, wrap,
+};
 use crate::code::language::Language;
 use crate::code::library::Slot;
-use crate::model::Span;
+use crate::model::{Outcomes, Span};
 
 /// A call that a model has matched.
 pub struct Invocation<'c, 'a> {
@@ -43,9 +45,9 @@ pub fn action(language: &dyn Language, name: &str) -> Option<Action> {
         "mount" => routes::mount,
         "job" => routes::job,
         "on_error" => routes::on_error,
-        "respond" => routes::respond,
-        "fail_with" => routes::fail_with,
-        "error" => routes::error,
+        "respond" => responses::respond,
+        "fail_with" => responses::fail_with,
+        "error" => responses::error,
         "limit" => limiter::limit,
         "limit_if_serving" => limiter::limit_if_serving,
         "clock" => limiter::clock,
@@ -92,7 +94,7 @@ fn provide<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
 
 fn throw<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let error = call.get(evaluator, Slot::Value);
-    let failing = error.nothingness().no - crate::model::Outcomes::OK;
+    let failing = error.nothingness().no - Outcomes::OK;
     evaluator.throw_on(failing, error.likeliest().clone());
     Value::Unknown
 }

@@ -1,6 +1,6 @@
 //! The parts of standard libraries that values pass through: conversions, arithmetic and the environment.
 
-use super::{Action, Arguments, Evaluator, Invocation, Number, Shape, Str, Value};
+use super::{Action, Evaluator, Invocation, Number, Shape, Str, Value};
 use crate::code::ir::Operator;
 use crate::code::library::Slot;
 use crate::model::{HOLE, Span};
@@ -168,24 +168,6 @@ fn list<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
 }
 
 impl<'a> Evaluator<'a> {
-    fn variable_or(&mut self, name: &Value<'a>, default: Value<'a>) -> Value<'a> {
-        let value = name.as_str().map_or(Value::Unknown, |name| self.variable(name));
-        self.note_default(&value, &default);
-        value.map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
-    }
-
-    pub(super) fn environment_method(&mut self, name: &str, arguments: &Arguments<'a>) -> Value<'a> {
-        let default = arguments.values().nth(1).cloned().unwrap_or(Value::Null);
-        if let ("setdefault", Some(variable)) = (name, arguments.at(0).as_str()) {
-            self.shelf.entry(format!("env {variable}")).or_insert(default.clone());
-        }
-        if matches!(name, "get" | "pop" | "setdefault" | "getOrDefault") {
-            self.variable_or(&arguments.at(0), default)
-        } else {
-            Value::Unknown
-        }
-    }
-
     /// JSON text as records and lists. Any other value is taken to be parsed already.
     pub fn parsed_json(&mut self, text: &Value<'a>, span: Span) -> Value<'a> {
         let Value::Text(written) = text.likeliest() else { return text.clone() };

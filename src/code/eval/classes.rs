@@ -2,16 +2,13 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::limits::MOST_ANCESTORS;
 use super::value::Closure;
 use super::{Arguments, Evaluator, Handle, Shape, Value};
 use crate::code::ir::{Class, Expr, Function, Role, Variable};
 use crate::model::Span;
-
-/// In a large program, a function with more bytes than this is not run just to see what it assigns.
-const LONG_ASSIGNER: usize = 3000;
 
 #[derive(Default)]
 pub(super) struct Classes<'a> {
@@ -22,9 +19,6 @@ pub(super) struct Classes<'a> {
     /// Each class, then the repository's own classes above it.
     lines: FxHashMap<u32, Rc<[Handle<'a>]>>,
     constructors: FxHashMap<u32, Vec<Rc<Closure<'a>>>>,
-    /// The functions that assign each variable or field.
-    assigners: FxHashMap<&'a str, Vec<Rc<Closure<'a>>>>,
-    assigned: FxHashSet<(u32, Span)>,
     /// The classes below each one, in the order of their definitions.
     derived: FxHashMap<u32, Vec<Handle<'a>>>,
 }
@@ -53,10 +47,7 @@ impl<'a> Evaluator<'a> {
             scope.put(format!("{}/{}", function.name, function.parameters.len()), value.clone(), function.head);
         }
         if self.note_defined(&closure, &value) {
-            function
-                .assigns
-                .iter()
-                .for_each(|name| self.classes.assigners.entry(name).or_default().push(closure.clone()));
+            self.assigners.add(&closure);
         }
         if scope.file().is_none() && self.captured.last() != Some(&scope) {
             self.captured.push(scope);
@@ -174,45 +165,6 @@ impl<'a> Evaluator<'a> {
         });
         instance.put(variable.name(), value.clone(), span);
         self.settled(instance, variable.name(), value)
-    }
-
-    /// A flag or an empty field that another function assigns can't be trusted: that function may have run.
-    pub(super) fn settled(&mut self, holder: &Handle<'a>, name: &str, value: Value<'a>) -> Value<'a> {
-        let is_blank = match &value {
-            Value::Missing | Value::Null | Value::Bool(_) => true,
-            Value::Text(text) if text.text.is_empty() => true,
-            Value::Text(_) | Value::Number(_) => value.as_number().exact() == Some(0.0),
-            _ => false,
-        };
-        let Some(assigners) = is_blank.then(|| self.classes.assigners.get(name)).flatten() else { return value };
-        let classes = self.own_classes(holder);
-        let reaches = |closure: &&Rc<Closure<'a>>| match &closure.owner {
-            Some(owner) if !classes.is_empty() => classes.contains(owner),
-            _ => classes.is_empty() && (closure.scope == *holder || closure.scope.parent().as_ref() == Some(holder)),
-        };
-        let assigners: Vec<_> = assigners.iter().filter(reaches).take(3).cloned().collect();
-        if assigners.is_empty() {
-            return value;
-        }
-        for closure in assigners.into_iter().filter(|_| !matches!(value, Value::Bool(_) | Value::Number(_))) {
-            let running = self
-                .flow
-                .frames
-                .iter()
-                .any(|frame| frame.function.is_some_and(|function| function.span == closure.function.span));
-            let is_long = self.program.is_large && closure.function.span.range().len() > LONG_ASSIGNER;
-            if running || is_long || !self.classes.assigned.insert((holder.born(), closure.function.span)) {
-                continue;
-            }
-            let (scope, head) = (closure.scope.clone(), closure.function.head);
-            let callee = Value::Function(closure);
-            let callee = if holder.class().is_some() { Value::Bound((callee, holder.value()).into()) } else { callee };
-            self.quietly(scope, |this| this.call(&callee, Arguments::from_framework([], head), head));
-            if let Some(assigned) = holder.get(name).filter(|value| !value.likeliest().is_nothing()) {
-                return assigned;
-            }
-        }
-        Value::Unknown
     }
 
     pub fn instantiate(&mut self, class: &Handle<'a>, arguments: Arguments<'a>, span: Span) -> Value<'a> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::limits::MOST_SIGNALS;
 use super::{Arguments, Evaluator, Handle, Invocation, Number, Sleep, Value, tree};
 use crate::code::library::{LayerWord, Slot};
-use crate::model::{Body, Call, Layer, LayerKind, Setting};
+use crate::model::{Body, Call, Layer, LayerKind, Outcomes, Protocol, Setting};
 
 pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let Some(held) = evaluator.held(&call.subject, Slot::Wait) {
@@ -18,8 +18,8 @@ pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
             .value
             .each_case()
             .filter(|(_, wait)| !wait.as_number().high.is_nan())
-            .fold(crate::model::Outcomes::NONE, |known, (on, _)| known | on);
-        let mut counted = crate::model::Outcomes::NONE;
+            .fold(Outcomes::NONE, |known, (on, _)| known | on);
+        let mut counted = Outcomes::NONE;
         for (on, wait) in held.value.each_case() {
             // Of a wait that the answer may ask for and one that the code picks, the code's is judged.
             let seconds = wait.as_number().in_units(held.scale);
@@ -115,8 +115,7 @@ impl<'a> Evaluator<'a> {
             let mut layer = self.layer_of(signal, LayerWord::Wrapper, call.span);
             layer.deadline = std::mem::take(&mut layer.deadline).or(std::mem::take(&mut layer.timeout));
             layer.carried = true;
-            (layer.entered, layer.retry, layer.sends_deadline) =
-                (signal.born(), None, call.protocol == crate::model::Protocol::Grpc);
+            (layer.entered, layer.retry, layer.sends_deadline) = (signal.born(), None, call.protocol == Protocol::Grpc);
             (!layer.deadline.is_unset()).then(|| Arc::new(layer))
         })?;
         signal.write().library.iter_mut().for_each(|library| library.deadline = Some(layer.clone()));

@@ -255,7 +255,8 @@ impl<'a> Evaluator<'a> {
 
     fn inherit(&mut self, object: &Handle<'a>, base: &Handle<'a>) {
         let Some(parent) = base.read().library.clone() else { return };
-        self.used_clients
+        self.clients
+            .used
             .extend(parent.made.filter(|_| object.read().library.as_ref().is_some_and(|own| own.made != parent.made)));
         let kind = self.kind_of(object);
         if self.catalog.lineage(kind).any(|kind| kind.id == parent.kind.id) {

@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
-use crate::model::{Limiter, Site, Span};
+use crate::model::{Address, Connection, Limiter, Protocol, Site, Span};
 
 /// How many calls may lie between the counting and the 429.
 const FARTHEST: u32 = 2;
@@ -144,14 +144,8 @@ impl<'a> Evaluator<'a> {
                     .unwrap_or("keep the counts in a store that all copies share".into());
                 let name = self.label_of(kind).into();
                 self.found.limiters.push(Limiter { site, name, per_process: true, uses: vec![used.span], advice });
-            } else if let Some(address) =
-                store.as_str().map(crate::model::Address::parse).filter(|address| address.host.is_some())
-            {
-                self.add_connection(crate::model::Connection {
-                    address,
-                    protocol: crate::model::Protocol::Cache,
-                    span: site.span,
-                });
+            } else if let Some(address) = store.as_str().map(Address::parse).filter(|address| address.host.is_some()) {
+                self.add_connection(Connection { address, protocol: Protocol::Cache, span: site.span });
             }
         }
     }

@@ -5,9 +5,11 @@
 
 mod actions;
 mod arguments;
+mod assigners;
 mod branch;
 mod builtins;
 mod classes;
+mod clients;
 mod deadline;
 mod dispatch;
 mod entries;
@@ -16,6 +18,7 @@ mod expression;
 mod fields;
 mod fixes;
 mod grpc;
+mod incoming;
 mod invoke;
 mod limiter;
 mod limits;
@@ -29,6 +32,7 @@ mod policy;
 mod queues;
 mod repeat;
 mod request;
+mod responses;
 mod results;
 mod routes;
 mod scopes;
@@ -38,6 +42,7 @@ mod settings;
 mod started;
 mod statement;
 mod summaries;
+mod sweep;
 mod thinning;
 mod tree;
 mod value;
@@ -49,7 +54,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use actions::{Action, Invocation, action, shared_action};
 pub use arguments::Arguments;
@@ -62,13 +67,13 @@ pub use scopes::EXPORTS;
 pub use send::method_in;
 pub use value::{Closure, Number, Str, Truth, Value};
 
-use super::ir::Function;
+use super::ir::{Function, Stmt};
 use super::language::{Language, Traits};
 use super::library::{CallRule, Catalog, Version};
 use super::modules::Modules;
 use super::program::Program;
 use super::reuse::Read;
-use crate::model::{Behaviour, Body, Environment, ErrorType, FileId, Label, Layer, Outcomes, Span};
+use crate::model::{Behaviour, Body, Environment, ErrorType, FileId, Gaps, Label, Layer, Outcomes, Span};
 
 /// What a program does under each of its commands, and the variables that decided it.
 pub struct Evaluated {
@@ -201,8 +206,7 @@ impl<'a> Frame<'a> {
 
     /// Its function is one statement, as a `sleep` helper is.
     fn is_brief(&self) -> bool {
-        let is_one_step =
-            |body: &Vec<super::ir::Stmt>| matches!(body[..], [super::ir::Stmt::Expr(_) | super::ir::Stmt::Return(_)]);
+        let is_one_step = |body: &Vec<Stmt>| matches!(body[..], [Stmt::Expr(_) | Stmt::Return(_)]);
         self.function.and_then(|function| function.body.as_ref()).is_some_and(is_one_step) && !self.signs.remote
     }
 }
@@ -237,11 +241,10 @@ pub struct Evaluator<'a> {
     summaries: FxHashMap<u64, Rc<summaries::Summary<'a>>>,
     classes: classes::Classes<'a>,
     server: routes::Server<'a>,
-    sweep: entries::Sweep<'a>,
+    sweep: sweep::Sweep<'a>,
     queues: queues::Queues,
-    /// Every client that was built, and the constructions of those that a call went through.
-    clients: Vec<Handle<'a>>,
-    used_clients: FxHashSet<Span>,
+    clients: clients::Clients<'a>,
+    assigners: assigners::Assigners<'a>,
     /// The delay of the timer whose callback is running.
     timer: Option<(Number, Span)>,
     /// The policies of the wrappers that are running, outermost first.
@@ -305,10 +308,10 @@ impl<'a> Evaluator<'a> {
             summaries: FxHashMap::default(),
             classes: classes::Classes::default(),
             server: routes::Server::default(),
-            sweep: entries::Sweep::default(),
+            sweep: sweep::Sweep::default(),
             queues: queues::Queues::default(),
-            clients: Vec::new(),
-            used_clients: FxHashSet::default(),
+            clients: clients::Clients::default(),
+            assigners: assigners::Assigners::default(),
             timer: None,
             wrappers: Vec::new(),
         };
@@ -369,7 +372,7 @@ impl<'a> Evaluator<'a> {
         self.frame().this.clone()
     }
 
-    pub fn gaps(&self) -> &'a crate::model::Gaps {
+    pub fn gaps(&self) -> &'a Gaps {
         self.modules.gaps
     }
 

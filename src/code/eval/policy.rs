@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::settings::Held;
 use super::{Arguments, Evaluator, Handle, Thrown, Truth, Value};
 use crate::code::library::{AdviceWords, LayerWord, Slot, Type};
-use crate::model::{Advice, Breaker, Budget, Filter, Layer, LayerKind, Methods, Outcomes, Retry, Setting, Span};
+use crate::model::{
+    Advice, Breaker, Budget, Filter, Layer, LayerKind, Methods, Outcomes, Retry, Setting, Span, UNLIMITED,
+};
 
 impl<'a> Evaluator<'a> {
     pub fn is_wrapper(&self, value: &Value<'a>) -> bool {
@@ -48,11 +50,8 @@ impl<'a> Evaluator<'a> {
         {
             layer.assumptions.push(format!("no version of {package} is pinned, so the newest is assumed"));
         }
-        let default = layer
-            .retry
-            .as_ref()
-            .and_then(|retry| retry.attempts.get())
-            .filter(|attempts| *attempts != crate::model::UNLIMITED);
+        let default =
+            layer.retry.as_ref().and_then(|retry| retry.attempts.get()).filter(|attempts| *attempts != UNLIMITED);
         let words = |pick: fn(&AdviceWords) -> &Option<String>| {
             let text = self
                 .catalog

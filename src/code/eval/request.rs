@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::send::{joined_path, method_in};
 use super::{Evaluator, Handle, Str, Value};
-use crate::code::library::Slot;
+use crate::code::library::{Slot, last_part};
 use crate::model::{Address, Call, HOLE, IdempotencyKey, Method, Protocol, Request, Span, grpc_path, only_reads};
 
 impl<'a> Evaluator<'a> {
@@ -120,7 +120,7 @@ impl<'a> Evaluator<'a> {
 
 /// Whether a function is named for work that only reads.
 fn names_reading(symbol: &str) -> bool {
-    let name = crate::code::library::last_part(symbol).trim_start_matches('_').to_ascii_lowercase();
+    let name = last_part(symbol).trim_start_matches('_').to_ascii_lowercase();
     ["embed", "rerank", "predict", "search", "scrape", "classify", "query", "fetch", "get", "list"]
         .iter()
         .any(|verb| name.starts_with(verb))

@@ -1,12 +1,8 @@
 //! What a server registers: routes, routers, middleware, error handlers and jobs.
 
-use super::{Evaluator, Handle, Invocation, Str, Value, tree};
+use super::{Arguments, Evaluator, Handle, Invocation, Value};
 use crate::code::library::Slot;
-use crate::model::{Body, FileId, HOLE, Method, Methods, Outcomes, Site, Span, grpc_path};
-
-/// Stand for the origin of the request's path and method while those are unknown.
-const REQUEST_PATH: Span = Span { file: FileId(0), start: u32::MAX, end: u32::MAX };
-const REQUEST_METHOD: Span = Span { file: FileId(0), start: u32::MAX - 1, end: u32::MAX - 1 };
+use crate::model::{Method, Methods, Site, Span, grpc_path};
 
 #[derive(Clone)]
 pub struct Handler<'a> {
@@ -166,11 +162,7 @@ pub(super) fn mount<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
             Some("plugin") => {
                 let child = evaluator.library_object(evaluator.kind_of(&call.subject), call.name, None, call.span);
                 evaluator.add_mount(&child, handler.router.as_ref(), &handler.path);
-                evaluator.call(
-                    function,
-                    super::Arguments::of([child.value(), call.arguments.at(1)], call.span),
-                    call.span,
-                );
+                evaluator.call(function, Arguments::of([child.value(), call.arguments.at(1)], call.span), call.span);
             }
             Some("in order") if parameters == 4 => evaluator.server.error_handlers.push((None, handler)),
             Some("in order") => evaluator.server.middleware.push((handler, evaluator.server.handlers.len())),
@@ -210,43 +202,6 @@ pub(super) fn on_error<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 
         evaluator.server.error_handlers.push((types, handler));
     }
     function
-}
-
-/// Answers with `status`.
-pub(super) fn respond<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let (status, retry_after) = (call.get(evaluator, Slot::Status), names_retry_after(evaluator, call));
-    evaluator.respond(&status, retry_after, call.span);
-    if call.receiver.object().is_some() { call.receiver.clone() } else { call.subject.value() }
-}
-
-/// Makes an error. When nothing catches it, the framework answers with its `status`, or the one that it is named for.
-pub(super) fn error<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let (status, retry_after) = (call.get(evaluator, Slot::Status), names_retry_after(evaluator, call));
-    let status =
-        if status.is_nothing() { Value::Named(call.name.trim_end_matches("Exception").into()) } else { status };
-    evaluator.note_status(&status, retry_after, call.span);
-    evaluator.set(&call.subject, Slot::Status, status, Some(call.span));
-    call.subject.value()
-}
-
-/// Raises such an error.
-pub(super) fn fail_with<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let error = error(evaluator, call);
-    evaluator.throw(&error);
-    Value::Unknown
-}
-
-fn names_retry_after<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> bool {
-    evaluator.all_held(&call.subject, Slot::Headers).iter().any(|held| held.value.may_hold_retry_after())
-}
-
-impl Value<'_> {
-    pub fn may_hold_retry_after(&self) -> bool {
-        let named = |headers: &Handle| {
-            headers.read().open || headers.entries().iter().any(|(name, ..)| name.eq_ignore_ascii_case("retry-after"))
-        };
-        self.object().map_or(self.likeliest().is_opaque(), named)
-    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -290,58 +245,6 @@ impl<'a> Evaluator<'a> {
             if let Some(function) = function {
                 let functions = vec![self.list(vec![class.value(), function], like.span)];
                 self.add_handler(Handler { methods: Some(method.into()), functions, ..like.clone() });
-            }
-        }
-    }
-
-    pub fn respond(&mut self, status: &Value<'a>, retry_after: bool, span: Span) {
-        self.note_status(status, retry_after, span);
-        let mut left = self.flow.live;
-        for (on, status) in status.each_case() {
-            let answer = if matches!(status, Value::Status) { Some(None) } else { status.as_status().map(Some) };
-            // Successes are all alike, and only matter where they take the place of a failure.
-            if let Some(answer) =
-                answer.filter(|answer| answer.is_none_or(|status| status >= 400) && (on & left).meets(!Outcomes::OK))
-            {
-                self.emit(tree::when((on & left) - Outcomes::OK, self.flow.live, Body::Respond(answer), Body::EMPTY));
-                left = left - on;
-            }
-        }
-    }
-
-    fn note_status(&mut self, status: &Value<'a>, retry_after: bool, span: Span) {
-        let is_own_choice = self.flow.live.meets(Outcomes::OK);
-        let signs = &mut self.frame().signs;
-        signs.retry_after |= retry_after;
-        if is_own_choice && status.as_status() == Some(429) {
-            signs.throttles = Some(span);
-        }
-    }
-
-    /// The path or method of the request that is being read.
-    pub(super) fn request_part(&mut self, slot: Slot) -> Value<'a> {
-        self.flow.effects += 1;
-        let (known, from) = match slot {
-            Slot::Path => (self.server.request.1.clone(), REQUEST_PATH),
-            _ => (self.server.request.0.map(|method| method.name().into()), REQUEST_METHOD),
-        };
-        known.map_or(Value::from_str(Str { text: HOLE.into(), from: Some(from), fresh: None }), Value::text)
-    }
-
-    pub(super) fn is_request_part(&self, text: &Str) -> bool {
-        text.from == Some(REQUEST_PATH) || Some(&text.text) == self.server.request.1.as_ref()
-    }
-
-    pub(super) fn note_request_test(&mut self, left: &Value<'a>, right: &Value<'a>) {
-        for (part, other) in [(left, right), (right, left)] {
-            match (part, other.as_str()) {
-                (Value::Text(part), Some(path)) if part.from == Some(REQUEST_PATH) && path.starts_with('/') => {
-                    self.server.tested_paths.push(path.into())
-                }
-                (Value::Text(part), Some(method)) if part.from == Some(REQUEST_METHOD) => {
-                    self.server.tested_methods.extend(method.parse::<Method>())
-                }
-                _ => {}
             }
         }
     }

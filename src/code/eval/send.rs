@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::request::names_key;
 use super::{Arguments, Evaluator, Handle, Invocation, Str, Value, tree};
-use crate::code::library::{LayerWord, Slot};
-use crate::model::{Address, Body, Connection, HOLE, Layer, Method, Outcomes, Protocol, Setting, Span};
+use crate::code::library::{LayerWord, Slot, last_part};
+use crate::model::{Address, Body, Connection, ErrorType, HOLE, Layer, Method, Outcomes, Protocol, Setting, Span};
 
 pub(super) fn send<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let mark = evaluator.mark();
@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
         call.connects = connects;
         self.apply_service_config(client, &call.address.path);
         self.frame().signs.remote = true;
-        self.used_clients.extend(call.client);
+        self.clients.used.extend(call.client);
         let (signals, raises) = (self.signals(client, &mut call), self.raised_by(client, family));
         let layers = self.client_layers(client, &url.text, span, family);
         let mut raised = raises;
@@ -213,7 +213,7 @@ impl<'a> Evaluator<'a> {
         let failure = super::Thrown {
             on: Outcomes::FAILURES | Outcomes::OPEN,
             error: Value::Failure(family),
-            kind: crate::model::ErrorType(0),
+            kind: ErrorType(0),
         };
         self.add_conditions(&mut layer, policy, &[failure], true);
         layer
@@ -223,8 +223,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn note_address_given(&mut self, name: &str, arguments: &Arguments<'a>, span: Span) {
         let is_client =
             ["client", "connect", "pool", "dial", "producer", "consumer", "provider", "exporter", "channel"];
-        let lower = name.to_ascii_lowercase();
-        if !is_client.iter().any(|word| crate::code::library::last_part(&lower).contains(word)) {
+        let may_be_address = |value: &Value| matches!(value, Value::Text(_) | Value::Object(_) | Value::Cases(_));
+        let lower = arguments.values().any(may_be_address).then(|| last_part(name).to_ascii_lowercase());
+        if !lower.is_some_and(|name| is_client.iter().any(|word| name.contains(word))) {
             return;
         }
         let fields = arguments.values().filter_map(Value::object).flat_map(Handle::entries).map(|(_, value, _)| value);
@@ -247,7 +248,7 @@ impl<'a> Evaluator<'a> {
 
 pub fn method_in(value: &Value) -> Option<Method> {
     match value {
-        Value::Named(name) => crate::code::library::last_part(name).trim_start_matches("Method").parse().ok(),
+        Value::Named(name) => last_part(name).trim_start_matches("Method").parse().ok(),
         text => text.as_str()?.parse().ok(),
     }
 }

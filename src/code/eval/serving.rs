@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::limits::{MOST_DISPATCHED, MOST_MOUNTS};
 use super::routes::Handler;
 use super::{Arguments, Evaluator, Handle, Mark, Mode, Value, tree};
+use crate::code::ir::Role;
 use crate::code::library::Slot;
-use crate::model::{Body, HOLE, Matcher, Method, Methods, PathPattern, Trigger};
+use crate::model::{Body, HOLE, Matcher, Method, Methods, Outcomes, PathPattern, Trigger};
 
 /// A path that no handler tests for.
 const OTHER_PATH: &str = "/\u{1}";
@@ -214,7 +215,7 @@ impl<'a> Evaluator<'a> {
                     .filter(|closure| closure.this.is_opaque() && !closure.function.name.is_empty());
                 (
                     declared
-                        .filter(|closure| closure.function.role != crate::code::ir::Role::Static)
+                        .filter(|closure| closure.function.role != Role::Static)
                         .and_then(|closure| Some(closure.owner.as_ref()?.value())),
                     function.clone(),
                 )
@@ -229,7 +230,7 @@ impl<'a> Evaluator<'a> {
     /// What the framework makes of errors that leave the handler.
     fn answer_errors(&mut self, mark: Mark) {
         let (body, mut escaping, finished) = (self.steps_since(mark), self.thrown_since(mark), self.flow.live);
-        escaping.iter_mut().for_each(|thrown| thrown.on = thrown.on - crate::model::Outcomes::OK);
+        escaping.iter_mut().for_each(|thrown| thrown.on = thrown.on - Outcomes::OK);
         let mut handled = Vec::new();
         for thrown in escaping.clone() {
             if let Some((status, span)) = thrown.error.object().and_then(|error| self.written(error, Slot::Status)) {

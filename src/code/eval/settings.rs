@@ -8,7 +8,7 @@ use super::fixes::Insertion;
 use super::limits::MOST_SETTINGS;
 use super::{Action, Evaluator, Handle, Number, Shape, Value};
 use crate::code::library::{Literal, Selector, Slot, Type, Version};
-use crate::model::{FOREVER, Layer, Origin, Seconds, Setting, Span, UNLIMITED};
+use crate::model::{FOREVER, FileId, Layer, Origin, Outcomes, Seconds, Setting, Span, UNLIMITED};
 
 #[derive(Clone)]
 pub struct Library<'a> {
@@ -104,7 +104,7 @@ impl<'a> Evaluator<'a> {
     pub fn shared_instance(&mut self, kind: &'a Type) -> Value<'a> {
         let key = format!("shared {}", kind.id);
         if !self.shelf.contains_key(&key) {
-            let object = self.library_object(kind, &kind.id, None, Span::start_of(crate::model::FileId(0)));
+            let object = self.library_object(kind, &kind.id, None, Span::start_of(FileId(0)));
             object.write().lasting = true;
             self.shelf.insert(key.clone(), object.value());
         }
@@ -201,9 +201,8 @@ impl<'a> Evaluator<'a> {
         let selector = self.catalog.lineage(kind).find_map(|kind| kind.env.get(&slot))?;
         selector.paths.iter().find_map(|path| {
             // A file that the repository lacks could set it, but that is too rare to doubt every default for.
-            let value = Some(self.variable(&path[0])).filter(|value| {
-                value.truth().yes == crate::model::Outcomes::ALL && !matches!(value, Value::Cases(_))
-            })?;
+            let value = Some(self.variable(&path[0]))
+                .filter(|value| value.truth().yes == Outcomes::ALL && !matches!(value, Value::Cases(_)))?;
             Some(Held { slot, span: value.to_str().from.or(Some(object.span())), value, scale: selector.scale })
         })
     }

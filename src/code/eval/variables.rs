@@ -1,6 +1,6 @@
 //! The environment's variables, and which of them an evaluation has read.
 
-use super::{Evaluator, Str, Value};
+use super::{Arguments, Evaluator, Str, Value};
 
 impl<'a> Evaluator<'a> {
     /// The value of an environment variable in this variant; `Missing` if it is not set.
@@ -14,6 +14,24 @@ impl<'a> Evaluator<'a> {
             }
             None if self.environment.incomplete => Value::Missing.either(Value::Unknown),
             None => self.shelf.get(&format!("env {name}")).cloned().unwrap_or(Value::Missing),
+        }
+    }
+
+    pub(super) fn variable_or(&mut self, name: &Value<'a>, default: Value<'a>) -> Value<'a> {
+        let value = name.as_str().map_or(Value::Unknown, |name| self.variable(name));
+        self.note_default(&value, &default);
+        value.map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
+    }
+
+    pub(super) fn environment_method(&mut self, name: &str, arguments: &Arguments<'a>) -> Value<'a> {
+        let default = arguments.values().nth(1).cloned().unwrap_or(Value::Null);
+        if let ("setdefault", Some(variable)) = (name, arguments.at(0).as_str()) {
+            self.shelf.entry(format!("env {variable}")).or_insert(default.clone());
+        }
+        if matches!(name, "get" | "pop" | "setdefault" | "getOrDefault") {
+            self.variable_or(&arguments.at(0), default)
+        } else {
+            Value::Unknown
         }
     }
 

@@ -71,7 +71,7 @@ impl Language for Go {
 
     /// A binary holds only what its `main` imports.
     fn may_be_loaded(&self, scan: &Scan, file: FileId) -> bool {
-        packages::entries(scan).is_empty() && packages::is_built(scan.files, file)
+        scan.entries.is_empty() && packages::is_built(scan.files, file)
     }
 
     fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {

@@ -1,6 +1,6 @@
 //! Modules, packages, `main` programs and versions, found without parsing.
 
-use std::sync::{LazyLock, Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex};
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
@@ -21,7 +21,6 @@ struct Index {
     /// Each module's path and folder.
     modules: Vec<(String, String)>,
     packages: Mutex<FxHashMap<String, Vec<FileId>>>,
-    entries: OnceLock<Vec<FileId>>,
 }
 
 fn index<'s>(scan: &'s Scan) -> Option<&'s Index> {
@@ -31,7 +30,7 @@ fn index<'s>(scan: &'s Scan) -> Option<&'s Index> {
             let name = scan.files.text(id).lines().find_map(|line| line.trim().strip_prefix("module "))?;
             Some((name.split_whitespace().next()?.trim_matches('"').to_string(), path::parent(file).to_string()))
         });
-        Index { modules: modules.collect(), packages: Mutex::default(), entries: OnceLock::new() }
+        Index { modules: modules.collect(), packages: Mutex::default() }
     })
 }
 
@@ -89,12 +88,8 @@ pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {
     imported.chain(siblings).collect()
 }
 
-pub fn entries(scan: &Scan) -> Vec<FileId> {
-    index(scan).map_or(Vec::new(), |index| index.entries.get_or_init(|| choose_mains(scan)).clone())
-}
-
 /// Of the `main`s that the image compiles, the one that the command names, else the one at the top, else all that aren't tools.
-fn choose_mains(scan: &Scan) -> Vec<FileId> {
+pub fn entries(scan: &Scan) -> Vec<FileId> {
     if scan.command.first().is_some_and(|program| OTHER_RUNTIMES.contains(&path::file_name(program))) {
         return Vec::new();
     }
@@ -131,7 +126,7 @@ fn choose_mains(scan: &Scan) -> Vec<FileId> {
 }
 
 pub fn version(scan: &Scan, package: &str) -> Option<Version> {
-    let beside_entry = entries(scan).first().and_then(|entry| {
+    let beside_entry = scan.entries.first().and_then(|entry| {
         path::ancestors(path::parent(scan.files.path(*entry)))
             .find_map(|folder| scan.files.find(&path::join(folder, "go.mod")?))
     });

@@ -165,12 +165,12 @@ pub fn may_run_on_server(scan: &Scan, file: FileId) -> bool {
     if uses(scan, &["next"]) {
         return text[..text.floor_char_boundary(400)].contains("use server");
     }
-    let is_web_page = uses(scan, BROWSER_PACKAGES) && !uses(scan, SERVER_PACKAGES) && entries(scan).is_empty();
+    let is_web_page = uses(scan, BROWSER_PACKAGES) && !uses(scan, SERVER_PACKAGES) && scan.entries.is_empty();
     let in_browser = path::parent(relative).split('/').any(|folder| BROWSER_FOLDERS.contains(&folder))
         || looks_like_browser_code(scan, file);
     let is_tool = relative.contains(".config.") || path::file_name(relative).starts_with('.') || text.starts_with("#!");
     // Nothing can load a file for what it exports if it exports nothing.
-    let is_script = !text.contains("export") && !text.contains(".listen(") && !entries(scan).is_empty();
+    let is_script = !text.contains("export") && !text.contains(".listen(") && !scan.entries.is_empty();
     !is_web_page && !in_browser && !is_tool && !is_script
 }
 

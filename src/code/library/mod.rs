@@ -149,9 +149,10 @@ impl Catalog {
         self.by_id.get(id).map_or(&self.plain, |index| &self.types[*index])
     }
 
-    /// The type, and those that it is `like`.
+    /// The type, and those that it is `like`. A repository's own models may go round in a circle.
     pub fn lineage<'a>(&'a self, kind: &'a Type) -> impl Iterator<Item = &'a Type> {
-        std::iter::successors(Some(kind), |kind| kind.like.as_deref().map(|id| self.type_named(id))).take(8)
+        std::iter::successors(Some(kind), |kind| kind.like.as_deref().map(|id| self.type_named(id)))
+            .take(self.types.len() + 1)
     }
 
     pub fn rules<'a, 'n>(&'a self, name: &'n str) -> impl Iterator<Item = &'a CallRule> + 'n

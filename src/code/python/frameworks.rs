@@ -2,10 +2,10 @@
 
 use super::imports;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Handler, Invocation, Shape, Value};
-use crate::code::ir::{Kind, Variable};
+use crate::code::ir::{Kind, Passing, Variable};
 use crate::code::library::Slot;
 use crate::code::program::Program;
-use crate::model::{Limiter, Methods, Site, Span};
+use crate::model::{Limiter, Methods, Outcomes, Site, Span};
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
@@ -68,8 +68,7 @@ fn django_throttles(evaluator: &mut Evaluator) {
     let Some(module) = settings.object().filter(|module| module.file().is_some()) else { return };
     let by_default =
         at(&["REST_FRAMEWORK"], module.span()).object().and_then(|options| options.entry("DEFAULT_THROTTLE_CLASSES"));
-    let by_default =
-        by_default.filter(|(classes, _)| !classes.truth().no.meets(crate::model::Outcomes::OK)).map(|(_, span)| span);
+    let by_default = by_default.filter(|(classes, _)| !classes.truth().no.meets(Outcomes::OK)).map(|(_, span)| span);
     let Some(span) = by_default.or(mentioning("throttle_classes = [")).or(mentioning("@ratelimit(")) else { return };
     let has_caches = program.scan.sources.iter().any(|file| program.scan.files.text(*file).contains("CACHES"));
     let backend = at(&["CACHES", "default", "BACKEND"], span);
@@ -201,9 +200,7 @@ pub fn settings_field<'a>(
         .as_ref()
         .and_then(|default| if let Kind::Call(call) = &default.kind { Some(&call.arguments) } else { None });
     let alias = written.into_iter().flatten().find_map(|argument| match (&argument.passing, &argument.value.kind) {
-        (crate::code::ir::Passing::Named(name), Kind::Text(alias))
-            if matches!(&**name, "alias" | "validation_alias" | "env") =>
-        {
+        (Passing::Named(name), Kind::Text(alias)) if matches!(&**name, "alias" | "validation_alias" | "env") => {
             Some(alias.to_string())
         }
         _ => None,

@@ -90,7 +90,7 @@ impl Language for Python {
         let is_plugin =
             || scan.files.text(file).contains("\nclass ") && imports::resolve(scan, Some(file), ".").is_some();
         let is_script = is_script && !is_plugin();
-        !is_script || scan.sources.len() == 1 || imports::entries(scan).is_empty()
+        !is_script || scan.sources.len() == 1 || scan.entries.is_empty()
     }
 
     fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {

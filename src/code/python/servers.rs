@@ -7,7 +7,7 @@ use crate::code::program::Command;
 use crate::code::roles::Role;
 use crate::code::scan::Scan;
 use crate::files::path;
-use crate::model::{Address, Behaviour, Connection, FileId, Layer, LayerKind, Protocol, Setting, Trigger};
+use crate::model::{Address, Behaviour, Connection, ErrorType, FileId, Layer, LayerKind, Protocol, Setting, Trigger};
 
 const SERVERS: &[&str] =
     &["gunicorn", "uvicorn", "hypercorn", "daphne", "granian", "uwsgi", "flask", "fastapi", "runserver"];
@@ -69,7 +69,7 @@ pub fn gunicorn(evaluator: &mut Evaluator, command: &Command, behaviour: &mut Be
         (None, None) => Setting::Default(GUNICORN_TIMEOUT),
     };
     if timeout.get() != Some(0.0) {
-        let raises = Some(crate::model::ErrorType(0));
+        let raises = Some(ErrorType(0));
         let worker =
             Arc::new(Layer { timeout, raises, ..Layer::new(LayerKind::Worker, "gunicorn", place, "gunicorn") });
         let serving = behaviour
