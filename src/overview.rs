@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::FxHashSet;
-
 use crate::graph::{CallSite, Graph};
-use crate::model::{FOREVER, Layer, LayerKind, Outcome, Seconds, ServiceKind, Setting};
-use crate::trace::{Count, FAULTS, Failing, Tracer};
+use crate::model::{FOREVER, Outcome, Seconds, ServiceKind, Setting};
+use crate::trace::{Count, FAULTS, Tracer};
 
 #[derive(Default)]
 pub struct Overview {
@@ -77,19 +75,16 @@ fn attempts(graph: &Graph, site: &CallSite) -> Option<Count> {
     if retries.iter().any(|retry| retry.attempts.is_unknown()) {
         return None;
     }
-    let Some(enclosing) = site.enclosing.filter(|_| !retries.is_empty()) else {
+    if retries.is_empty() {
         // Code that wasn't read may well retry.
         return graph.service(service).behaviour.as_ref().map(|_| Count::ONE);
-    };
-    let no_handlers = FxHashSet::default();
-    let under =
-        |fault| Tracer::new(graph, Failing::Link(site.link.id), fault, &no_handlers).part(service, enclosing).total;
+    }
+    let under = |fault| Tracer::of_call(graph, site.link, fault).around(site).total;
     FAULTS.into_iter().filter(|fault| *fault != Outcome::Refused).map(under).chain([Count::ONE]).max()
 }
 
 pub fn timeout(site: &CallSite) -> Option<Seconds> {
-    let on_calls = |layer: &&&std::sync::Arc<Layer>| !matches!(layer.kind, LayerKind::Worker | LayerKind::Job);
-    let mut limits = site.layers.iter().filter(on_calls).flat_map(|layer| [&layer.timeout, &layer.deadline]);
+    let mut limits = site.limits().map(|(_, limit)| limit);
     let shortest = limits.clone().filter_map(Setting::get).fold(FOREVER, f64::min);
     (shortest.is_finite() || !limits.any(Setting::is_unknown)).then_some(shortest)
 }

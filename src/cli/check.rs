@@ -87,7 +87,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     for (format, file) in &arguments.output {
         files::write_atomically(file, report.render(*format, false).as_bytes())?;
     }
+    leave_to_exit(projects);
     arguments.close(&report).map(|()| u8::from(fails).into())
+}
+
+/// The run is about to end, and freeing what was read from a large repository takes a while.
+fn leave_to_exit<T>(large: T) {
+    std::mem::forget(large);
 }
 
 impl Arguments {
@@ -99,8 +105,7 @@ impl Arguments {
             let verdict = policy.news(project, &known)?;
             report.add(project, &verdict, prefix);
             let fails = self.fails(project, &verdict);
-            // The run is about to end, and freeing the graphs of a large repository takes a while.
-            std::mem::forget(verdict);
+            leave_to_exit(verdict);
             return Ok(fails);
         }
         let fixed = Fixed::of(project, &policy, &known)?;

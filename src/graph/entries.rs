@@ -1,11 +1,12 @@
 //! The requests that can arrive from outside: at a proxy, from a probe, or as `trace` asks.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::link::rewritten;
-use super::routing::Arrival;
+use super::routes::Arrival;
 use super::{EndpointId, Graph};
 use crate::model::{Body, Method, Methods, Request, ServiceId, Trigger, grpc_path};
 
@@ -20,12 +21,12 @@ impl Graph {
         let called: BTreeSet<ServiceId> = self.edges.iter().map(|(_, target)| *target).collect();
         let mut known = FxHashMap::default();
         for proxy in 0..self.routes.len() {
-            if self.routes[proxy].iter().any(|(route, _)| route.forwards) {
+            if self.routes[proxy].all.iter().any(|(route, _)| route.forwards) {
                 // Only its known callers can make an inner proxy carry a POST.
                 let open = self.service(proxy).exposed || !called.contains(&proxy);
-                for (port, path, method) in self.samples(proxy, &mut known) {
+                for &(port, ref path, method) in &*self.samples(proxy, &mut known) {
                     if open || method.is_idempotent() {
-                        self.handlers(proxy, Arrival { method: Some(method), path: &path, port, past_proxy: false });
+                        self.handlers(proxy, Arrival { method: Some(method), path, port, past_proxy: false });
                     }
                 }
             }
@@ -55,14 +56,10 @@ impl Graph {
         }
         let paths = match path {
             Some(path) => BTreeSet::from([path.split('?').next().unwrap_or(path).to_string()]),
-            None => self.samples(service, &mut FxHashMap::default()).into_iter().map(|(_, path, _)| path).collect(),
+            None => self.samples(service, &mut FxHashMap::default()).iter().map(|(_, path, _)| path.clone()).collect(),
         };
-        let ports = self.routes[service].iter().filter_map(|(route, _)| match &route.trigger {
-            Trigger::Request(matcher) => Some(matcher.port),
-            _ => None,
-        });
         let mut entries = BTreeSet::new();
-        for port in ports.collect::<BTreeSet<_>>() {
+        for port in self.routes[service].ports() {
             for path in &paths {
                 for method in method.map_or(Methods::ALL, Methods::from).iter().map(Some) {
                     entries.extend(self.handlers(service, Arrival { method, path, port, past_proxy: false }).0);
@@ -73,14 +70,14 @@ impl Graph {
         entries.into_iter().collect()
     }
 
-    fn samples(&self, service: ServiceId, known: &mut FxHashMap<ServiceId, Samples>) -> Samples {
+    fn samples(&self, service: ServiceId, known: &mut FxHashMap<ServiceId, Rc<Samples>>) -> Rc<Samples> {
         if let Some(samples) = known.get(&service) {
             return samples.clone();
         }
-        known.insert(service, Samples::new());
+        known.insert(service, Rc::default());
         let mut samples = Samples::new();
         let mut plain_areas = BTreeSet::new();
-        for (route, _) in &self.routes[service] {
+        for (route, _) in &self.routes[service].all {
             let Trigger::Request(matcher) = &route.trigger else { continue };
             // Of a large service's routes that call no other service, a read and a write in each area stand for all.
             let is_plain =
@@ -91,7 +88,7 @@ impl Graph {
                     matcher.methods & Methods::IDEMPOTENT == Methods::NONE,
                 )
             };
-            if self.routes[service].len() > MANY_ROUTES && is_plain() && !plain_areas.insert(area()) {
+            if self.routes[service].all.len() > MANY_ROUTES && is_plain() && !plain_areas.insert(area()) {
                 continue;
             }
             let kinds = [matcher.methods & Methods::IDEMPOTENT, matcher.methods - Methods::IDEMPOTENT];
@@ -100,15 +97,18 @@ impl Graph {
             route.body.each_call(&mut |call| {
                 let Request::Forwarded { strip, add } = &call.request else { return };
                 for target in self.deployed_at(service, &call.address).0 {
-                    for (_, path, method) in self.samples(target, known) {
-                        let outer = rewritten(&path, add, strip);
-                        if samples.len() < MOST_SAMPLES && matcher.methods.has(method) && matcher.path.matches(&outer) {
-                            samples.insert((matcher.port, outer, method));
+                    for (_, path, method) in
+                        self.samples(target, known).iter().filter(|(.., method)| matcher.methods.has(*method))
+                    {
+                        let outer = rewritten(path, add, strip);
+                        if samples.len() < MOST_SAMPLES && matcher.path.matches(&outer) {
+                            samples.insert((matcher.port, outer, *method));
                         }
                     }
                 }
             });
         }
+        let samples = Rc::new(samples);
         known.insert(service, samples.clone());
         samples
     }

@@ -1,10 +1,13 @@
 //! Turns each route's calls into links, with the caller's sidecar around them.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::routing::Arrival;
+use super::routes::{Arrival, Routes};
 use super::{Endpoint, EndpointId, Graph, Link};
-use crate::model::{Address, Body, Call, Invocation, Method, Protocol, Request, ServiceId, ServiceKind, SidecarRoute};
+use crate::model::{
+    Address, Body, Call, HOLE, Invocation, Method, Protocol, Request, ServiceId, ServiceKind, SidecarRoute,
+};
 
 impl Graph {
     pub(super) fn add_routes(&mut self) {
@@ -14,14 +17,14 @@ impl Graph {
                 None => self.suggested_route(service).map(Arc::new).into_iter().collect(),
             };
             routes.extend(self.service(service).declared.iter().cloned());
-            let with_endpoints = routes.into_iter().map(|route| {
-                let endpoint = Endpoint { service, route: route.clone(), request: None, body: Body::EMPTY };
-                let endpoint = (!route.forwards).then(|| self.endpoints.add_node(endpoint));
+            let mut table = Routes::default();
+            for route in routes {
+                let endpoint = (!route.forwards)
+                    .then(|| self.endpoints.add_node(Endpoint::unlinked(service, route.clone(), None)));
                 self.unlinked.extend(endpoint);
-                (route, endpoint)
-            });
-            let with_endpoints = with_endpoints.collect();
-            self.routes.push(with_endpoints);
+                table.add(route, endpoint);
+            }
+            self.routes.push(table);
         }
     }
 
@@ -65,11 +68,8 @@ impl Graph {
 
     fn link(&mut self, endpoint: EndpointId, call: &Arc<Call>) -> Body<Link> {
         let caller = self.endpoints[endpoint].service;
-        let (method, path) = match (&call.request, &self.endpoints[endpoint].request) {
-            (Request::Forwarded { strip, add }, Some((method, path))) => (Some(*method), rewritten(path, strip, add)),
-            (Request::Forwarded { .. }, None) => (None, crate::model::HOLE.to_string()),
-            (Request::Own(method), _) => (*method, call.address.path.clone()),
-        };
+        let (method, path) = self.endpoints[endpoint].sends(call);
+        self.endpoints[endpoint].calls_services |= call.protocol.is_service();
         if let Some(invoked) = self.invoke(endpoint, call, method, &path) {
             return invoked;
         }
@@ -106,18 +106,15 @@ impl Graph {
     }
 
     fn link_to(&mut self, from: EndpointId, call: &Arc<Call>, target: Option<ServiceId>, arrival: Arrival) -> Link {
-        let routed = target.filter(|_| matches!(call.protocol, Protocol::Http | Protocol::Grpc | Protocol::Tcp));
+        let routed = target.filter(|_| call.protocol.is_service());
         let (handlers, guessed) = routed.map_or((Vec::new(), false), |target| self.handlers(target, arrival));
         for handler in &handlers {
             self.endpoints.add_edge(from, *handler, ());
         }
-        let unrouted = handlers.is_empty() && !guessed && routed.is_some_and(|target| self.has_request_routes(target));
+        let unrouted =
+            handlers.is_empty() && !guessed && routed.is_some_and(|target| self.routes[target].take_requests());
         self.links += 1;
         Link { id: self.links, call: call.clone(), method: arrival.method, target, handlers, guessed, unrouted }
-    }
-
-    fn has_request_routes(&self, service: ServiceId) -> bool {
-        self.routes[service].iter().any(|(route, _)| matches!(route.trigger, crate::model::Trigger::Request(_)))
     }
 
     /// The sidecar routes that may take a call. TLS that the caller starts is opaque to them.
@@ -144,8 +141,21 @@ impl Graph {
     }
 }
 
+impl Endpoint {
+    /// The method and path with which it makes `call`.
+    pub fn sends<'c>(&self, call: &'c Call) -> (Option<Method>, Cow<'c, str>) {
+        match (&call.request, &self.request) {
+            (Request::Forwarded { strip, add }, Some((method, path))) => {
+                (Some(*method), rewritten(path, strip, add).into())
+            }
+            (Request::Forwarded { .. }, None) => (None, HOLE.to_string().into()),
+            (Request::Own(method), _) => (*method, call.address.path.as_str().into()),
+        }
+    }
+}
+
 /// `path` with `strip` at its start replaced by `add`.
-pub fn rewritten(path: &str, strip: &str, add: &str) -> String {
+pub(super) fn rewritten(path: &str, strip: &str, add: &str) -> String {
     let joined = path.strip_prefix(strip).map_or(path.to_string(), |rest| format!("{add}{rest}")).replace("//", "/");
-    if joined.starts_with(['/', crate::model::HOLE]) { joined } else { format!("/{joined}") }
+    if joined.starts_with(['/', HOLE]) { joined } else { format!("/{joined}") }
 }

@@ -2,7 +2,9 @@
 
 mod entries;
 mod link;
+mod routes;
 mod routing;
+mod sites;
 mod targets;
 mod unread;
 
@@ -13,8 +15,8 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsPostOrder, Reversed, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Body, Call, Layer, Method, Route, Service, ServiceId, Trigger, Variant};
-pub use link::rewritten;
+use crate::model::{Body, Call, Method, Route, Service, ServiceId, Trigger, Variant};
+pub use sites::CallSite;
 
 pub type EndpointId = NodeIndex;
 
@@ -26,6 +28,8 @@ pub struct Endpoint {
     pub route: Arc<Route>,
     pub request: Option<(Method, String)>,
     pub body: Body<Link>,
+    /// Some call of it is to a service, rather than to a datastore or into unread code.
+    pub calls_services: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -43,26 +47,14 @@ pub struct Link {
     pub unrouted: bool,
 }
 
-/// A call with the layers around it, outermost first.
-#[derive(Clone)]
-pub struct CallSite<'g> {
-    pub endpoint: EndpointId,
-    pub link: &'g Link,
-    pub layers: Vec<&'g Arc<Layer>>,
-    /// The outermost layer with its body.
-    pub enclosing: Option<&'g Body<Link>>,
-    /// Nobody waits for it.
-    pub spawned: bool,
-}
-
 /// The call graph of one variant.
 pub struct Graph {
     /// Its services include the outside hosts that are called.
     pub variant: Variant,
     pub edges: BTreeSet<(ServiceId, ServiceId)>,
     endpoints: DiGraph<Endpoint, ()>,
-    /// For each service, its routes, with the endpoint of each that isn't a proxy's.
-    routes: Vec<Vec<(Arc<Route>, Option<EndpointId>)>>,
+    /// For each service.
+    routes: Vec<routes::Routes>,
     forwarded: FxHashMap<(ServiceId, usize, Method, String), EndpointId>,
     /// For each service and probe, the service's own routes that the probe calls.
     probed: FxHashMap<(ServiceId, usize), Vec<EndpointId>>,
@@ -94,6 +86,10 @@ impl Graph {
 
     pub fn service(&self, service: ServiceId) -> &Service {
         &self.variant.services[service]
+    }
+
+    pub fn services(&self) -> impl Iterator<Item = (ServiceId, &Service)> {
+        self.variant.services.iter().enumerate()
     }
 
     pub fn name(&self, service: ServiceId) -> &str {
@@ -131,37 +127,26 @@ impl Graph {
         order
     }
 
+    /// These endpoints and all that they lead to.
+    pub fn reached_from(&self, starts: impl IntoIterator<Item = EndpointId>) -> FxHashSet<EndpointId> {
+        let mut search = Dfs::empty(&self.endpoints);
+        search.stack.extend(starts);
+        search.iter(&self.endpoints).collect()
+    }
+
     /// These endpoints and all that lead to them.
     pub fn leading_to(&self, ends: impl IntoIterator<Item = EndpointId>) -> FxHashSet<EndpointId> {
         let mut search = Dfs::empty(&self.endpoints);
         search.stack.extend(ends);
         search.iter(Reversed(&self.endpoints)).collect()
     }
-
-    pub fn call_sites(&self, endpoint: EndpointId) -> Vec<CallSite<'_>> {
-        struct Around<'g>(Vec<&'g Arc<Layer>>, Option<&'g Body<Link>>, bool);
-        fn collect<'g>(body: &'g Body<Link>, at: &Around<'g>, endpoint: EndpointId, found: &mut Vec<CallSite<'g>>) {
-            let Around(layers, enclosing, spawned) = at;
-            match body {
-                Body::Call(link) => {
-                    let (enclosing, spawned) = (*enclosing, *spawned);
-                    found.push(CallSite { endpoint, link, layers: layers.clone(), enclosing, spawned });
-                }
-                Body::Layer(layer, inner) => {
-                    let inside = Around([layers, &[layer][..]].concat(), enclosing.or(Some(body)), *spawned);
-                    collect(inner, &inside, endpoint, found);
-                }
-                Body::Spawn(inner) => collect(inner, &Around(Vec::new(), None, true), endpoint, found),
-                other => other.each_child(|child| collect(child, at, endpoint, found)),
-            }
-        }
-        let mut found = Vec::new();
-        collect(&self.endpoint(endpoint).body, &Around(Vec::new(), None, false), endpoint, &mut found);
-        found
-    }
 }
 
 impl Endpoint {
+    fn unlinked(service: ServiceId, route: Arc<Route>, request: Option<(Method, String)>) -> Self {
+        Self { service, route, request, body: Body::EMPTY, calls_services: false }
+    }
+
     /// What starts it, as people say it: `GET /orders`, `run of send_mail`.
     pub fn label(&self) -> String {
         match (&self.request, &self.route.trigger) {

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Graph;
-use crate::model::{Address, Service, ServiceId, ServiceKind, Variant};
+use super::routes::Routes;
+use crate::model::{Address, Host, Service, ServiceId, ServiceKind, Variant};
 
 /// Lookups by name.
 pub(super) struct Targets {
@@ -51,12 +52,12 @@ impl Graph {
         let id = *self.targets.outside.entry(name.clone()).or_insert(self.variant.services.len());
         if id == self.variant.services.len() {
             self.variant.services.push(Service { name, kind: ServiceKind::External, ..Service::default() });
-            self.routes.push(Vec::new());
+            self.routes.push(Routes::default());
         }
         (vec![id], address.port)
     }
 
-    fn host(&self, caller: ServiceId, address: &Address) -> Option<&crate::model::Host> {
+    fn host(&self, caller: ServiceId, address: &Address) -> Option<&Host> {
         let candidates = self.targets.hosts.get(address.host.as_ref()?)?;
         candidates.iter().map(|index| &self.variant.hosts[*index]).find(|host| self.variant.can_see(caller, host))
     }

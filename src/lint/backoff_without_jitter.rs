@@ -1,4 +1,5 @@
-use super::context::{Context, Retrying};
+use super::context::Context;
+use super::retrying::Retrying;
 use super::wording;
 use crate::model::{Finding, LayerKind, Outcomes, Severity};
 

@@ -1,15 +1,13 @@
 use super::context::Context;
 use crate::model::{Finding, Outcome};
-use crate::trace::{Failing, Tracer};
-use rustc_hash::FxHashSet;
+use crate::trace::Tracer;
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    let no_handlers = FxHashSet::default();
     context
         .breakers()
         .filter_map(|(site, layer, breaker)| {
             let route = &context.graph.endpoint(site.endpoint).route;
-            let mut tracer = Tracer::new(context.graph, Failing::Link(site.link.id), Outcome::Open, &no_handlers);
+            let mut tracer = Tracer::of_call(context.graph, site.link, Outcome::Open);
             if route.forwards || layer.raises.is_none() || !tracer.request(site.endpoint).raised {
                 return None;
             }

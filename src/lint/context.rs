@@ -1,15 +1,11 @@
 //! What several rules need to know about one variant.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashSet;
 
 use super::Settings;
-use crate::graph::{CallSite, Graph, Link};
-use crate::model::{
-    Behaviour, Body, Breaker, Confidence, Finding, Layer, Origin, Outcome, Outcomes, Place, Protocol, Retry, ServiceId,
-    Span, Trigger,
-};
-use crate::trace::{FAULTS, Failing, Tracer};
+use super::retrying::{Answers, Retrying};
+use crate::graph::{CallSite, Graph};
+use crate::model::{Behaviour, Breaker, Confidence, Finding, Layer, Origin, Place, Protocol, ServiceId, Span, Trigger};
 
 /// A finding lists no more calls than this.
 pub const MOST_CALLS_SHOWN: usize = 40;
@@ -23,19 +19,10 @@ pub struct Context<'g> {
     pub retrying: Vec<Retrying<'g>>,
 }
 
-/// A layer, a call under it, and the faults of that call which it retries.
-pub struct Retrying<'g> {
-    pub layer: &'g Layer,
-    pub retry: &'g Retry,
-    /// An index into [`Context::sites`].
-    pub site: usize,
-    pub faults: Outcomes,
-}
-
 impl<'g> Context<'g> {
-    pub fn new(graph: &'g Graph, settings: &'g Settings) -> Self {
+    pub fn new(graph: &'g Graph, settings: &'g Settings, answers: &Answers) -> Self {
         let sites: Vec<_> = graph.callees_first().into_iter().flat_map(|id| graph.call_sites(id)).collect();
-        let retrying = sites.iter().enumerate().flat_map(|(index, site)| retrying_at(graph, index, site)).collect();
+        let retrying = answers.retrying(graph, &sites);
         Self { graph, settings, sites, retrying }
     }
 
@@ -50,18 +37,13 @@ impl<'g> Context<'g> {
 
     /// The services whose code or configuration was read.
     pub fn behaviours(&self) -> impl Iterator<Item = (ServiceId, &'g Behaviour)> {
-        self.graph
-            .variant
-            .services
-            .iter()
-            .enumerate()
-            .filter_map(|(id, service)| Some((id, service.behaviour.as_deref()?)))
+        self.graph.services().filter_map(|(id, service)| Some((id, service.behaviour.as_deref()?)))
     }
 
     /// Each breaker, once for each call that it guards.
     pub fn breakers(&self) -> impl Iterator<Item = (&CallSite<'g>, &'g Layer, &'g Breaker)> {
         self.sites.iter().flat_map(|site| {
-            site.layers.iter().copied().filter_map(move |layer| Some((site, &**layer, layer.breaker.as_ref()?)))
+            site.layers.iter().copied().filter_map(move |layer| Some((site, layer, layer.breaker.as_ref()?)))
         })
     }
 
@@ -141,54 +123,4 @@ impl Finding {
     pub(super) fn assume_all(&mut self, assumptions: &[String]) {
         assumptions.iter().for_each(|assumption| self.assume(assumption));
     }
-}
-
-/// Fails the call in every way, and sees which of its layers try again.
-fn retrying_at<'g>(graph: &'g Graph, index: usize, site: &CallSite<'g>) -> Vec<Retrying<'g>> {
-    let can_retry = |layer: &&'g std::sync::Arc<Layer>| {
-        let retry = layer.retry.as_ref().filter(|retry| retry.attempts.get().is_none_or(|attempts| attempts > 1))?;
-        Some(Retrying { layer, retry, site: index, faults: Outcomes::NONE })
-    };
-    let mut found: Vec<Retrying> = site.layers.iter().filter_map(can_retry).collect();
-    let Some(enclosing) = site.enclosing.filter(|_| !found.is_empty()) else { return Vec::new() };
-    let no_handlers = FxHashSet::default();
-    let has_statuses = !site.link.call.protocol.is_datastore() && site.link.call.protocol != Protocol::Opaque;
-    let mut tested = Vec::new();
-    tests_in(enclosing, &mut tested);
-    let mut played: Vec<Outcome> = Vec::new();
-    for fault in FAULTS.into_iter().filter(|fault| has_statuses || Outcomes::NO_ANSWER.has(*fault)) {
-        // Two statuses that nothing here tells apart come to the same.
-        let is_status = |outcome: &Outcome| matches!(outcome, Outcome::Status(_));
-        let is_alike =
-            |known: &&Outcome| is_status(known) && tested.iter().all(|set| set.has(**known) == set.has(fault));
-        if let Some(twin) = played.iter().find(is_alike).filter(|_| is_status(&fault)) {
-            found
-                .iter_mut()
-                .filter(|retrying| retrying.faults.has(*twin))
-                .for_each(|retrying| retrying.faults |= fault.into());
-            continue;
-        }
-        played.push(fault);
-        let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &no_handlers);
-        tracer.part(graph.endpoint(site.endpoint).service, enclosing);
-        for retrying in &mut found {
-            if tracer.retried.iter().any(|retried| std::ptr::eq(retried.layer, retrying.layer)) {
-                retrying.faults |= fault.into();
-            }
-        }
-    }
-    found.retain(|retrying| !retrying.faults.is_empty());
-    found
-}
-
-/// Each set of outcomes that something in `body` acts on.
-fn tests_in(body: &Body<Link>, sets: &mut Vec<Outcomes>) {
-    let mut add = |set: Outcomes| sets.extend((!sets.contains(&set)).then_some(set));
-    match body {
-        Body::When(on, _) => add(*on),
-        Body::Try(_, handlers) => handlers.iter().for_each(|(filter, _)| add(filter.outcomes)),
-        Body::Layer(layer, _) => layer.tested_outcomes().for_each(add),
-        _ => {}
-    }
-    body.each_child(|child| tests_in(child, sets));
 }

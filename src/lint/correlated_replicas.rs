@@ -4,10 +4,7 @@ use crate::model::Finding;
 pub fn check(context: &Context) -> Vec<Finding> {
     context
         .graph
-        .variant
-        .services
-        .iter()
-        .enumerate()
+        .services()
         .filter_map(|(id, service)| {
             let replicas = service.replicas.get().filter(|replicas| *replicas > 1)?;
             let hosting = &service.hosting;

@@ -1,5 +1,5 @@
 use super::context::Context;
-use crate::model::{Finding, LayerKind, Seconds, Trigger, spoken};
+use crate::model::{Finding, Seconds, Trigger, spoken};
 
 const LONGEST: Seconds = 60.0;
 
@@ -9,9 +9,8 @@ pub fn check(context: &Context) -> Vec<Finding> {
     });
     on_request_path
         .filter_map(|site| {
-            let layers = site.layers.iter().filter(|layer| !matches!(layer.kind, LayerKind::Worker | LayerKind::Job));
-            let limits = layers.flat_map(|layer| [(layer, &layer.timeout), (layer, &layer.deadline)]);
-            let (seconds, layer, limit) = limits
+            let (seconds, layer, limit) = site
+                .limits()
                 .filter_map(|(layer, limit)| Some((limit.get()?, layer, limit)))
                 .min_by(|a, b| a.0.total_cmp(&b.0))?;
             let location = limit.span().filter(|_| seconds > LONGEST && seconds.is_finite())?;

@@ -2,7 +2,7 @@ use super::context::Context;
 use crate::model::{Finding, ProbeKind};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    context.graph.variant.services.iter().enumerate().filter_map(|(id, service)| {
+    context.graph.services().filter_map(|(id, service)| {
         let probe = service.probes.iter().find(|probe| probe.kind == ProbeKind::Unused)?;
         Some(Finding {
             message: format!("nothing acts on the health check of {}", service.name),

@@ -2,7 +2,7 @@ use super::context::Context;
 use crate::model::{Finding, Limiter, ServiceId};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    let services = context.graph.variant.services.iter().enumerate();
+    let services = context.graph.services();
     let limiters = services.flat_map(|(id, service)| {
         service.behaviour.iter().flat_map(|behaviour| &behaviour.limiters).map(move |limiter| (id, limiter))
     });

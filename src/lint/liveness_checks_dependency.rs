@@ -3,7 +3,7 @@ use crate::graph::CallSite;
 use crate::model::{Finding, Probe, ProbeKind, Protocol, ServiceId, ServiceKind, Severity};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    let services = context.graph.variant.services.iter().enumerate();
+    let services = context.graph.services();
     let applications =
         services.filter(|(_, service)| matches!(service.kind, ServiceKind::Service | ServiceKind::Proxy));
     let probes = applications.flat_map(|(id, service)| service.probes.iter().enumerate().map(move |probe| (id, probe)));

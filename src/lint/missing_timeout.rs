@@ -17,7 +17,7 @@ pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec
     let mut first_routes = BTreeMap::new();
     for site in &context.sites {
         if concerns(site.link.call.protocol)
-            && !site.layers.iter().any(|layer| bounds(layer, context.settings.longest_timeout))
+            && !site.limits().any(|(layer, limit)| bounds(layer, limit, context.settings.longest_timeout))
         {
             let call = &site.link.call;
             let mut location = limits(site).find_map(Setting::span).or(call.client).unwrap_or(call.span);
@@ -32,15 +32,13 @@ pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec
     groups.into_iter().map(|(location, sites)| describe(context, location, &sites)).collect()
 }
 
-fn bounds(layer: &Layer, longest_default: Seconds) -> bool {
-    let is_proxy = matches!(layer.kind, LayerKind::Proxy);
-    let holds = |limit: &Setting<Seconds>| match limit {
+fn bounds(layer: &Layer, limit: &Setting<Seconds>, longest_default: Seconds) -> bool {
+    match limit {
         Setting::Unset => false,
         Setting::Default(seconds) => *seconds <= longest_default,
-        Setting::Written(seconds, _) => seconds.is_finite() || is_proxy,
+        Setting::Written(seconds, _) => seconds.is_finite() || layer.kind == LayerKind::Proxy,
         Setting::Unknown(_) => true,
-    };
-    !matches!(layer.kind, LayerKind::Worker | LayerKind::Job) && (holds(&layer.timeout) || holds(&layer.deadline))
+    }
 }
 
 fn limits<'g>(site: &CallSite<'g>) -> impl Iterator<Item = &'g Setting<Seconds>> {

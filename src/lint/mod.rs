@@ -24,6 +24,7 @@ mod retry_amplification;
 mod retry_on_client_error;
 mod retry_through_open_breaker;
 mod retry_without_backoff;
+mod retrying;
 mod settings;
 mod shared_pool;
 mod slo_unreachable;
@@ -95,8 +96,9 @@ pub const RULES: &[Rule] = &[
 
 /// Judges each variant alone, and reports each cause once.
 pub fn check(graphs: &[Graph], rules: &[&Rule], settings: &Settings, files: &Files) -> Vec<Finding> {
+    let answers = retrying::Answers::default();
     let in_variant = |graph: &Graph| {
-        let context = Context::new(graph, settings);
+        let context = Context::new(graph, settings, &answers);
         let named = |rule: &&Rule| {
             let (found, Rule { name, on_by_default, .. }) = ((rule.check)(&context), **rule);
             found.into_iter().map(move |finding| Finding {

@@ -1,4 +1,5 @@
-use super::context::{Context, Retrying};
+use super::context::Context;
+use super::retrying::Retrying;
 use super::wording;
 use crate::graph::{CallSite, Graph, Link};
 use crate::model::{Finding, IdempotencyKey, LayerKind, Outcomes, Protocol, Request, Severity, Trigger};
@@ -70,10 +71,7 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
 fn is_declared_safe(context: &Context, site: &CallSite, depth: u32) -> bool {
     let (graph, settings, link) = (context.graph, context.settings, site.link);
     let Some(target) = context.target(site).filter(|_| !settings.safe_routes.is_empty()) else { return false };
-    let path = match (&link.call.request, &graph.endpoint(site.endpoint).request) {
-        (Request::Forwarded { strip, add }, Some((_, path))) => crate::graph::rewritten(path, strip, add),
-        _ => link.call.address.path.clone(),
-    };
+    let (_, path) = graph.endpoint(site.endpoint).sends(&link.call);
     let ends_safely = |handler: &crate::graph::EndpointId| match &*graph.endpoint(*handler).route {
         route if route.forwards => {
             depth < 4 && graph.call_sites(*handler).iter().all(|site| is_declared_safe(context, site, depth + 1))

@@ -1,6 +1,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
+use super::retrying::can_retry;
 use super::{Prefer, wording};
 use crate::graph::{CallSite, Endpoint, EndpointId};
 use crate::model::{Chain, Finding, Layer, LayerKind, Outcome, Outcomes, Protocol, ServiceId, Severity, Span, Trigger};
@@ -25,8 +26,15 @@ pub fn check(context: &Context) -> Vec<Finding> {
 pub(super) fn chains(context: &Context) -> Vec<Multiplied> {
     let mut upper_parts = FxHashSet::default();
     let (mut findings, mut traced) = (Vec::new(), FxHashMap::<_, u32>::default());
+    let retried_calls =
+        context.sites.iter().filter(|site| !site.link.handlers.is_empty() && can_retry(site).next().is_some());
+    let under_retries = context.graph.reached_from(retried_calls.flat_map(|site| site.link.handlers.iter().copied()));
     for at_site in context.retrying.chunk_by(|a, b| a.site == b.site) {
         let site = &context.sites[at_site[0].site];
+        let can_multiply = at_site.len() > 1 || under_retries.contains(&site.endpoint);
+        if !can_multiply && context.settings.max_attempts.is_none() {
+            continue;
+        }
         let is_new = at_site.iter().any(|retrying| !upper_parts.contains(&(retrying.layer.span, site.link.target)));
         let layers: Vec<Span> = at_site.iter().map(|retrying| retrying.layer.span).collect();
         let alike = traced
@@ -41,7 +49,7 @@ pub(super) fn chains(context: &Context) -> Vec<Multiplied> {
         *alike += 1;
         if is_new && *alike <= MOST_ALIKE && site.link.call.protocol != Protocol::Opaque {
             let faults = at_site.iter().fold(Outcomes::NONE, |faults, retrying| faults | retrying.faults);
-            findings.extend(worst_chain(context, site, faults - Outcomes::REFUSED, at_site.len(), &mut upper_parts));
+            findings.extend(worst_chain(context, site, faults - Outcomes::REFUSED, &mut upper_parts));
         }
     }
     findings.into_iter().filter(|(stretch, _)| !upper_parts.contains(stretch)).map(|(_, finding)| finding).collect()
@@ -51,14 +59,10 @@ fn worst_chain(
     context: &Context,
     site: &CallSite,
     faults: Outcomes,
-    own_layers: usize,
     upper_parts: &mut FxHashSet<Stretch>,
 ) -> Option<(Stretch, Multiplied)> {
     let graph = context.graph;
     let relevant = graph.leading_to([site.endpoint]);
-    if relevant.len() == 1 && own_layers == 1 && context.settings.max_attempts.is_none() {
-        return None;
-    }
     let mut entries: Vec<EndpointId> = relevant.iter().copied().collect();
     entries.sort_by_key(|entry| (!graph.endpoint(*entry).serves_requests(), *entry));
     let mut worst: Option<(Load, EndpointId, Outcome)> = None;

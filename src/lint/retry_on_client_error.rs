@@ -1,9 +1,8 @@
-use rustc_hash::FxHashSet;
-
-use super::context::{Context, Retrying};
+use super::context::Context;
+use super::retrying::Retrying;
 use super::wording;
-use crate::model::{Finding, Layer, LayerKind, Outcome, Protocol};
-use crate::trace::{Failing, Tracer};
+use crate::model::{Finding, LayerKind, Outcome, Protocol};
+use crate::trace::Tracer;
 
 /// Answers that the same request will get again.
 const LASTING: [u16; 4] = [400, 404, 403, 422];
@@ -12,19 +11,16 @@ pub fn check(context: &Context) -> Vec<Finding> {
     context.retrying_layers().filter_map(|uses| pointless(context, uses)).collect()
 }
 
-fn retried_status(context: &Context, retrying: &Retrying) -> Option<u16> {
+fn retried_status(context: &Context, retrying: &Retrying) -> Option<Outcome> {
     let site = &context.sites[retrying.site];
-    let enclosing = site.enclosing.filter(|_| site.link.call.protocol == Protocol::Http)?;
+    if site.link.call.protocol != Protocol::Http {
+        return None;
+    }
     let certain = retrying.retry.on.outcomes - retrying.retry.doubtful;
-    let no_handlers = FxHashSet::default();
-    LASTING.into_iter().filter(|status| certain.has(Outcome::Status(*status))).find(|status| {
-        let fault = Outcome::Status(*status);
-        let mut tracer = Tracer::new(context.graph, Failing::Link(site.link.id), fault, &no_handlers);
-        tracer.part(context.caller(site), enclosing);
-        tracer
-            .retried
-            .iter()
-            .any(|retried| std::ptr::eq::<Layer>(retried.layer, retrying.layer) && retried.outcome == fault)
+    LASTING.into_iter().map(Outcome::Status).filter(|fault| certain.has(*fault)).find(|fault| {
+        let mut tracer = Tracer::of_call(context.graph, site.link, *fault);
+        tracer.around(site);
+        tracer.retried_by(retrying.layer).any(|seen| seen == *fault)
     })
 }
 

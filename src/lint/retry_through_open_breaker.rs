@@ -1,21 +1,15 @@
-use rustc_hash::FxHashSet;
-
 use super::context::Context;
-use crate::model::{Finding, Layer, LayerKind, Outcome};
-use crate::trace::{Failing, Tracer};
+use crate::model::{Finding, LayerKind, Outcome};
+use crate::trace::Tracer;
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    let no_handlers = FxHashSet::default();
     let found = context.breakers().filter_map(|(site, _, breaker)| {
-        let mut tracer = Tracer::new(context.graph, Failing::Link(site.link.id), Outcome::Open, &no_handlers);
-        tracer.part(context.caller(site), site.enclosing?);
+        let mut tracer = Tracer::of_call(context.graph, site.link, Outcome::Open);
+        tracer.around(site);
         // A job that runs again later is the right answer to an open breaker.
         let layer = site.layers.iter().filter(|layer| layer.kind != LayerKind::Job).find(|layer| {
             layer.retry.as_ref().is_some_and(|retry| !retry.doubtful.has(Outcome::Open))
-                && tracer
-                    .retried
-                    .iter()
-                    .any(|retried| retried.outcome == Outcome::Open && std::ptr::eq::<Layer>(retried.layer, &****layer))
+                && tracer.retried_by(layer).any(|seen| seen == Outcome::Open)
         })?;
         let mut finding =
             context.site_finding(context.caller(site), layer.span, &layer.symbol, "this retries the breaker's refusal");

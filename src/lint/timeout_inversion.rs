@@ -17,7 +17,7 @@ struct Inversion<'g> {
 pub fn check(context: &Context) -> Vec<Finding> {
     let clock = Clock::new(context.graph);
     let mut worst: IndexMap<Span, Inversion> = IndexMap::new();
-    for (_, endpoint) in context.graph.endpoints() {
+    for (_, endpoint) in context.graph.endpoints().filter(|(_, endpoint)| endpoint.calls_services) {
         each_layer(&endpoint.body, &mut |layer, body| {
             let inversions = limits(&clock, endpoint, layer, body).into_iter();
             let inversions = inversions.map(|(limit, work)| Inversion { endpoint, layer, body, limit, work });

@@ -1,4 +1,5 @@
-use super::context::{Context, Retrying};
+use super::context::Context;
+use super::retrying::Retrying;
 use super::wording;
 use crate::model::{Finding, Layer, LayerKind, Seconds, Setting, Severity, UNLIMITED};
 
@@ -12,8 +13,7 @@ fn limits(setting: &Setting<Seconds>) -> bool {
 
 fn endless(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
     uses.retain(|Retrying { layer, retry, site, faults }| {
-        let mut outer =
-            context.sites[*site].layers.iter().take_while(|outer| !std::ptr::eq::<Layer>(&****outer, *layer));
+        let mut outer = context.sites[*site].layers.iter().take_while(|outer| !std::ptr::eq::<Layer>(**outer, *layer));
         // A way out under a condition that can't be worked out may be the limit.
         (*faults - retry.doubtful).iter().any(|fault| retry.most_tries(fault) == UNLIMITED)
             && !(retry.reconnects || limits(&retry.give_up_after) || limits(&layer.deadline))

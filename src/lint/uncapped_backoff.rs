@@ -1,4 +1,5 @@
-use super::context::{Context, Retrying};
+use super::context::Context;
+use super::retrying::Retrying;
 use crate::model::{Finding, LayerKind, Seconds, Severity, UNLIMITED, spoken};
 
 const LONGEST_WAIT: Seconds = 60.0;

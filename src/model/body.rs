@@ -21,6 +21,10 @@ pub enum Protocol {
 }
 
 impl Protocol {
+    pub fn is_service(self) -> bool {
+        matches!(self, Self::Http | Self::Grpc | Self::Tcp)
+    }
+
     pub fn is_datastore(self) -> bool {
         matches!(self, Self::Database | Self::Cache | Self::Broker)
     }
@@ -97,7 +101,7 @@ impl Call {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
 /// `C` is a [`Call`] as readers produce it, and a link to its target once the graph is built.

@@ -252,7 +252,7 @@ impl ErrorType {
 }
 
 /// The endings that a retry or a `catch` acts on: an outcome, either returned or raised as some type of error.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Filter {
     pub outcomes: Outcomes,
     /// Bit 0 is "returned"; the others are error types.

@@ -122,6 +122,12 @@ impl PathPattern {
         }
     }
 
+    /// The first segment of every path that matches, in lower case, where the pattern settles it.
+    pub fn area(&self) -> Option<String> {
+        let (Self::Exact(path) | Self::Template(path)) = self else { return None };
+        Some(area_of(path)).filter(|area| area.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter)))
+    }
+
     /// A path that takes this route.
     pub fn sample(&self) -> String {
         match self {
@@ -139,6 +145,11 @@ impl PathPattern {
             }
         }
     }
+}
+
+/// A path's first segment, in lower case.
+pub fn area_of(path: &str) -> String {
+    path.split('/').find(|segment| !segment.is_empty()).unwrap_or("").to_ascii_lowercase()
 }
 
 /// Case is ignored, as ASP.NET Core and Express ignore it; elsewhere no two routes differ by case alone.

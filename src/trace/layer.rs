@@ -127,8 +127,8 @@ impl<'g> Tracer<'g> {
         }
         let (memory_uses, breakers) = (self.memory_uses, cursor.breakers.len());
         let load = self.one_try(tries, body, cursor);
-        let is_repeatable =
-            (memory_uses, breakers) == (self.memory_uses, cursor.breakers.len()) && tries.layer.retry.is_some();
+        let may_retry = tries.layer.retry.as_ref().is_some_and(|retry| retry.on.outcomes.has(cursor.outcome));
+        let is_repeatable = may_retry && (memory_uses, breakers) == (self.memory_uses, cursor.breakers.len());
         tries.latest =
             is_repeatable.then(|| Repeatable { ended: cursor.fork(), load: load.clone(), took: cursor.now - began });
         load

@@ -1,11 +1,11 @@
 //! Pushes a fault up through a body, and through the routes that it calls.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::has_reached;
 use super::load::{Hop, Load};
 use super::memory::Memory;
-use crate::graph::{EndpointId, Graph, Link};
+use crate::graph::{CallSite, EndpointId, Graph, Link};
 use crate::model::{Body, ErrorType, FOREVER, Label, Layer, Outcome, Seconds, ServiceId, Span};
 
 /// Visits that can't be memoised because a proxy's memory is involved. Past this many, it is ignored.
@@ -140,17 +140,30 @@ impl<'g> Tracer<'g> {
         }
     }
 
+    /// For one call that fails, with no call followed into its handlers.
+    pub fn of_call(graph: &'g Graph, link: &Link, fault: Outcome) -> Self {
+        static NO_HANDLERS: FxHashSet<EndpointId> = FxHashSet::with_hasher(FxBuildHasher);
+        Self::new(graph, Failing::Link(link.id), fault, &NO_HANDLERS)
+    }
+
     /// One request to a system that has seen no failure yet.
     pub fn request(&mut self, endpoint: EndpointId) -> Traced<'g> {
         self.memory = Memory::default();
         self.visit(endpoint, FOREVER)
     }
 
-    /// Runs part of a route's body alone.
-    pub fn part(&mut self, service: ServiceId, body: &'g Body<Link>) -> Load<'g> {
-        let mut cursor = Cursor::start(service);
-        self.run(body, &mut cursor, FOREVER);
+    /// Runs the layers around a call, and nothing else of its route.
+    pub fn around(&mut self, site: &CallSite<'g>) -> Load<'g> {
+        let mut cursor = Cursor::start(self.graph.endpoint(site.endpoint).service);
+        if let Some(body) = site.enclosing {
+            self.run(body, &mut cursor, FOREVER);
+        }
         cursor.load
+    }
+
+    /// The failures that `layer` has met and retries, as it saw them.
+    pub fn retried_by(&self, layer: &Layer) -> impl Iterator<Item = Outcome> {
+        self.retried.iter().filter(move |retried| std::ptr::eq(retried.layer, layer)).map(|retried| retried.outcome)
     }
 
     /// The branch of a choice that a trace takes after `outcome`.
@@ -180,15 +193,13 @@ impl<'g> Tracer<'g> {
             return known.clone();
         }
         let mut cursor = Cursor::start(endpoint.service);
-        let memory_uses = self.memory_uses;
-        if self.active.len() < DEEPEST_CHAIN && self.active.insert(id) {
-            self.run(&endpoint.body, &mut cursor, limit);
-            self.active.remove(&id);
-        } else {
-            let mut load = Load::default();
-            load.inexact = true;
-            return Traced { load, answer: Outcome::OK, raised: false, seconds: 0.0 };
+        if self.active.len() >= DEEPEST_CHAIN || !self.active.insert(id) {
+            cursor.load.inexact = true;
+            return Traced { load: cursor.load, answer: Outcome::OK, raised: false, seconds: 0.0 };
         }
+        let memory_uses = self.memory_uses;
+        self.run(&endpoint.body, &mut cursor, limit);
+        self.active.remove(&id);
         let raised = matches!(cursor.flow, Flow::Raised(_));
         let answer = cursor.flow.answer(cursor.answer, cursor.outcome, endpoint.route.forwards);
         let seconds = if cursor.flow == Flow::Cut { FOREVER } else { cursor.now };
@@ -264,7 +275,7 @@ impl<'g> Tracer<'g> {
             if self.fault == Outcome::Hang {
                 cursor.now = FOREVER;
             }
-        } else {
+        } else if !link.handlers.is_empty() {
             let relevant = self.relevant;
             self.worst_of(link.handlers.iter().filter(|id| relevant.contains(id)), cursor, |tracer, handler, fork| {
                 let outer = tracer.entered;

@@ -50,21 +50,23 @@ impl<'g> Slowest<'g> {
 }
 
 pub struct Clock<'g> {
-    endpoints: FxHashMap<EndpointId, Slowest<'g>>,
+    graph: &'g Graph,
+    /// The endpoints that others call.
+    called: FxHashMap<EndpointId, Slowest<'g>>,
 }
 
 impl<'g> Clock<'g> {
     pub fn new(graph: &'g Graph) -> Self {
-        let mut clock = Self { endpoints: FxHashMap::default() };
-        for id in graph.callees_first() {
-            let endpoint = graph.endpoint(id);
-            clock.endpoints.insert(id, clock.body(endpoint.service, &endpoint.body));
+        let mut clock = Self { graph, called: FxHashMap::default() };
+        for id in graph.callees_first().into_iter().filter(|id| graph.is_called(*id)) {
+            clock.called.insert(id, clock.endpoint(id));
         }
         clock
     }
 
     pub fn endpoint(&self, id: EndpointId) -> Slowest<'g> {
-        self.endpoints.get(&id).cloned().unwrap_or_default()
+        let endpoint = self.graph.endpoint(id);
+        if endpoint.calls_services { self.body(endpoint.service, &endpoint.body) } else { Slowest::default() }
     }
 
     pub fn body(&self, service: ServiceId, body: &'g Body<Link>) -> Slowest<'g> {
@@ -127,7 +129,8 @@ impl<'g> Clock<'g> {
         if !waits_on_service(link) {
             return Slowest::default();
         }
-        let handlers = link.handlers.iter().filter(|_| !link.guessed).map(|handler| self.endpoint(*handler));
+        let handlers =
+            link.handlers.iter().filter(|_| !link.guessed).filter_map(|handler| self.called.get(handler)).cloned();
         match handlers.fold(Slowest::default(), Slowest::or_slower) {
             work if work.seconds > 0.0 => Slowest { bounded_here: false, ..work },
             _ => Slowest { seconds: FOREVER, ..Slowest::default() },
@@ -137,7 +140,7 @@ impl<'g> Clock<'g> {
 
 /// Datastore calls are many and quick, so adding up their limits would say nothing.
 fn waits_on_service(link: &Link) -> bool {
-    !link.call.protocol.is_datastore() && link.call.protocol != crate::model::Protocol::Opaque
+    link.call.protocol.is_service()
 }
 
 /// The time that a limit allows `body`; an unknown limit allows none.

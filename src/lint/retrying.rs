@@ -1,0 +1,154 @@
+//! Which layers retry which failures of the calls under them.
+
+use std::mem::Discriminant;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::{CallSite, Graph, Link};
+use crate::model::{Body, ErrorType, Filter, Label, Layer, Method, Outcome, Outcomes, Protocol, Retry};
+use crate::trace::{FAULTS, Tracer};
+
+/// A layer, a call under it, and the faults of that call which it retries.
+pub struct Retrying<'g> {
+    pub layer: &'g Layer,
+    pub retry: &'g Retry,
+    /// An index into [`super::Context::sites`].
+    pub site: usize,
+    pub faults: Outcomes,
+}
+
+/// Answers by the shape of a body. Routes that use one helper, and variants that run one program, have the same.
+#[derive(Default)]
+pub struct Answers(Mutex<FxHashMap<Shape, Arc<[Outcomes]>>>);
+
+/// All that the answers for some calls under one outermost layer depend on.
+#[derive(PartialEq, Eq, Hash)]
+struct Shape {
+    /// Each copy of the service has its own breakers.
+    copies: u32,
+    /// The layer's body, parents before children.
+    steps: Vec<Step>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Step {
+    Call {
+        protocol: Protocol,
+        method: Option<Method>,
+        is_first_asked: bool,
+    },
+    /// By its address.
+    Layer(usize),
+    Test(Filter),
+    Raise(ErrorType),
+    Label(Label),
+    Respond(Option<u16>),
+    Start(Discriminant<Body<Link>>),
+    End,
+}
+
+impl Answers {
+    /// Every layer that retries some failure of a call, in the order of `sites`.
+    pub fn retrying<'g>(&self, graph: &'g Graph, sites: &[CallSite<'g>]) -> Vec<Retrying<'g>> {
+        let (mut found, mut first) = (Vec::new(), 0);
+        for group in sites.chunk_by(|a, b| a.enclosing.map(std::ptr::from_ref) == b.enclosing.map(std::ptr::from_ref)) {
+            let candidates = group
+                .iter()
+                .zip(first..)
+                .flat_map(|(site, index)| can_retry(site).map(move |(layer, retry)| (layer, retry, index)));
+            if let Some(enclosing) = group[0].enclosing.filter(|_| candidates.clone().next().is_some()) {
+                let faults = self.faults(graph, enclosing, group);
+                let retrying = candidates.zip(&*faults).filter(|(_, faults)| !faults.is_empty());
+                found.extend(retrying.map(|((layer, retry, site), &faults)| Retrying { layer, retry, site, faults }));
+            }
+            first += group.len();
+        }
+        found
+    }
+
+    /// For each call of `group`, and each of its layers that can retry, the faults that it does retry.
+    fn faults<'g>(&self, graph: &'g Graph, enclosing: &Body<Link>, group: &[CallSite<'g>]) -> Arc<[Outcomes]> {
+        let answers = || self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let copies = graph.service(graph.endpoint(group[0].endpoint).service).copies();
+        let mut shape = Shape { copies, steps: Vec::new() };
+        shape.add(enclosing, group[0].link);
+        if let Some(known) = answers().get(&shape) {
+            return known.clone();
+        }
+        let mut tested = Vec::new();
+        tests_in(enclosing, &mut tested);
+        let faults: Arc<[Outcomes]> = group.iter().flat_map(|site| retried_faults(graph, site, &tested)).collect();
+        answers().insert(shape, faults.clone());
+        faults
+    }
+}
+
+impl Shape {
+    fn add(&mut self, body: &Body<Link>, first_asked: &Link) {
+        self.steps.push(Step::Start(std::mem::discriminant(body)));
+        match body {
+            Body::Call(Link { id, call, method, .. }) => self.steps.push(Step::Call {
+                protocol: call.protocol,
+                method: *method,
+                is_first_asked: *id == first_asked.id,
+            }),
+            Body::Layer(layer, _) => self.steps.push(Step::Layer(Arc::as_ptr(layer).addr())),
+            Body::When(on, _) => self.steps.push(Step::Test(Filter::on(*on))),
+            Body::Try(_, handlers) => self.steps.extend(handlers.iter().map(|(on, _)| Step::Test(*on))),
+            Body::Raise(error) => self.steps.push(Step::Raise(*error)),
+            Body::Block(label, _) | Body::Leave(label) => self.steps.push(Step::Label(*label)),
+            Body::Respond(status) => self.steps.push(Step::Respond(*status)),
+            Body::Sequence(_) | Body::Parallel(_) | Body::Choice(_) | Body::Aside(_) | Body::Spawn(_) => {}
+        }
+        body.each_child(|child| self.add(child, first_asked));
+        self.steps.push(Step::End);
+    }
+}
+
+/// The layers around a call that allow more than one attempt.
+pub fn can_retry<'g>(site: &CallSite<'g>) -> impl Iterator<Item = (&'g Layer, &'g Retry)> + Clone {
+    let retries = site.layers.iter().filter_map(|&layer| Some((layer, layer.retry.as_ref()?)));
+    retries.filter(|(_, retry)| retry.attempts.get().is_none_or(|attempts| attempts > 1))
+}
+
+/// Fails the call in every way, and sees which of its layers try again.
+fn retried_faults<'g>(graph: &'g Graph, site: &CallSite<'g>, tested: &[Outcomes]) -> Vec<Outcomes> {
+    let mut retried = vec![Outcomes::NONE; can_retry(site).count()];
+    if retried.is_empty() {
+        return retried;
+    }
+    let can_happen = |fault: &Outcome| site.link.call.protocol.is_service() || Outcomes::NO_ANSWER.has(*fault);
+    // Two statuses that nothing here tells apart come to the same.
+    let are_alike = |a: Outcome, b: Outcome| {
+        matches!((a, b), (Outcome::Status(_), Outcome::Status(_))) && tested.iter().all(|set| set.has(a) == set.has(b))
+    };
+    let mut played = Outcomes::NONE;
+    for fault in FAULTS.into_iter().filter(can_happen) {
+        if played.has(fault) {
+            continue;
+        }
+        let alike: Outcomes = FAULTS.into_iter().filter(|other| *other == fault || are_alike(fault, *other)).collect();
+        played |= alike;
+        let mut tracer = Tracer::of_call(graph, site.link, fault);
+        tracer.around(site);
+        for ((layer, _), faults) in can_retry(site).zip(&mut retried) {
+            if tracer.retried_by(layer).next().is_some() {
+                *faults |= alike;
+            }
+        }
+    }
+    retried
+}
+
+/// Each set of outcomes that something in `body` acts on.
+fn tests_in(body: &Body<Link>, sets: &mut Vec<Outcomes>) {
+    let mut add = |set: Outcomes| sets.extend((!sets.contains(&set)).then_some(set));
+    match body {
+        Body::When(on, _) => add(*on),
+        Body::Try(_, handlers) => handlers.iter().for_each(|(filter, _)| add(filter.outcomes)),
+        Body::Layer(layer, _) => layer.tested_outcomes().for_each(add),
+        _ => {}
+    }
+    body.each_child(|child| tests_in(child, sets));
+}
