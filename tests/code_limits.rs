@@ -54,7 +54,7 @@ fn minified_code_is_named() {
 #[test]
 fn a_function_that_runs_out_of_steps_is_named() {
     assert_met(
-        &python(&format!("def long(x):\n{}", "    x = f(x, x, x, x)\n".repeat(10_000))),
+        &python(&format!("def long(x):\n{}", "    x = f(x, x, x, x)\n".repeat(30_000))),
         2,
         "long takes too many steps",
     );

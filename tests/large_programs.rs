@@ -64,3 +64,14 @@ fn a_worker_gets_the_jobs_and_the_server_the_routes() {
         rows(&graph, "calls").iter().map(|call| format!("{} {}", call["from"], call["to"]).replace('"', "")).collect();
     assert_eq!(edges, ["api stock", "worker mailer"]);
 }
+
+#[test]
+fn a_function_that_nothing_calls_is_read_whatever_its_words() {
+    let repo = repo(9000);
+    let helper = "import requests\nfrom tenacity import retry, stop_after_attempt\nthrice = retry(stop=stop_after_attempt(3))\n\
+                  twice = retry(stop=stop_after_attempt(2))\n@thrice\ndef one():\n    return requests.get('http://depot/', timeout=1)\n\
+                  def all_of_them():\n    return twice(one)()\n";
+    repo.write("api/ledger.py", helper);
+    let findings = repo.findings(&["--select", "retry-amplification"]);
+    assert!(findings.iter().any(|finding| finding["attempts"] == 6), "{findings:?}");
+}

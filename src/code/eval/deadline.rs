@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
                 }
                 Some(object) if object.is_library() => {
                     call.carries_context |= self.flag(object, Slot::Inbound);
-                    is_known &= !object.read().library.as_ref().is_some_and(|library| library.foreign);
+                    is_known &= !object.is_foreign();
                     own = Some(object.span()).filter(|made| made.end > 0).or(own);
                     layers.extend(self.deadline_layer(object, call));
                     pending.extend(self.written(object, Slot::Signal));

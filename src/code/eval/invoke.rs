@@ -8,7 +8,7 @@ use super::value::Closure;
 use super::{Arguments, Evaluator, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::library::Slot;
-use crate::model::{Body, HOLE, Outcomes, Protocol, Span};
+use crate::model::{Body, Outcomes, Protocol, Span};
 
 /// A call of one of the repository's own functions.
 pub struct Called<'c, 'a> {
@@ -346,7 +346,7 @@ fn may_lead_elsewhere(value: &Value, depth: u32) -> bool {
             let holds = |(field, _): &(Value, Span)| depth > 0 && may_lead_elsewhere(field, depth - 1);
             object.is_library() || object.read().fields.values().any(holds)
         }
-        Value::Text(text) => text.text.chars().any(|letter| letter != HOLE),
+        Value::Text(text) => text.may_direct_a_call(),
         other => matches!(other, Value::Function(_) | Value::Bound(_) | Value::Part(..)),
     })
 }

@@ -111,10 +111,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn finish_limiters(&mut self) {
         for (limiter, used) in std::mem::take(&mut self.server.limiters) {
             let kind = self.kind_of(&limiter);
-            let site = Site {
-                span: limiter.read().library.as_ref().and_then(|library| library.made).unwrap_or(used.span),
-                ..used.clone()
-            };
+            let site = Site { span: limiter.made().unwrap_or(used.span), ..used.clone() };
             let app = self.setting_value(&limiter, Slot::Value);
             let mut setting = |slot| {
                 let from_app = app.object().and_then(|app| self.written(app, slot)).map(|(value, _)| value);

@@ -4,7 +4,7 @@ use super::{Evaluator, Value};
 use crate::model::Span;
 
 /// Expressions that one route, job or swept function may evaluate.
-pub const STEPS_FOR_AN_ENTRY: u32 = 60_000;
+pub const STEPS_FOR_AN_ENTRY: u32 = 200_000;
 /// As many for a file's top level, or a function that starts the program.
 pub const STEPS_AT_START: u32 = 500_000;
 pub const DEEPEST_CALL: usize = 24;

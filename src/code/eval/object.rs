@@ -193,6 +193,11 @@ impl<'a> Handle<'a> {
         matches!(self.read().shape, Shape::Scope { parent: Some(_) })
     }
 
+    /// Where a library's object was constructed, if the code that was read did that.
+    pub fn made(&self) -> Option<Span> {
+        self.read().library.as_ref()?.made
+    }
+
     pub fn is_library(&self) -> bool {
         self.read().library.is_some()
     }

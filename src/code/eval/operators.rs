@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Evaluator, Number, Truth, Value};
+use super::{Evaluator, Number, Shape, Truth, Value};
 use crate::code::ir::Operator;
 use crate::code::library::last_part;
 use crate::model::{HOLE, Outcome, Outcomes, Span};
@@ -177,7 +177,7 @@ impl<'a> Evaluator<'a> {
         };
         self.note_store(object);
         let range = match object.read().shape {
-            super::Shape::Range { start, count: Some(count), .. } => Some(start..start + count),
+            Shape::Range { start, count: Some(count), .. } => Some(start..start + count),
             _ => None,
         };
         if let (Some(range), Value::Status) = (range, item) {
@@ -188,8 +188,12 @@ impl<'a> Evaluator<'a> {
                     .collect(),
             );
         }
-        let keys = object.entries().into_iter().map(|(key, ..)| Value::text(key));
-        let members = object.items().unwrap_or_else(|| keys.collect());
+        if matches!(item, Value::Unknown) && object.size() > 0 {
+            return Truth::UNKNOWN;
+        }
+        self.spend(object.size() as u32 / 16, object.span());
+        let keys = || object.entries().into_iter().map(|(key, ..)| Value::text(key)).collect();
+        let members = object.items().unwrap_or_else(keys);
         let found = members.iter().fold(Truth::of(Some(false)), |found, member| {
             found.or(member.test(|member| self.compare(Operator::Equal, item, member)))
         });

@@ -1,8 +1,10 @@
 //! Reads a library call's arguments and options into settings.
 
+use std::collections::BTreeMap;
+
 use super::arguments::{Given, field_at};
 use super::dispatch::Called;
-use super::{Evaluator, Handle, Value};
+use super::{Evaluator, Handle, Shape, Value};
 use crate::code::library::{Selector, Slot};
 use crate::model::{Ineffective, Site, Span};
 
@@ -31,7 +33,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn read_arguments(
         &mut self,
         subject: &Handle<'a>,
-        args: &std::collections::BTreeMap<Slot, Selector>,
+        args: &BTreeMap<Slot, Selector>,
         options_at: Option<&Selector>,
         called: &Called<'_, 'a>,
     ) {
@@ -79,7 +81,7 @@ impl<'a> Evaluator<'a> {
 
     /// The arguments that are passed on to a wrapped function, named ones too.
     fn rest_arguments(&mut self, positional: Vec<Given<'a>>, called: &Called<'_, 'a>) -> Value<'a> {
-        let rest = self.make(super::Shape::List(positional.into_iter().map(|(value, _)| value).collect()), called.span);
+        let rest = self.make(Shape::List(positional.into_iter().map(|(value, _)| value).collect()), called.span);
         called
             .arguments
             .named
@@ -125,10 +127,7 @@ impl<'a> Evaluator<'a> {
             }
             seen.extend(kind.options.keys());
             if let Some(ignored) = kind.ignores.get(name).filter(|_| !taken && !value.is_nothing()) {
-                let is_mentioned = |text: &String| {
-                    self.program.relevant.iter().any(|file| self.program.scan.files.text(*file).contains(text))
-                };
-                if !ignored.unless_mentioned.as_ref().is_some_and(is_mentioned) {
+                if !ignored.unless_mentioned.as_ref().is_some_and(|text| self.program.mentions(&[text])) {
                     self.report_ineffective(span, ignored.reason.clone(), ignored.advice.clone());
                 }
             }

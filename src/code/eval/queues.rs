@@ -1,5 +1,7 @@
 //! Work queues and thread pools that requests feed.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::{Evaluator, Handle, Invocation, Value, wrap};
@@ -11,6 +13,8 @@ pub(super) struct Queues {
     /// Shared lists that requests add to unchecked. One is a queue only if something takes from its front.
     fed: Vec<Queue>,
     drained: FxHashSet<Span>,
+    /// Each list, with a function that takes from its front.
+    takers: FxHashSet<(Span, Arc<str>)>,
     /// The thread pool whose task is running.
     pub pool: Option<Span>,
 }
@@ -20,7 +24,7 @@ pub(super) fn enqueue<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, '
     let capacity = call.get(evaluator, Slot::Capacity);
     if let Some(queue) = call.receiver.object().filter(|_| capacity.is_nothing() || capacity.as_number().high <= 0.0) {
         evaluator.note_fed(queue, call.span);
-        evaluator.note_drained(queue);
+        evaluator.queues.drained.insert(queue.span());
     }
     Value::Unknown
 }
@@ -46,11 +50,15 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn note_drained(&mut self, queue: &Handle<'a>) {
+        let taker = self.symbol();
         self.queues.drained.insert(queue.span());
+        self.queues.takers.insert((queue.span(), taker));
     }
 
     pub(super) fn finish_queues(&mut self) {
-        let Queues { fed, mut drained, .. } = std::mem::take(&mut self.queues);
+        let Queues { mut fed, mut drained, takers, .. } = std::mem::take(&mut self.queues);
+        // A function that adds at one end and takes from the other keeps a window, not a backlog.
+        fed.retain(|queue| !takers.contains(&(queue.site.span, queue.site.symbol.clone())));
         self.found.unbounded_queues.extend(fed.into_iter().filter(|queue| drained.remove(&queue.site.span)));
     }
 }

@@ -16,11 +16,9 @@ impl<'a> Evaluator<'a> {
         let host = host
             .filter(|_| self.written(client, Slot::Host).is_some() || self.written(client, Slot::BaseUrl).is_none())
             .map(|mut host| {
-                port.iter()
-                    .filter(|port| port.text.parse::<u16>().is_ok() && !host.text.contains(':'))
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .for_each(|port| host.text += &format!(":{}", port.text));
+                if let Some(port) = port.filter(|port| port.text.parse::<u16>().is_ok() && !host.text.contains(':')) {
+                    host.text += &format!(":{}", port.text);
+                }
                 host
             });
         let is_plain = url.is_some();
@@ -40,7 +38,7 @@ impl<'a> Evaluator<'a> {
         }
         let mut call = Call::new(span, self.symbol(), self.label_of(self.kind_of(client)), address);
         call.protocol = self.protocol_of(client).unwrap_or(Protocol::Http);
-        call.client = client.read().library.as_ref().and_then(|library| library.made);
+        call.client = client.made();
         call.address_span = url.from;
         call.pool = self
             .written(client, Slot::PoolSize)

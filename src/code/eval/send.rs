@@ -139,13 +139,8 @@ impl<'a> Evaluator<'a> {
             .unwrap_or(Outcomes::FAILURES);
         let checks = self.setting_value(client, Slot::ChecksStatus);
         let statuses = match &checks {
-            Value::Bool(checks) => {
-                if *checks {
-                    Outcomes::ERROR_STATUSES
-                } else {
-                    Outcomes::NONE
-                }
-            }
+            Value::Bool(true) => Outcomes::ERROR_STATUSES,
+            Value::Bool(false) => Outcomes::NONE,
             _ if self.is_callable(&checks) => self.ask(&checks, Value::Status, Outcomes::ERROR_STATUSES, family).no,
             _ => raises,
         };
@@ -183,7 +178,7 @@ impl<'a> Evaluator<'a> {
     /// The policies in one of an object's lists that apply to `url`. Of those with a prefix, the longest match holds.
     pub(super) fn stack(&mut self, object: &Handle<'a>, list: Slot, url: &str) -> Vec<Handle<'a>> {
         let listed = self.all_held(object, list).into_iter().flat_map(|held| held.value.flattened());
-        let client = object.read().library.as_ref().and_then(|library| library.made);
+        let client = object.made();
         // A model gives the layer that a client always has by its type's id.
         let made = |policy: Value<'a>| match policy.as_str().filter(|id| id.contains('/')) {
             Some(id) => self.library_object(self.catalog.type_named(id), id, client, object.span()).value(),

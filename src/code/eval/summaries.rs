@@ -12,7 +12,7 @@ use super::limiter::Signs;
 use super::value::Closure;
 use super::{Arguments, Evaluator, Handle, Mark, Shape, Thrown, Value, tree};
 use crate::code::ir::{Function, Role};
-use crate::model::{Body, Method, Outcomes};
+use crate::model::{Body, Outcomes};
 
 /// A function that takes this many steps is costly.
 const COSTLY: u32 = 60;
@@ -75,7 +75,8 @@ impl<'a> Evaluator<'a> {
                 fuel: flow.fuel,
             });
         };
-        self.spend(summary.size, closure.function.head);
+        // A step that is emitted takes memory too, so it costs more than one that is evaluated.
+        self.spend(4 * summary.size, closure.function.head);
         self.emit(summary.body.clone());
         self.flow.thrown.extend_from_slice(&summary.thrown);
         self.frame().signs.take_in(summary.signs);
@@ -148,13 +149,7 @@ fn distinct(thrown: Vec<Thrown<'_>>) -> Vec<Thrown<'_>> {
 /// Hashes what kind of thing a value is, and all of it that could be a setting or an address.
 fn outline(value: &Value, state: &mut FxHasher, depth: u32) {
     match value {
-        Value::Text(text)
-            if text.text.contains('/')
-                || value.as_number().exact().is_some()
-                || Method::ALL.iter().any(|method| method.name().eq_ignore_ascii_case(&text.text)) =>
-        {
-            text.text.hash(state)
-        }
+        Value::Text(text) if text.may_direct_a_call() || value.as_number().exact().is_some() => text.text.hash(state),
         Value::Number(number) if !number.low.is_nan() => (number.low.to_bits(), number.high.to_bits()).hash(state),
         Value::Function(closure) if depth == 2 => (closure.function.span, closure.scope.born()).hash(state),
         Value::Function(closure) => closure.function.span.hash(state),

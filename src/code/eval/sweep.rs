@@ -2,9 +2,7 @@
 
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
-use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::{Arguments, Closure, Evaluator, Handle, Mode, Value};
@@ -117,28 +115,10 @@ impl<'a> Evaluator<'a> {
     /// Queues a function for the sweep. Returns whether this is its first definition.
     pub(super) fn note_defined(&mut self, closure: &Rc<Closure<'a>>, decorated: &Value<'a>) -> bool {
         let is_first = self.sweep.seen.insert(closure.function.span);
-        if is_first
-            && closure.function.body.is_some()
-            && self.is_swept(closure.function.span)
-            && self.may_matter(closure.function)
-        {
+        if is_first && closure.function.body.is_some() && self.is_swept(closure.function.span) {
             self.sweep.defined.push_back((closure.clone(), decorated.clone()));
         }
         is_first
-    }
-
-    /// In a large program, a function that speaks of no call, client or wait is read only when something calls it.
-    fn may_matter(&self, function: &Function) -> bool {
-        static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-            let words = r"(?i-u)client|http|url|endpoint|retr[yi]|sleep|timeout|429|limiter|requests?\.|fetch\(|axios|stub|grpc|connect\(|engine|pool|router|listen|consume|\.(?:post|put|patch|send|invoke)\(|session\.get\(";
-            Regex::new(words).expect("a valid pattern")
-        });
-        let text = || self.program.text(function.span);
-        !self.program.is_large
-            || !self.traits.imports_files
-            || !function.decorators.is_empty()
-            || WORDS.is_match(text())
-            || self.catalog.is_mentioned_in(text())
     }
 
     fn is_swept(&self, span: Span) -> bool {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::object::Handle;
 use crate::code::ir::{Expr, Function};
-use crate::model::{HOLE, Outcomes, Span};
+use crate::model::{HOLE, Method, Outcomes, Span};
 
 const LONGEST_TEXT: usize = 4096;
 /// With more possible values than this, a value is unknown.
@@ -373,6 +373,11 @@ impl<'a> Value<'a> {
 }
 
 impl Str {
+    /// Whether it could be an address, a path or a method.
+    pub fn may_direct_a_call(&self) -> bool {
+        self.text.contains('/') || Method::ALL.iter().any(|method| method.name().eq_ignore_ascii_case(&self.text))
+    }
+
     pub fn append(&mut self, next: &Self) {
         let repeats_hole = self.text.ends_with(HOLE) && next.text.starts_with(HOLE);
         self.text.push_str(if repeats_hole { &next.text[HOLE.len_utf8()..] } else { &next.text });
