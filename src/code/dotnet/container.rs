@@ -11,7 +11,6 @@ use crate::model::Span;
 const REGISTRY: &str = "registered services";
 /// Factories that don't say what they make.
 const UNTYPED: &str = "untyped factories";
-pub const HOSTED: &str = "hosted services";
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
@@ -71,7 +70,7 @@ fn register_service<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
         note_short_lived(evaluator, made_by);
     }
     if call.name == "AddHostedService" || name_of(kind) == "IHostedService" {
-        keep(evaluator, HOSTED, (*made_by).clone(), call.span);
+        hosting::add_worker(evaluator, made_by, call.span);
     } else if evaluator.is_callable(kind) {
         keep(evaluator, UNTYPED, (*kind).clone(), call.span);
     } else if !call.name.starts_with("Try") || registry(evaluator, call.span).get(&key).is_none() {

@@ -1,7 +1,7 @@
 //! The host: how a program starts, and the workers that it runs.
 
 use super::endpoints::{add_controller, handler};
-use super::framework::{call_back, callbacks, kept, shared};
+use super::framework::{call_back, callbacks, keep, kept, shared};
 use super::names::{self, name_of};
 use super::{TOP_LEVEL, configuration, container};
 use crate::code::eval::{Action, Evaluator, Handle, Handler, Invocation, Value};
@@ -11,6 +11,8 @@ use crate::model::Span;
 pub const HOST: &str = "hosting/host";
 /// On the shelf once services are no longer being registered.
 pub const BUILT: &str = "host is built";
+const STARTED: &str = "host has started";
+const WORKERS: &str = "hosted services";
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
@@ -44,7 +46,8 @@ pub fn start(evaluator: &mut Evaluator) {
     }
     evaluator.shelf.insert(BUILT.into(), Value::Null);
     container::run_untyped_factories(evaluator, span);
-    for made_by in kept(evaluator, container::HOSTED) {
+    evaluator.shelf.insert(STARTED.into(), Value::Null);
+for made_by in kept(evaluator, WORKERS) {
         start_worker(evaluator, &made_by, span);
     }
     classes
@@ -69,6 +72,16 @@ fn use_startup<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> 
         evaluator.run_at_startup(&method);
     }
     call.receiver.clone()
+}
+
+/// One that is added behind a switch that is off comes to light after the host has started.
+pub fn add_worker<'a>(evaluator: &mut Evaluator<'a>, made_by: &Value<'a>, span: Span) {
+    if !evaluator.shelf.contains_key(STARTED) {
+        return keep(evaluator, WORKERS, made_by.clone(), span);
+    }
+    let worker = container::build(evaluator, made_by, span);
+    let start = evaluator.member(&worker, "StartAsync", span);
+    evaluator.run_at_startup(&start);
 }
 
 fn start_worker<'a>(evaluator: &mut Evaluator<'a>, made_by: &Value<'a>, span: Span) {

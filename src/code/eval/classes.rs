@@ -91,6 +91,11 @@ impl<'a> Evaluator<'a> {
         self.classes.all.clone()
     }
 
+    /// The classes below one that are defined so far.
+    pub fn derived_from(&self, class: &Handle<'a>) -> Vec<Handle<'a>> {
+        self.classes.derived.get(&class.born()).cloned().unwrap_or_default()
+    }
+
     /// The class, then those above it, library ones too.
     pub fn ancestry(&self, class: &Handle<'a>) -> Vec<Value<'a>> {
         let (mut found, mut pending) = (Vec::new(), vec![class.value()]);

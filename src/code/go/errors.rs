@@ -5,13 +5,21 @@ use crate::code::ir::Operator;
 use crate::code::library::Slot;
 use crate::model::{Outcome, Outcomes, Span};
 
+/// The field of an error that lists those which it wraps, where they are several.
+const WRAPPED: &str = "(wrapped)";
+
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "new_error" => new_error,
         "failed" => |_, call| {
             call.arguments.at(0).test(|error| Truth::of(Some(!error.is_opaque() && !error.is_nothing()))).value()
         },
-        "error_is" => error_is,
+        "not_nil" => |evaluator, call| {
+    let plain = plain(evaluator);
+    call.arguments.at(0).map_cases(|error| if error.is_opaque() { plain.clone() } else { error.clone() })
+},
+"else_nil" => |_, call| call.arguments.at(0).map_cases(|error| if error.is_opaque() { Value::Null } else { error.clone() }),
+"error_is" => |evaluator, call| error_is(evaluator, &call.arguments.at(0), &call.arguments.at(1), &mut Vec::new()).value(),
         "permanent" => |evaluator, call| {
             let permanent = named(evaluator, "Permanent", None);
             call.arguments.at(0).map_cases(|error| if error.is_nothing() { Value::Null } else { permanent.clone() })
@@ -57,31 +65,55 @@ fn named<'a>(evaluator: &mut Evaluator<'a>, name: &str, status: Option<(u16, Spa
     evaluator.shelf[&key].clone()
 }
 
-/// An error that wraps another with `%w` is still that error to `errors.Is` and `errors.As`.
+
+
+/// An error that wraps others with `%w` is still each of them to `errors.Is`.
 fn new_error<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if evaluator.scope().file().is_some() {
         return named(evaluator, &format!("{:?}", call.span), None);
     }
-    let (format, plain) = (call.arguments.at(0).to_str().text, plain(evaluator));
-    let wrapped = format.split_once("%w").map(|(before, _)| call.arguments.at(1 + before.matches('%').count()));
-    wrapped.unwrap_or_default().map_cases(|error| match error {
-        Value::Failure(_) | Value::Object(_) => error.clone(),
-        _ => plain.clone(),
-    })
+    let (format, plain) = (call.arguments.at(0).to_str().text.replace("%%", ""), plain(evaluator));
+    let verbs = format.split('%').skip(1).zip(call.arguments.values().skip(1));
+    let wrapped: Vec<Value> = verbs.filter(|(verb, _)| verb.starts_with('w')).map(|(_, error)| error.clone()).collect();
+    match &wrapped[..] {
+        [] => plain,
+        [only] => only.map_cases(|error| if is_certain(error) { error.clone() } else { plain.clone() }),
+        _ => {
+            let error = evaluator.object_of_type("go/error", call.span);
+            error.put(WRAPPED, evaluator.list(wrapped, call.span), call.span);
+            error.value()
+        }
+    }
 }
 
-fn error_is<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let wanted = call.arguments.at(1);
-    let is = |error: &Value<'a>| match (error, &wanted) {
+fn is_certain(error: &Value) -> bool {
+    matches!(error, Value::Failure(_) | Value::Object(_))
+}
+
+/// `errors.Is`. Of the repository's own types, one with `Unwrap` is taken to wrap the errors in its fields.
+fn error_is<'a>(evaluator: &mut Evaluator<'a>, error: &Value<'a>, wanted: &Value<'a>, seen: &mut Vec<u32>) -> Truth {
+    error.test(|error| match (error, wanted) {
         _ if error.is_nothing() => Truth::of(Some(false)),
-        (Value::Failure(_), Value::Named(_)) => evaluator.is_instance(error, &wanted),
+        (Value::Failure(_), Value::Named(_)) => evaluator.is_instance(error, wanted),
         (Value::Failure(_), Value::Object(_)) => Truth::of(Some(false)),
-        (Value::Object(object), _) if object.is_library() && !matches!(wanted, Value::Unknown) => {
-            Truth::of(Some(error.same(&wanted)))
+        (Value::Object(_) | Value::Named(_), _) if error.same(wanted) => Truth::of(Some(true)),
+        (Value::Object(object), Value::Object(_) | Value::Named(_))
+            if !seen.contains(&object.born()) && !evaluator.has_member(object, "Is") =>
+        {
+            let inner = match object.get(WRAPPED) {
+                Some(wrapped) => wrapped.flattened(),
+                None if evaluator.has_member(object, "Unwrap") => {
+                    let fields = object.class().and_then(|class| class.definition()).into_iter().flat_map(|class| &class.fields);
+                    let errors = fields.filter(|field| super::serving::declared_name(field) == "error");
+                    errors.filter_map(|field| object.get(field.name())).collect()
+                }
+                None => Vec::new(),
+            };
+            seen.push(object.born());
+            inner.iter().fold(Truth::of(Some(false)), |is, inner| is.or(error_is(evaluator, inner, wanted, seen)))
         }
         _ => Truth::UNKNOWN,
-    };
-    call.arguments.at(0).test(is).value()
+    })
 }
 
 /// An error that a server answers with a given status or gRPC code.

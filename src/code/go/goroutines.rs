@@ -19,13 +19,14 @@ pub fn action(name: &str) -> Option<Action> {
     Some(action)
 }
 
-/// Receiving from a timer is a sleep.
+/// Receiving from a timer is a sleep. A channel named `C` is a timer's, though its time may not be known.
 fn receive<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if evaluator.is_of(&call.receiver, "go/timer") {
         shared_action("sleep", evaluator, call);
-    }
-    Value::Unknown
+} else if evaluator.program.text(call.span).ends_with(".C") {
+    await_signal(evaluator, call);
 }
+Value::Unknown }
 
 /// Waiting for any other channel takes an unknown time.
 fn await_signal<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {

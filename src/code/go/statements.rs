@@ -90,23 +90,40 @@ impl<'t> Lower<'t> {
         node.child_by_field_name("initializer").into_iter().for_each(|first| self.statement(first, body));
     }
 
+
     fn conditional(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
         self.initialiser(node, body);
-        let Some(then) = node.child_by_field_name("consequence") else { return };
-        let checked = node.child_by_field_name("condition").filter(|condition| {
-            let tested = self.base.text(*condition).strip_suffix(" != nil").unwrap_or("").to_ascii_lowercase();
-            !tested.contains(' ') && (tested.starts_with("err") || tested.ends_with("err")) && self.ends_in_jump(then)
-        });
-        let condition = match checked {
-            Some(condition) => {
-                let error = self.field(condition, "left");
-                self.intrinsic(condition, "failed", vec![error])
+        let (Some(test), Some(then)) = (node.child_by_field_name("condition"), node.child_by_field_name("consequence")) else { return };
+        let checked = self.checked_error(test).filter(|_| self.ends_in_jump(then));
+let is_whole_test = self.base.field_text(test, "operator") == "!=";
+let condition = match checked.filter(|_| is_whole_test) {
+            Some(error) => {
+                let error = self.expression(error);
+                self.intrinsic(test, "failed", vec![error])
             }
-            None => self.field(node, "condition"),
+            None => self.expression(test),
         };
-        let then = self.block(then);
+        // An error that isn't known is one inside the branch, and nil after it.
+let variable = checked.filter(|error| error.kind() == "identifier").map(|error| self.variable(error));
+        let narrowed = |this: &Self, how| {
+            let variable = variable.clone()?;
+            let value = this.intrinsic(test, how, vec![variable.clone()]);
+            Some(Stmt::Expr(this.base.at(test, Kind::Assign(Box::new([variable, value])))))
+        };
+        let (not_nil, nil) = (narrowed(self, "not_nil"), narrowed(self, "else_nil").filter(|_| is_whole_test));
+        let then = not_nil.into_iter().chain(self.block(then)).collect();
         let otherwise = self.sequence(node.child_by_field_name("alternative").as_slice());
         body.push(Stmt::If(condition, then, otherwise));
+        body.extend(nil.filter(|_| node.child_by_field_name("alternative").is_none()));
+    }
+
+    /// The `err` of `err != nil`, and of `err != nil && …`.
+    fn checked_error(&self, mut test: Node<'t>) -> Option<Node<'t>> {
+        while self.base.field_text(test, "operator") == "&&" {
+            test = test.child_by_field_name("left")?;
+        }
+        let name = self.base.text(test).strip_suffix(" != nil")?.to_ascii_lowercase();
+        test.child_by_field_name("left").filter(|_| !name.contains(' ') && (name.starts_with("err") || name.ends_with("err")))
     }
 
     fn assignment(&mut self, node: Node<'t>) -> Stmt {

@@ -310,8 +310,7 @@ fn own_component<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>, wanted: 
 /// Of the classes that implement an interface, the one that is named or primary, else one that is a component.
 fn implementation<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>, wanted: &Wanted) -> Option<Handle<'a>> {
     methods_of(interface).iter().find(|method| method.function.body.is_none())?;
-    let mut classes = evaluator.classes();
-    classes.retain(|class| class != interface && evaluator.own_classes(class).contains(interface));
+    let classes = evaluator.derived_from(interface);
     let rank = |class: &Handle<'a>| {
         let annotations = Annotations::of_class(class);
         let component = annotations.find(COMPONENTS).filter(|_| is_enabled(evaluator, &annotations))?;

@@ -2,7 +2,7 @@
 
 use super::annotations::{Annotation, Annotations};
 use super::{aspects, clients, feign, package_at, properties, reactor};
-use crate::code::eval::{Action, Called, Evaluator, Handle, Invocation, Shape, Value};
+use crate::code::eval::{Action, Called, Evaluator, Handle, Invocation, Shape, Value, shared_action};
 use crate::code::ir::Variable;
 use crate::code::library::{Slot, last_part};
 use crate::model::{HOLE, Method};
@@ -23,6 +23,7 @@ pub fn action(name: &str) -> Option<Action> {
             None => Value::Unknown,
         },
         "jvm_stub" => stub,
+"jvm_rpc" => rpc,
         _ => return None,
     };
     Some(action)
@@ -131,7 +132,16 @@ fn stub<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
     let name = call.subject.read().library.as_ref().map_or(String::new(), |library| library.name.to_string());
     let service = last_part(name.rsplit_once("Grpc").map_or("", |(service, _)| service));
     evaluator.set(&call.subject, Slot::Service, Value::text(service), None);
-    call.subject.value()
+evaluator.set(&call.subject, Slot::Mode, Value::text(call.name), None);
+call.subject.value() }
+
+/// A method of an async stub that takes only an observer opens a stream, which is meant to last.
+fn rpc<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let is_stream = call.arguments.positional.len() == 1 && call.get(evaluator, Slot::Mode).as_str() == Some("newStub");
+    if is_stream && evaluator.written(&call.subject, Slot::Deadline).is_none() {
+        evaluator.set(&call.subject, Slot::Deadline, Value::Unknown, Some(call.span));
+    }
+    shared_action("send", evaluator, call)
 }
 
 /// `@GrpcClient("name")`, whose address is a property.

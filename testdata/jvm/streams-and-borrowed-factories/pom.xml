@@ -1,0 +1,1 @@
+<project><artifactId>app</artifactId></project>
