@@ -163,6 +163,31 @@ impl<'t> Lowering<'t> {
     }
 }
 
+/// A front end for a tree-sitter grammar, and the ways to lower a node's parts.
+pub trait Lowers<'t> {
+    fn base(&self) -> &Lowering<'t>;
+
+    fn expression(&mut self, node: Node<'t>) -> Expr;
+
+    /// A part that `parent` should have, and is unknown without.
+    fn part_of(&mut self, parent: Node<'t>, part: Option<Node<'t>>) -> Expr {
+        part.map_or(self.base().unknown(parent), |part| self.expression(part))
+    }
+
+    fn field(&mut self, node: Node<'t>, field: &str) -> Expr {
+        self.part_of(node, node.child_by_field_name(field))
+    }
+
+    /// An operand that may be left out.
+    fn first(&mut self, node: Node<'t>) -> Expr {
+        children(node).first().map_or(self.base().at(node, Kind::Missing), |child| self.expression(*child))
+    }
+
+    fn last(&mut self, node: Node<'t>) -> Expr {
+        self.part_of(node, children(node).pop())
+    }
+}
+
 /// The named children, without comments.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
@@ -193,18 +218,27 @@ pub fn unescaped(text: &str) -> Name {
 pub fn if_chain(cases: Vec<(Option<Expr>, Vec<Stmt>)>) -> Vec<Stmt> {
     let (tested, default): (Vec<_>, Vec<_>) = cases.into_iter().partition(|(condition, _)| condition.is_some());
     let last = default.into_iter().next().map_or(Vec::new(), |(_, body)| body);
-    first_that_holds(tested.into_iter().filter_map(|(condition, body)| Some((condition?, body))).collect(), last)
+    let mut tested: Vec<_> = tested.into_iter().filter_map(|(condition, body)| Some((condition?, body))).collect();
+    if tested.len() <= DEEPEST as usize {
+        return nested(tested, last);
+    }
+    // Shorter chains stand side by side, and a flag says that no case has matched yet.
+    let span = tested[0].0.span;
+    let flag = Expr { kind: Kind::Name(format!("unmatched {}", span.start).into()), span };
+    let set = |to| flag.clone().declared_as(Expr { kind: Kind::Bool(to), span });
+    let mut body = vec![set(true)];
+    while !tested.is_empty() {
+        let chain = nested(tested.drain(..tested.len().min(DEEPEST as usize)).collect(), vec![set(true)]);
+        body.push(Stmt::If(flag.clone(), [set(false)].into_iter().chain(chain).collect(), Vec::new()));
+    }
+    body.push(Stmt::If(flag, last, Vec::new()));
+    body
 }
 
-fn first_that_holds(mut cases: Vec<(Expr, Vec<Stmt>)>, default: Vec<Stmt>) -> Vec<Stmt> {
-    if cases.len() <= DEEPEST as usize {
-        return cases.into_iter().rfold(default, |rest, (condition, body)| vec![Stmt::If(condition, body, rest)]);
-    }
-    // Either half may run, which leaves out no case.
-    let later = cases.split_off(cases.len() / 2);
-    let either = Expr { kind: Kind::Unknown(Vec::new()), span: later[0].0.span };
-    vec![Stmt::If(either, first_that_holds(cases, Vec::new()), first_that_holds(later, default))]
+fn nested(cases: Vec<(Expr, Vec<Stmt>)>, last: Vec<Stmt>) -> Vec<Stmt> {
+    cases.into_iter().rfold(last, |rest, (condition, body)| vec![Stmt::If(condition, body, rest)])
 }
+
 
 /// The parts joined by `and` or by `or`.
 pub fn chained(mut parts: Vec<Expr>, operator: Operator) -> Option<Expr> {

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::Lower;
 use crate::code::ir::{Argument, Expr, Kind, Passing};
-use crate::code::lowering::{child_of, children};
+use crate::code::lowering::{Lowers, child_of, children};
 
 const LISTS: &[&str] = &["List", "HashSet", "Queue", "ConcurrentQueue", "ConcurrentBag", "LinkedList", "Array"];
 

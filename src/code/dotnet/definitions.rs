@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::names::NEXT_PART;
 use super::{Lower, TOP_LEVEL};
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
-use crate::code::lowering::{child_of, children, has_token};
+use crate::code::lowering::{Lowers, child_of, children, has_token};
 
 const TYPES: &[&str] = &["class_declaration", "record_declaration", "struct_declaration", "interface_declaration"];
 

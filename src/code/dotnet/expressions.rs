@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::Lower;
 use crate::code::ir::{Argument, Call, Expr, Function, Kind, Operator, Passing, Stmt};
-use crate::code::lowering::{child_of, children, has_token, unescaped};
+use crate::code::lowering::{Lowering, Lowers, child_of, children, has_token, unescaped};
 use crate::model::Span;
 
 /// Library properties that do more than hold a value. Reading `X` calls `get_X`, as it does in the runtime.
@@ -18,11 +18,17 @@ pub(super) fn read(object: Expr, name: &str, span: Span) -> Expr {
     }
 }
 
-impl<'t> Lower<'t> {
-    pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
-        self.expression_for(node, None)
+impl<'t> Lowers<'t> for Lower<'t> {
+    fn base(&self) -> &Lowering<'t> {
+        &self.base
     }
 
+    fn expression(&mut self, node: Node<'t>) -> Expr {
+        self.expression_for(node, None)
+    }
+}
+
+impl<'t> Lower<'t> {
     /// `wanted` is the type that a bare `new()` makes.
     pub(super) fn expression_for(&mut self, node: Node<'t>, wanted: Option<Node<'t>>) -> Expr {
         if node.is_error() || !self.base.descend(node) {
@@ -38,14 +44,6 @@ impl<'t> Lower<'t> {
         };
         self.base.ascend();
         expression
-    }
-
-    pub(super) fn field(&mut self, node: Node<'t>, field: &str) -> Expr {
-        node.child_by_field_name(field).map_or(self.base.unknown(node), |child| self.expression(child))
-    }
-
-    pub(super) fn first(&mut self, node: Node<'t>) -> Expr {
-        children(node).first().map_or(self.base.at(node, Kind::Missing), |child| self.expression(*child))
     }
 
     /// A member's name, without type arguments.
@@ -87,7 +85,7 @@ impl<'t> Lower<'t> {
             }
             "conditional_access_expression" => {
                 self.accessed = Some(self.field(node, "condition"));
-                return children(node).pop().map_or(self.base.unknown(node), |rest| self.expression(rest));
+                return self.last(node);
             }
             "invocation_expression" => return self.call(node),
             "assignment_expression" => return self.assignment(node),

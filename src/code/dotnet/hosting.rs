@@ -47,7 +47,7 @@ pub fn start(evaluator: &mut Evaluator) {
     evaluator.shelf.insert(BUILT.into(), Value::Null);
     container::run_untyped_factories(evaluator, span);
     evaluator.shelf.insert(STARTED.into(), Value::Null);
-for made_by in kept(evaluator, WORKERS) {
+    for made_by in kept(evaluator, WORKERS) {
         start_worker(evaluator, &made_by, span);
     }
     classes

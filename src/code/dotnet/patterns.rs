@@ -3,10 +3,9 @@
 use tree_sitter::Node;
 
 use super::Lower;
+use crate::code::eval::LONGEST_NAME;
 use crate::code::ir::{Expr, Kind, Operator};
-use crate::code::lowering::{child_of, children};
-
-const MOST_ARMS: usize = 48;
+use crate::code::lowering::{Lowers, child_of, children, if_chain, chained};
 
 impl<'t> Lower<'t> {
     /// Works `value` out once, however many times `test` uses it.
@@ -17,31 +16,31 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn switch_expression(&mut self, node: Node<'t>) -> Expr {
-        let value = self.first(node);
+        let (value, result) = (self.first(node), self.named(node, &format!("result {}", node.end_byte())));
         self.testing(node, value, |this, subject| {
             let arms = children(node).into_iter().filter(|child| child.kind() == "switch_expression_arm");
-            arms.take(MOST_ARMS).collect::<Vec<_>>().into_iter().rfold(this.base.unknown(node), |rest, arm| {
+            let case = |arm: Node<'t>| {
                 let mut parts = children(arm);
-                let result = parts.pop().map(|result| this.expression(result));
-                match (this.case_test(subject, &parts), result) {
-                    (Some(test), Some(result)) => this.base.at(arm, Kind::Conditional(Box::new([test, result, rest]))),
-                    _ => rest,
-                }
-            })
+                let value = this.expression(parts.pop()?);
+                Some((this.case_test(subject, &parts), vec![result.clone().declared_as(value)]))
+            };
+            let mut body = if_chain(arms.filter_map(case).collect());
+            body.insert(0, result.clone().declared_as(this.base.unknown(node)));
+            this.base.at(node, Kind::Block(body, Box::new(result)))
         })
     }
 
     /// Any of the patterns, each with the `when` clause that follows it.
     pub(super) fn case_test(&mut self, subject: &Expr, label: &[Node<'t>]) -> Option<Expr> {
         let mut tests: Vec<Expr> = Vec::new();
-        for part in label.iter().take(MOST_ARMS) {
+        for part in label {
             let test = match tests.pop_if(|_| part.kind() == "when_clause") {
                 Some(pattern) => pattern.binary(Operator::And, self.first(*part)),
                 None => self.pattern(subject, *part),
             };
             tests.push(test);
         }
-        tests.into_iter().reduce(|all, test| all.binary(Operator::Or, test))
+        chained(tests, Operator::Or)
     }
 
     pub(super) fn pattern(&mut self, subject: &Expr, node: Node<'t>) -> Expr {
@@ -89,14 +88,20 @@ impl<'t> Lower<'t> {
         if child_of(node, "positional_pattern_clause").is_some() {
             test = self.base.unknown(node);
         }
-        for field in child_of(node, "property_pattern_clause").map_or(Vec::new(), children).into_iter().take(16) {
+        let mut tests = vec![test];
+        for field in child_of(node, "property_pattern_clause").map_or(Vec::new(), children) {
             if let [path, inner] = children(field)[..] {
                 let span = self.base.span(path);
-                let steps = self.base.text(path).split('.').take(8);
+                if path.byte_range().len() > LONGEST_NAME {
+                    tests.push(self.base.unknown(path));
+                    continue;
+                }
+                let steps = self.base.text(path).split('.');
                 let member = steps.fold(subject.clone(), |object, name| super::expressions::read(object, name, span));
-                test = test.binary(Operator::And, self.pattern(&member, inner));
+                tests.push(self.pattern(&member, inner));
             }
         }
+        let test = chained(tests, Operator::And).unwrap_or(self.base.unknown(node));
         match node.child_by_field_name("name") {
             Some(name) => {
                 self.base.at(node, Kind::Block(vec![self.base.name(name).declared_as(subject.clone())], Box::new(test)))

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::Lower;
 use super::definitions::initial_value;
 use crate::code::ir::{Catch, Expr, Function, Kind, Loop, Operator, Stmt, Try};
-use crate::code::lowering::{child_of, children, has_token, if_chain};
+use crate::code::lowering::{Lowers, child_of, children, has_token, if_chain, chained};
 
 /// Holds the error that catch clauses with filters are tried on.
 const CAUGHT: &str = "the caught error";
@@ -138,9 +138,9 @@ impl<'t> Lower<'t> {
             let is_statement = |part: &Node| part.kind().ends_with("_statement") || part.kind() == "block";
             let (statements, label): (Vec<_>, Vec<_>) = children(section).into_iter().partition(is_statement);
             is_default |= has_token(section, "default");
-            tests.extend(self.case_test(&subject, &label).filter(|_| tests.len() < 32));
+            tests.extend(self.case_test(&subject, &label));
             if !statements.is_empty() {
-                let test = tests.drain(..).reduce(|all: Expr, test| all.binary(Operator::Or, test));
+                let test = chained(std::mem::take(&mut tests), Operator::Or);
                 cases.push((test.filter(|_| !is_default), self.statements(statements)));
                 is_default = false;
             }

@@ -45,14 +45,15 @@ impl<'a> Evaluator<'a> {
                 error.each_case().map(|(inner, error)| (*on & inner, error.clone())).collect::<Vec<_>>()
             });
             let errors: Vec<_> = errors.collect();
-// A failure that is got over takes the same way out as a success, so no later check is about it.
-let fine = errors.iter().filter(|(on, error)| on.meets(Outcomes::OK) && (error.is_nothing() || error.is_opaque()));
-let got_over = fine.fold(Outcomes::NONE, |all, (on, _)| all | *on) & Outcomes::NO_ANSWER;
-let errors = errors.into_iter().map(|(on, error)| match error {
+            // A failure that is got over takes the same way out as a success, so no later check is about it.
+            let fine =
+                errors.iter().filter(|(on, error)| on.meets(Outcomes::OK) && (error.is_nothing() || error.is_opaque()));
+            let got_over = fine.fold(Outcomes::NONE, |all, (on, _)| all | *on) & Outcomes::NO_ANSWER;
+            let errors = errors.into_iter().map(|(on, error)| match error {
                 // Where the calls succeed, the function is taken to: rejected input is no failure of theirs.
                 _ if !made_calls || !succeeds || error.is_nothing() => (on, error),
                 _ if !error.is_opaque() && on.meets(Outcomes::OK) => (on - Outcomes::OK - got_over, error),
-_ if !error.is_opaque() => (on, error),
+                _ if !error.is_opaque() => (on, error),
                 _ if on.meets(Outcomes::OK) => (on, Value::Null),
                 _ => (on, self.shared_instance(self.catalog.type_named("settings"))),
             });

@@ -319,8 +319,8 @@ impl<'a> Evaluator<'a> {
             .flat_map(|kind| kind.defaults.keys().chain(kind.when.iter().flat_map(|when| when.defaults.keys())));
         let mut slots: Vec<Slot> = declared.copied().chain(source.held.iter().map(|held| held.slot)).collect();
         let may_retry = source.foreign && (self.protocol_of(other).is_none() || slots.contains(&Slot::On));
-slots.extend(source.foreign.then_some(Slot::Timeout));
-slots.extend(may_retry.then_some([Slot::Attempts, Slot::Wait]).into_iter().flatten());
+        slots.extend(source.foreign.then_some(Slot::Timeout));
+        slots.extend(may_retry.then_some([Slot::Attempts, Slot::Wait]).into_iter().flatten());
         slots.sort();
         slots.dedup();
         let sets_policy = slots.contains(&Slot::Attempts) && source.policy.0.advice.stop_retrying.is_some();

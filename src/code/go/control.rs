@@ -6,7 +6,7 @@ use super::Lower;
 use super::scopes::fields;
 use super::statements::listed;
 use crate::code::ir::{Expr, Kind, Loop, Name, Operator, Stmt};
-use crate::code::lowering::{children, if_chain};
+use crate::code::lowering::{Lowers, children, if_chain, chained};
 
 /// A statement that `break` or `continue` can name.
 pub(super) struct Target<'t> {
@@ -17,8 +17,6 @@ pub(super) struct Target<'t> {
     /// Jumps that pass through it on their way further out: the label, and whether each is a `break`.
     passing: Vec<(&'t str, bool)>,
 }
-
-type Cases = Vec<(Option<Expr>, Vec<Stmt>)>;
 
 impl<'t> Lower<'t> {
     pub(super) fn control(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
@@ -153,16 +151,30 @@ impl<'t> Lower<'t> {
             held
         });
         let clauses: Vec<Node> = children(node).into_iter().filter(|child| child.kind().ends_with("_case")).collect();
-        let mut cases = Cases::new();
-        for (index, clause) in clauses.iter().enumerate() {
-            let falls =
-                |clause: &&Node| listed(**clause).last().is_some_and(|last| last.kind() == "fallthrough_statement");
-            let run = clauses[index..].iter().take(1 + clauses[index..].iter().take(8).take_while(falls).count());
-            let statements = run.flat_map(|clause| self.block(*clause)).collect();
-            cases.push((self.case_test(*clause, subject.as_ref()), statements));
-        }
+        let falls = |clause: &Node| listed(*clause).last().is_some_and(|last| last.kind() == "fallthrough_statement");
+        let cases = clauses.chunk_by(|before, _| falls(before)).map(|run| self.case(run, subject.as_ref())).collect();
         body.extend(if_chain(cases));
         body
+    }
+
+    /// Clauses that fall through to each other are one case, in which a flag says that an earlier one has run.
+    fn case(&mut self, run: &[Node<'t>], subject: Option<&Expr>) -> (Option<Expr>, Vec<Stmt>) {
+        let mut tests: Vec<_> = run.iter().map(|clause| self.case_test(*clause, subject)).collect();
+        if let [only] = run {
+            return (tests.remove(0), self.block(*only));
+        }
+        let fell = self.base.at(run[0], Kind::Name(format!("fell'{}", run[0].start_byte()).into()));
+        let set = |to| fell.clone().declared_as(Expr { kind: Kind::Bool(to), span: fell.span });
+        let mut body = vec![set(false)];
+        for (clause, test) in run.iter().zip(&tests) {
+            let test = fell.clone().binary(Operator::Or, test.clone().unwrap_or(self.base.unknown(*clause)));
+            let own = self.block(*clause);
+            match run.last() == Some(clause) {
+                true => body.extend(own),
+                false => body.push(Stmt::If(test, [set(true)].into_iter().chain(own).collect(), Vec::new())),
+            }
+        }
+        (tests.into_iter().collect::<Option<_>>().and_then(|tests| chained(tests, Operator::Or)), body)
     }
 
     fn case_test(&mut self, clause: Node<'t>, subject: Option<&Expr>) -> Option<Expr> {
@@ -178,7 +190,7 @@ impl<'t> Lower<'t> {
                 Some(subject.binary(Operator::Is, self.list(clause, types)))
             }
             (_, Some(subject)) => Some(subject.binary(Operator::In, self.list(clause, values))),
-            (_, None) => values.into_iter().reduce(|any, next| any.binary(Operator::Or, next)),
+            (_, None) => chained(values, Operator::Or),
         }
     }
 

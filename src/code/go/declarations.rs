@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::scopes::fields;
 use super::{Lower, packages};
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Stmt, Variable};
-use crate::code::lowering::children;
+use crate::code::lowering::{Lowers, children};
 
 impl<'t> Lower<'t> {
     /// Everything at package level is lazy, because it may name what another file declares.

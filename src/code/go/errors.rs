@@ -15,11 +15,15 @@ pub fn action(name: &str) -> Option<Action> {
             call.arguments.at(0).test(|error| Truth::of(Some(!error.is_opaque() && !error.is_nothing()))).value()
         },
         "not_nil" => |evaluator, call| {
-    let plain = plain(evaluator);
-    call.arguments.at(0).map_cases(|error| if error.is_opaque() { plain.clone() } else { error.clone() })
-},
-"else_nil" => |_, call| call.arguments.at(0).map_cases(|error| if error.is_opaque() { Value::Null } else { error.clone() }),
-"error_is" => |evaluator, call| error_is(evaluator, &call.arguments.at(0), &call.arguments.at(1), &mut Vec::new()).value(),
+            let plain = plain(evaluator);
+            call.arguments.at(0).map_cases(|error| if error.is_opaque() { plain.clone() } else { error.clone() })
+        },
+        "else_nil" => |_, call| {
+            call.arguments.at(0).map_cases(|error| if error.is_opaque() { Value::Null } else { error.clone() })
+        },
+        "error_is" => {
+            |evaluator, call| error_is(evaluator, &call.arguments.at(0), &call.arguments.at(1), &mut Vec::new()).value()
+        }
         "permanent" => |evaluator, call| {
             let permanent = named(evaluator, "Permanent", None);
             call.arguments.at(0).map_cases(|error| if error.is_nothing() { Value::Null } else { permanent.clone() })
@@ -65,8 +69,6 @@ fn named<'a>(evaluator: &mut Evaluator<'a>, name: &str, status: Option<(u16, Spa
     evaluator.shelf[&key].clone()
 }
 
-
-
 /// An error that wraps others with `%w` is still each of them to `errors.Is`.
 fn new_error<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if evaluator.scope().file().is_some() {
@@ -103,7 +105,8 @@ fn error_is<'a>(evaluator: &mut Evaluator<'a>, error: &Value<'a>, wanted: &Value
             let inner = match object.get(WRAPPED) {
                 Some(wrapped) => wrapped.flattened(),
                 None if evaluator.has_member(object, "Unwrap") => {
-                    let fields = object.class().and_then(|class| class.definition()).into_iter().flat_map(|class| &class.fields);
+                    let fields =
+                        object.class().and_then(|class| class.definition()).into_iter().flat_map(|class| &class.fields);
                     let errors = fields.filter(|field| super::serving::declared_name(field) == "error");
                     errors.filter_map(|field| object.get(field.name())).collect()
                 }

@@ -5,10 +5,14 @@ use tree_sitter::Node;
 use super::Lower;
 use super::declarations::type_argument;
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Stmt};
-use crate::code::lowering::{children, unescaped};
+use crate::code::lowering::{Lowering, Lowers, children, unescaped};
 
-impl<'t> Lower<'t> {
-    pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
+impl<'t> Lowers<'t> for Lower<'t> {
+    fn base(&self) -> &Lowering<'t> {
+        &self.base
+    }
+
+    fn expression(&mut self, node: Node<'t>) -> Expr {
         if !self.base.descend(node) {
             return self.base.unknown(node);
         }
@@ -16,11 +20,9 @@ impl<'t> Lower<'t> {
         self.base.ascend();
         lowered
     }
+}
 
-    pub(super) fn field(&mut self, node: Node<'t>, field: &str) -> Expr {
-        node.child_by_field_name(field).map_or(self.base.unknown(node), |child| self.expression(child))
-    }
-
+impl<'t> Lower<'t> {
     /// An unknown value whose parts still run.
     pub(super) fn parts_of(&mut self, node: Node<'t>) -> Expr {
         let parts = children(node).into_iter().map(|part| self.expression(part)).collect();

@@ -23,10 +23,11 @@ pub fn action(name: &str) -> Option<Action> {
 fn receive<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if evaluator.is_of(&call.receiver, "go/timer") {
         shared_action("sleep", evaluator, call);
-} else if evaluator.program.text(call.span).ends_with(".C") {
-    await_signal(evaluator, call);
+    } else if evaluator.program.text(call.span).ends_with(".C") {
+        await_signal(evaluator, call);
+    }
+    Value::Unknown
 }
-Value::Unknown }
 
 /// Waiting for any other channel takes an unknown time.
 fn await_signal<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::Lower;
 use crate::code::ir::{Expr, Kind, Operator, Stmt};
-use crate::code::lowering::{children, has_token};
+use crate::code::lowering::{Lowers, children, has_token};
 
 impl<'t> Lower<'t> {
     /// The statements of a block or a case, in the open scope.
@@ -90,13 +90,15 @@ impl<'t> Lower<'t> {
         node.child_by_field_name("initializer").into_iter().for_each(|first| self.statement(first, body));
     }
 
-
     fn conditional(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
         self.initialiser(node, body);
-        let (Some(test), Some(then)) = (node.child_by_field_name("condition"), node.child_by_field_name("consequence")) else { return };
+        let (Some(test), Some(then)) = (node.child_by_field_name("condition"), node.child_by_field_name("consequence"))
+        else {
+            return;
+        };
         let checked = self.checked_error(test).filter(|_| self.ends_in_jump(then));
-let is_whole_test = self.base.field_text(test, "operator") == "!=";
-let condition = match checked.filter(|_| is_whole_test) {
+        let is_whole_test = self.base.field_text(test, "operator") == "!=";
+        let condition = match checked.filter(|_| is_whole_test) {
             Some(error) => {
                 let error = self.expression(error);
                 self.intrinsic(test, "failed", vec![error])
@@ -104,7 +106,7 @@ let condition = match checked.filter(|_| is_whole_test) {
             None => self.expression(test),
         };
         // An error that isn't known is one inside the branch, and nil after it.
-let variable = checked.filter(|error| error.kind() == "identifier").map(|error| self.variable(error));
+        let variable = checked.filter(|error| error.kind() == "identifier").map(|error| self.variable(error));
         let narrowed = |this: &Self, how| {
             let variable = variable.clone()?;
             let value = this.intrinsic(test, how, vec![variable.clone()]);
@@ -123,7 +125,8 @@ let variable = checked.filter(|error| error.kind() == "identifier").map(|error| 
             test = test.child_by_field_name("left")?;
         }
         let name = self.base.text(test).strip_suffix(" != nil")?.to_ascii_lowercase();
-        test.child_by_field_name("left").filter(|_| !name.contains(' ') && (name.starts_with("err") || name.ends_with("err")))
+        test.child_by_field_name("left")
+            .filter(|_| !name.contains(' ') && (name.starts_with("err") || name.ends_with("err")))
     }
 
     fn assignment(&mut self, node: Node<'t>) -> Stmt {

@@ -5,10 +5,14 @@ use tree_sitter::Node;
 use super::Lower;
 use crate::code::eval::EXPORTS;
 use crate::code::ir::{Argument, Expr, Kind, Operator, Passing, Stmt};
-use crate::code::lowering::{children, unescaped};
+use crate::code::lowering::{Lowering, Lowers, children, unescaped};
 
-impl<'t> Lower<'t> {
-    pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
+impl<'t> Lowers<'t> for Lower<'t> {
+    fn base(&self) -> &Lowering<'t> {
+        &self.base
+    }
+
+    fn expression(&mut self, node: Node<'t>) -> Expr {
         if node.is_error() || !self.base.descend(node) {
             return self.base.unknown(node);
         }
@@ -16,15 +20,9 @@ impl<'t> Lower<'t> {
         self.base.ascend();
         expression
     }
+}
 
-    pub(super) fn field(&mut self, node: Node<'t>, field: &str) -> Expr {
-        node.child_by_field_name(field).map_or(self.base.unknown(node), |child| self.expression(child))
-    }
-
-    pub(super) fn first(&mut self, node: Node<'t>) -> Expr {
-        children(node).first().map_or(self.base.at(node, Kind::Missing), |child| self.expression(*child))
-    }
-
+impl<'t> Lower<'t> {
     fn expression_at(&mut self, node: Node<'t>) -> Expr {
         let (span, text) = (self.base.span(node), self.base.text(node));
         let kind = match node.kind() {

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::Lower;
 use crate::code::eval::EXPORTS;
 use crate::code::ir::{Catch, Class, Expr, Function, Kind, Loop, Operator, Passing, Role, Stmt, Try, Variable};
-use crate::code::lowering::{children, has_token, if_chain};
+use crate::code::lowering::{Lowers, children, has_token, if_chain};
 
 impl<'t> Lower<'t> {
     pub(super) fn block(&mut self, node: Node<'t>) -> Vec<Stmt> {

@@ -23,7 +23,7 @@ pub fn action(name: &str) -> Option<Action> {
             None => Value::Unknown,
         },
         "jvm_stub" => stub,
-"jvm_rpc" => rpc,
+        "jvm_rpc" => rpc,
         _ => return None,
     };
     Some(action)
@@ -132,8 +132,9 @@ fn stub<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
     let name = call.subject.read().library.as_ref().map_or(String::new(), |library| library.name.to_string());
     let service = last_part(name.rsplit_once("Grpc").map_or("", |(service, _)| service));
     evaluator.set(&call.subject, Slot::Service, Value::text(service), None);
-evaluator.set(&call.subject, Slot::Mode, Value::text(call.name), None);
-call.subject.value() }
+    evaluator.set(&call.subject, Slot::Mode, Value::text(call.name), None);
+    call.subject.value()
+}
 
 /// A method of an async stub that takes only an observer opens a stream, which is meant to last.
 fn rpc<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {

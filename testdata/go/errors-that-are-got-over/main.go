@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"time"
 
 	"example.net/ledger"
+	"github.com/redis/go-redis/v9"
 )
 
 type Problem struct {
@@ -19,12 +21,13 @@ func (p *Problem) Unwrap() error { return p.Cause }
 
 var (
 	client  = &http.Client{Timeout: time.Second}
+	cache   = redis.NewClient(&redis.Options{Addr: "cache.example.net:6379"})
 	errMiss = &Problem{Text: "miss"}
 	errBusy = errors.New("busy")
 )
 
 func cached() error {
-	if _, err := client.Get("https://cache.example.net/"); err != nil {
+	if err := cache.Get(context.Background(), "label").Err(); err != nil {
 		return fmt.Errorf("%w: %v", errMiss, err)
 	}
 	return nil

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::Lower;
 use crate::code::ir::{Argument, Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
 use crate::code::jvm::syntax::{self, CONSTRUCTOR};
-use crate::code::lowering::{children, has_token};
+use crate::code::lowering::{Lowers, children, has_token};
 
 fn modifiers(node: Node) -> Option<Node> {
     node.named_child(0).filter(|first| first.kind() == "modifiers")

@@ -5,14 +5,14 @@ use tree_sitter::Node;
 use super::Lower;
 use crate::code::ir::{Argument, Expr, Kind, Operator, Passing};
 use crate::code::jvm::syntax;
-use crate::code::lowering::{children, unescaped};
+use crate::code::lowering::{Lowering, Lowers, children, unescaped};
 
-impl<'t> Lower<'t> {
-    pub(super) fn field(&mut self, node: Node<'t>, field: &str) -> Expr {
-        node.child_by_field_name(field).map_or(self.base.unknown(node), |child| self.expression(child))
+impl<'t> Lowers<'t> for Lower<'t> {
+    fn base(&self) -> &Lowering<'t> {
+        &self.base
     }
 
-    pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
+    fn expression(&mut self, node: Node<'t>) -> Expr {
         if !self.base.descend(node) {
             return self.base.unknown(node);
         }
@@ -20,7 +20,9 @@ impl<'t> Lower<'t> {
         self.base.ascend();
         expr
     }
+}
 
+impl<'t> Lower<'t> {
     fn expression_here(&mut self, node: Node<'t>) -> Expr {
         let (span, text) = (self.base.span(node), self.base.text(node));
         let kind = match node.kind() {
@@ -39,7 +41,7 @@ impl<'t> Lower<'t> {
                 Kind::Text(unescaped(text.get(quotes..text.len().saturating_sub(quotes)).unwrap_or("")))
             }
             "parenthesized_expression" => {
-                return children(node).pop().map_or(self.base.unknown(node), |inner| self.expression(inner));
+                return self.last(node);
             }
             "cast_expression" | "array_creation_expression" => return self.field(node, "value"),
             "field_access" if text.ends_with(".this") => Kind::This,
@@ -75,7 +77,7 @@ impl<'t> Lower<'t> {
         let symbol = self.base.field_text(node, "operator");
         if node.kind() == "update_expression" {
             let text = self.base.text(node);
-            let target = children(node).pop().map_or(self.base.unknown(node), |target| self.expression(target));
+            let target = self.last(node);
             let symbol = if text.contains("++") { "++" } else { "--" };
             return syntax::increment(&mut self.base, node, target, symbol, text.ends_with(symbol));
         }

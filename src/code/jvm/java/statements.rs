@@ -5,15 +5,15 @@ use tree_sitter::Node;
 use super::Lower;
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Stmt, Try};
 use crate::code::jvm::syntax::{self, CONSTRUCTOR};
-use crate::code::lowering::{children, if_chain};
+use crate::code::lowering::{Lowers, children, if_chain};
 
 impl<'t> Lower<'t> {
     pub(super) fn block(&mut self, node: Node<'t>) -> Vec<Stmt> {
         self.statements(children(node))
     }
 
-    fn statements(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) -> Vec<Stmt> {
-        let (nodes, mut body) = (Vec::from_iter(nodes), Vec::new());
+    fn statements(&mut self, nodes: Vec<Node<'t>>) -> Vec<Stmt> {
+        let mut body = Vec::new();
         if self.base.descend(&nodes[..]) {
             nodes.into_iter().for_each(|node| self.statement(node, &mut body));
             self.base.ascend();
@@ -22,28 +22,25 @@ impl<'t> Lower<'t> {
     }
 
     fn part(&mut self, node: Node<'t>, field: &str) -> Vec<Stmt> {
-        self.statements(node.children_by_field_name(field, &mut node.walk()).collect::<Vec<_>>())
+        self.statements(node.children_by_field_name(field, &mut node.walk()).collect())
     }
 
     fn statement(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
-        let operand = |this: &mut Self| {
-            children(node).first().map_or(this.base.at(node, Kind::Missing), |child| this.expression(*child))
-        };
         let statement = match node.kind() {
             "block" | "ERROR" | "labeled_statement" => return body.extend(self.block(node)),
             "synchronized_statement" => return body.extend(self.part(node, "body")),
-            "expression_statement" => Stmt::Expr(operand(self)),
+            "expression_statement" => Stmt::Expr(self.first(node)),
             "local_variable_declaration" => return body.extend(self.part(node, "declarator")),
             "variable_declarator" | "resource" if node.child_by_field_name("name").is_some() => {
                 let value = node.child_by_field_name("value").map(|value| self.expression(value));
                 self.field(node, "name").declared_as(value.unwrap_or(self.base.at(node, Kind::Null)))
             }
-            "return_statement" => Stmt::Return(operand(self)),
-            "throw_statement" => Stmt::Throw(operand(self)),
+            "return_statement" => Stmt::Return(self.first(node)),
+            "throw_statement" => Stmt::Throw(self.first(node)),
             "break_statement" => Stmt::Break,
             "continue_statement" => Stmt::Continue,
             "yield_statement" => {
-                let value = operand(self);
+                let value = self.first(node);
                 return body.extend(self.yielded(value));
             }
             "if_statement" => {

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{Lower, after};
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
 use crate::code::jvm::syntax::{self, CONSTRUCTOR};
-use crate::code::lowering::{child_of, children, has_token};
+use crate::code::lowering::{Lowers, child_of, children, has_token};
 
 /// A class that is being lowered, with what its primary constructor runs.
 struct Open {

@@ -5,21 +5,17 @@ use tree_sitter::Node;
 use super::{Lower, after};
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Role, Stmt, Variable};
 use crate::code::jvm::syntax;
-use crate::code::lowering::{child_of, children, has_token, unescaped};
+use crate::code::lowering::{Lowering, Lowers, child_of, children, has_token, unescaped};
 
 /// Functions that need no import, and so can't be told from a receiver's members by the file's own text.
 const ALWAYS_IN_SCOPE: &[&str] = &["listOf", "setOf", "mapOf", "arrayOf", "minOf", "maxOf", "println", "error"];
 
-impl<'t> Lower<'t> {
-    pub(super) fn field(&mut self, node: Node<'t>, field: &str) -> Expr {
-        self.optional(node.child_by_field_name(field), node)
+impl<'t> Lowers<'t> for Lower<'t> {
+    fn base(&self) -> &Lowering<'t> {
+        &self.base
     }
 
-    pub(super) fn optional(&mut self, node: Option<Node<'t>>, parent: Node<'t>) -> Expr {
-        node.map_or(self.base.unknown(parent), |node| self.expression(node))
-    }
-
-    pub(super) fn expression(&mut self, node: Node<'t>) -> Expr {
+    fn expression(&mut self, node: Node<'t>) -> Expr {
         if !self.base.descend(node) {
             return self.base.unknown(node);
         }
@@ -35,7 +31,9 @@ impl<'t> Lower<'t> {
         self.base.ascend();
         expr
     }
+}
 
+impl<'t> Lower<'t> {
     fn expression_here(&mut self, node: Node<'t>) -> Expr {
         let (span, text) = (self.base.span(node), self.base.text(node));
         let kind = match node.kind() {
@@ -54,14 +52,14 @@ impl<'t> Lower<'t> {
             "string_literal" | "multiline_string_literal" => return self.string(node),
             "character_literal" => Kind::Text(unescaped(text.trim_matches('\''))),
             "parenthesized_expression" | "annotated_expression" | "labeled_expression" | "annotated_lambda" => {
-                return self.optional(children(node).pop(), node);
+                return self.last(node);
             }
             "as_expression" => return self.field(node, "left"),
             "collection_literal" => {
                 Kind::List(syntax::positional(children(node).into_iter().map(|item| self.expression(item))))
             }
             "index_expression" => {
-                Kind::Index(Box::new([0, 1].map(|at| self.optional(children(node).get(at).copied(), node))))
+                Kind::Index(Box::new([0, 1].map(|at| self.part_of(node, children(node).get(at).copied()))))
             }
             "navigation_expression" => return self.navigation(node),
             "callable_reference" => {
@@ -106,7 +104,7 @@ impl<'t> Lower<'t> {
             let mut text = self.base.text(part);
             let length = text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len());
             let value = match part.kind() {
-                "interpolation" => Some(self.optional(children(part).pop(), part)),
+                "interpolation" => Some(self.last(part)),
                 _ if after_dollar && length > 0 => Some(syntax::named(&text[..length], self.base.span(part))),
                 _ => None,
             };
@@ -149,7 +147,7 @@ impl<'t> Lower<'t> {
                 (_, Some(spread)) => (Passing::Spread, spread.named_child(0)),
                 _ => (Passing::Position, value),
             };
-            Argument { passing, value: self.optional(value, given), span: self.base.span(given) }
+            Argument { passing, value: self.part_of(given, value), span: self.base.span(given) }
         };
         child_of(node, "value_arguments").map_or(Vec::new(), children).into_iter().map(argument).collect()
     }
@@ -239,7 +237,7 @@ impl<'t> Lower<'t> {
 
     fn infix(&mut self, node: Node<'t>) -> Expr {
         let (span, parts) = (self.base.span(node), children(node));
-        let (left, right) = (self.optional(parts.first().copied(), node), self.optional(parts.last().copied(), node));
+        let (left, right) = (self.part_of(node, parts.first().copied()), self.last(node));
         let word = if let [_, word, _] = parts[..] {
             self.base.text(word)
         } else if has_token(node, "..") {

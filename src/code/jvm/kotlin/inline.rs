@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::Lower;
 use crate::code::ir::{Argument, Catch, Expr, Kind, Loop, Operator, Passing, Stmt, Try};
 use crate::code::jvm::syntax::{self, block, temporary};
-use crate::code::lowering::children;
+use crate::code::lowering::{Lowers, children};
 
 impl<'t> Lower<'t> {
     pub(super) fn inline(

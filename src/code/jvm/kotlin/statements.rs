@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{Lower, after};
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Role, Stmt, Try};
 use crate::code::jvm::syntax;
-use crate::code::lowering::{child_of, children, has_token, if_chain};
+use crate::code::lowering::{Lowers, child_of, children, has_token, if_chain, chained};
 
 impl<'t> Lower<'t> {
     /// A block, or one statement in its place.
@@ -46,7 +46,7 @@ impl<'t> Lower<'t> {
             }
             ("when_expression", _) => return self.when(node, result),
             ("try_expression", _) => self.attempt(node, result),
-            ("throw_expression", _) => Stmt::Throw(self.optional(children(node).pop(), node)),
+            ("throw_expression", _) => Stmt::Throw(self.last(node)),
             ("return_expression", _) => return self.leave(node),
             _ => match (self.expression(node), result) {
                 (value, Some(result)) => result.clone().declared_as(value),
@@ -92,7 +92,7 @@ impl<'t> Lower<'t> {
         looping.tests_last = tests_last;
         looping.condition = node.child_by_field_name("condition").map(|condition| self.expression(condition));
         if let Some(target) = child_of(node, "variable_declaration").or(child_of(node, "multi_variable_declaration")) {
-            looping.each = Some([self.target(target), self.optional(after(node, "in"), node)]);
+            looping.each = Some([self.target(target), self.part_of(node, after(node, "in"))]);
         }
         Stmt::Loop(Box::new(looping))
     }
@@ -117,15 +117,13 @@ impl<'t> Lower<'t> {
         let written = child_of(node, "when_subject");
         let bound = written.and_then(|written| child_of(written, "variable_declaration")).map(|name| self.target(name));
         let subject = written.map(|_| bound.unwrap_or(syntax::temporary("subject", self.base.span(node))));
-        let value = self.optional(written.and_then(|written| children(written).pop()), node);
+        let value = self.part_of(node, written.and_then(|written| children(written).pop()));
         let start = subject.clone().map(|subject| subject.declared_as(value));
         let case = |entry: Node<'t>| {
             let tests: Vec<_> =
-                entry.children_by_field_name("condition", &mut entry.walk()).filter(Node::is_named).take(32).collect();
-            let test = tests
-                .into_iter()
-                .map(|test| self.case_test(subject.as_ref(), test))
-                .reduce(|a, b| a.binary(Operator::Or, b));
+                entry.children_by_field_name("condition", &mut entry.walk()).filter(Node::is_named).collect();
+            let test =
+                chained(tests.into_iter().map(|test| self.case_test(subject.as_ref(), test)).collect(), Operator::Or);
             (test, self.body_into(after(entry, "->"), result))
         };
         let cases = children(node).into_iter().filter(|entry| entry.kind() == "when_entry").map(case).collect();
@@ -135,8 +133,8 @@ impl<'t> Lower<'t> {
     fn case_test(&mut self, subject: Option<&Expr>, test: Node<'t>) -> Expr {
         let Some(subject) = subject.cloned() else { return self.expression(test) };
         let holds = match test.kind() {
-            "range_test" => subject.binary(Operator::In, self.optional(children(test).pop(), test)),
-            "type_test" => subject.binary(Operator::Is, self.optional(children(test).pop(), test)),
+            "range_test" => subject.binary(Operator::In, self.last(test)),
+            "type_test" => subject.binary(Operator::Is, self.last(test)),
             _ => return subject.binary(Operator::Equal, self.expression(test)),
         };
         if has_token(test, "in") || has_token(test, "is") { holds } else { holds.negated() }
