@@ -239,7 +239,6 @@ fn nested(cases: Vec<(Expr, Vec<Stmt>)>, last: Vec<Stmt>) -> Vec<Stmt> {
     cases.into_iter().rfold(last, |rest, (condition, body)| vec![Stmt::If(condition, body, rest)])
 }
 
-
 /// The parts joined by `and` or by `or`.
 pub fn chained(mut parts: Vec<Expr>, operator: Operator) -> Option<Expr> {
     if parts.len() <= LONGEST_CHAIN {

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::Lower;
 use crate::code::eval::LONGEST_NAME;
 use crate::code::ir::{Expr, Kind, Operator};
-use crate::code::lowering::{Lowers, child_of, children, if_chain, chained};
+use crate::code::lowering::{Lowers, chained, child_of, children, if_chain};
 
 impl<'t> Lower<'t> {
     /// Works `value` out once, however many times `test` uses it.

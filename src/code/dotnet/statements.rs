@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::Lower;
 use super::definitions::initial_value;
 use crate::code::ir::{Catch, Expr, Function, Kind, Loop, Operator, Stmt, Try};
-use crate::code::lowering::{Lowers, child_of, children, has_token, if_chain, chained};
+use crate::code::lowering::{Lowers, chained, child_of, children, has_token, if_chain};
 
 /// Holds the error that catch clauses with filters are tried on.
 const CAUGHT: &str = "the caught error";

@@ -6,7 +6,7 @@ use super::Lower;
 use super::scopes::fields;
 use super::statements::listed;
 use crate::code::ir::{Expr, Kind, Loop, Name, Operator, Stmt};
-use crate::code::lowering::{Lowers, children, if_chain, chained};
+use crate::code::lowering::{Lowers, chained, children, if_chain};
 
 /// A statement that `break` or `continue` can name.
 pub(super) struct Target<'t> {

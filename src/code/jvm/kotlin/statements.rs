@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{Lower, after};
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Role, Stmt, Try};
 use crate::code::jvm::syntax;
-use crate::code::lowering::{Lowers, child_of, children, has_token, if_chain, chained};
+use crate::code::lowering::{Lowers, chained, child_of, children, has_token, if_chain};
 
 impl<'t> Lower<'t> {
     /// A block, or one statement in its place.
