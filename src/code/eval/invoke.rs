@@ -234,31 +234,34 @@ impl<'a> Evaluator<'a> {
         let (start, entered) = (self.mark(), self.tick());
         let (value, round, mut again) = self.pass(closure, this, body, arguments);
         let live = self.flow.live;
-        // With no wait and only guessed calls, nothing says that it calls itself because one failed.
-        let is_known_call = |step: &Body| matches!(step, Body::Call(call) if call.protocol != Protocol::Opaque);
-        let body =
-            if Self::is_retry(&round) && (self.flow.sleeps.len() > start.sleeps || round.body.any(&is_known_call)) {
-                self.push_frame(closure.scope.clone(), closure.symbol.clone());
-                let retry = self.retry_of(
-                    round,
-                    (start, entered),
-                    (closure.function.head, Bound::default()),
-                    |evaluator, alive| {
-                        evaluator.flow.live = alive | Outcomes::OK;
-                        let (_, round, next) = evaluator.pass(closure, this, body, std::mem::take(&mut again));
-                        again = next;
-                        round
-                    },
-                );
-                self.flow.frames.pop();
-                self.flow.live = live;
-                retry
-            } else {
-                round.body
-            };
+        let body = if Self::is_retry(&round) && self.waits_or_calls(&round, start) {
+            self.push_frame(closure.scope.clone(), closure.symbol.clone());
+            let retry = self.retry_of(
+                round,
+                (start, entered),
+                (closure.function.head, Bound::default()),
+                |evaluator, alive| {
+                    evaluator.flow.live = alive | Outcomes::OK;
+                    let (_, round, next) = evaluator.pass(closure, this, body, std::mem::take(&mut again));
+                    again = next;
+                    round
+                },
+            );
+            self.flow.frames.pop();
+            self.flow.live = live;
+            retry
+        } else {
+            round.body
+        };
         let body = self.hoist_deadlines(body, entered);
         self.emit(body);
         value
+    }
+
+    /// With no wait and only guessed calls, nothing says that code goes round because one of them failed.
+    pub(super) fn waits_or_calls(&self, round: &Round, start: Mark) -> bool {
+        let is_known_call = |step: &Body| matches!(step, Body::Call(call) if call.protocol != Protocol::Opaque);
+        self.flow.sleeps.len() > start.sleeps || round.body.any(&is_known_call)
     }
 
     fn pass(

@@ -148,9 +148,9 @@ impl<'a> Evaluator<'a> {
             round.again = if round.last { round.again } else { round.again & truth.yes };
             round
         };
-        let saved = self.scope().entries();
+        let (saved, sends) = (self.scope().entries(), self.flow.sends);
         let mut first = pass(self, 0);
-        let slept_blindly = !first.body.has_calls()
+        let slept_blindly = self.flow.sends == sends
             && !self.flow.mode.guessing_calls
             && !self.flow.mode.replaying
             && self.may_sleep(&looping.body, start);
@@ -159,7 +159,8 @@ impl<'a> Evaluator<'a> {
             saved.into_iter().for_each(|(key, value, span)| drop(scope.put(key, value, span)));
             first = self.guessing(start, |this| pass(this, 0));
         }
-        let body = if Self::is_retry(&first) {
+        let is_inside_guess = self.flow.mode.guessing_calls;
+        let body = if Self::is_retry(&first) && (!is_inside_guess || self.waits_or_calls(&first, start)) {
             self.flow.mode.guessing_calls |= slept_blindly;
             let body = self.retry_of(first, (start, entered), (looping.span, bound), |this, alive| {
                 passes += 1;
@@ -175,6 +176,9 @@ impl<'a> Evaluator<'a> {
             ended |= first.again | start.live;
             if slept_blindly { Body::EMPTY } else { first.body }
         };
+        if slept_blindly && body.is_empty() {
+            self.flow.sends = sends;
+        }
         self.emit(body);
         (self.flow.live, self.flow.doubtful) = (ended, doubtful);
         self.run(&looping.otherwise);
