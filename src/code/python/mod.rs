@@ -1,6 +1,7 @@
 //! Python.
 
 mod definitions;
+mod django;
 mod expressions;
 mod frameworks;
 mod imports;
@@ -120,7 +121,7 @@ impl Language for Python {
 
     fn library_value<'a>(&self, evaluator: &mut Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         if name == "django.conf.settings" {
-            return frameworks::django_settings(evaluator);
+            return django::settings(evaluator);
         }
         // A package with no `__init__.py` looks like a library until a module in it is named.
         let file = imports::resolve(&evaluator.program.scan, None, name).filter(|_| name.contains('.'))?;
