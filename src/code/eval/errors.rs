@@ -144,7 +144,7 @@ impl<'a> Evaluator<'a> {
     /// A flag or an empty variable that is assigned after a call fails is still as it was where that is caught.
     fn run_guarded(&mut self, mut body: &'a [Stmt], mark: Mark) {
         let (scope, mut before) = (self.scope(), Vec::new());
-        while !body.is_empty() && self.flow.thrown.len() <= mark.thrown {
+        while !body.is_empty() && !self.flow.live.is_empty() && self.flow.thrown.len() <= mark.thrown {
             before = scope
                 .read()
                 .fields

@@ -9,7 +9,6 @@ const LONG_TASK: u32 = 40;
 
 impl<'a> Evaluator<'a> {
     pub fn run(&mut self, statements: &'a [Stmt]) {
-        self.note_run(statements);
         for (index, statement) in statements.iter().enumerate() {
             if self.flow.fuel == 0 {
                 return;
@@ -17,7 +16,7 @@ impl<'a> Evaluator<'a> {
             if self.flow.live.is_empty() {
                 return self.note_skipped(&statements[index..]);
             }
-            if index > 0 && matches!(statements[index - 1], Stmt::If(..)) {
+            if index == 0 || matches!(statements[index - 1], Stmt::If(..)) {
                 self.note_run(&statements[index..]);
             }
             self.statement(statement);

@@ -24,8 +24,7 @@ pub fn action(name: &str) -> Option<Action> {
 }
 
 pub fn start(evaluator: &mut Evaluator, program: &Program) {
-    let words: BTreeSet<&String> =
-        program.commands.iter().flat_map(|command| command.words).collect();
+    let words: BTreeSet<&String> = program.commands.iter().flat_map(|command| command.words).collect();
     for word in words {
         let Some((module, object)) = word.split_once(':') else { continue };
         if let Some(scope) = imports::resolve(&program.scan, None, module).and_then(|file| evaluator.load(file)) {

@@ -122,7 +122,7 @@ fn import_statements(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The files that the command names: as a path, or as `module` or `module:object`.
 pub fn entries(scan: &Scan) -> Vec<FileId> {
-    let named = |word: &String| {
+    let named = |word: &str| {
         let word = word.rsplit('=').next().unwrap_or(word);
         if word.ends_with(".py") {
             let ends_with = |file: &&FileId| {
@@ -146,14 +146,27 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
         .command
         .iter()
         .skip(1)
-        .filter(|word| !matches!(word.as_str(), "worker" | "run" | "beat"))
+        .map(String::as_str)
+        .filter(|word| !matches!(*word, "worker" | "run" | "beat"))
+        .chain(runs("uwsgi").then(|| uwsgi_applications(scan)).into_iter().flatten())
         .filter_map(named)
         .collect();
-    entries.extend(scan.command.first().filter(|word| word.ends_with(".py")).and_then(named));
+    entries.extend(scan.command.first().filter(|word| word.ends_with(".py")).and_then(|word| named(word)));
     for (program, file) in [("gunicorn", "gunicorn.conf.py"), ("flask", "app.py"), ("locust", "locustfile.py")] {
         entries.extend(scan.find(file).filter(|_| runs(program)));
     }
     entries.sort();
     entries.dedup();
     entries
+}
+
+/// What the `.ini` files in uWSGI's command tell it to load.
+fn uwsgi_applications<'a>(scan: &Scan<'a>) -> Vec<&'a str> {
+    let named = scan.command.iter().filter(|word| word.ends_with(".ini")).filter_map(|word| {
+        let word = word.rsplit('=').next()?;
+        std::iter::successors(Some(word), |rest| Some(rest.split_once('/')?.1)).find_map(|tail| scan.find(tail))
+    });
+    let options = named.flat_map(|file| scan.files.text(file).lines()).filter_map(|line| line.split_once('='));
+    let loaded = options.filter(|(name, _)| matches!(name.trim(), "module" | "wsgi" | "wsgi-file" | "file"));
+    loaded.map(|(_, value)| value.trim()).collect()
 }

@@ -86,10 +86,10 @@ impl Language for Python {
     }
 
     fn may_be_loaded(&self, scan: &Scan, file: FileId) -> bool {
-        let is_script = scan.relative(file) == "setup.py" || scan.files.text(file).contains("__name__ ==");
+        let text = scan.files.text(file);
+        let is_script = scan.relative(file) == "setup.py" || text.starts_with("#!") || text.contains("__name__ ==");
         // A package's class may be loaded by name, and its file often ends with a demonstration.
-        let is_plugin =
-            || scan.files.text(file).contains("\nclass ") && imports::resolve(scan, Some(file), ".").is_some();
+        let is_plugin = || text.contains("\nclass ") && imports::resolve(scan, Some(file), ".").is_some();
         let is_script = is_script && !is_plugin();
         !is_script || scan.sources.len() == 1 || scan.entries.is_empty()
     }

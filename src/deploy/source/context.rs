@@ -30,14 +30,15 @@ impl Sources<'_> {
             return module;
         }
         let around_dockerfile = path::ancestors(home).take_while(is_below).find(|folder| self.packages.is_at(folder));
-        let is_home =
-            is_below(&home) && (code.is_empty() || code.iter().any(|input| path::strip(input, home).is_some()));
+        // In a context that is one package, only another package can be a service's own.
+        let is_one_package = self.packages.is_at(context) && !self.packages.is_workspace(context);
+        let is_home = is_below(&home)
+            && !(is_one_package && code.contains(&context))
+            && (code.is_empty() || code.iter().any(|input| path::strip(input, home).is_some()));
         if let Some(folder) = around_dockerfile.or(is_home.then_some(home)) {
             return folder.into();
         }
 
-        // In a context that is one package, only another package can be a service's own.
-        let is_one_package = self.packages.is_at(context) && !self.packages.is_workspace(context);
         let folders =
             image.inputs.iter().map(|input| if self.files.is_folder(input) { input } else { path::parent(input) });
         let copied: Vec<&str> = folders.filter(is_below).collect();
