@@ -106,6 +106,9 @@ fn a_chart_that_cannot_be_rendered_is_one_problem() {
         ("{{ repeat 99999999999 \"ab\" }}", "limit"),
         ("{{ repeat 9000000 \"a\" | splitList \"\" | len }}", "steps"),
         ("{{ regexSplit \"\" (repeat 9000000 \"a\") -1 | len }}", "steps"),
+        ("{{ tpl (repeat 900000 \"{{1}}\") . }}", "limit of 4 MiB"),
+        ("{{ repeat 3000000 \"a,\" | fromYaml }}", "limit of 4 MiB"),
+        (r#"{{ range until 30 }}{{ regexMatch (print `\pL{9}` .) "a" }}{{ end }}"#, "steps"),
         ("{{ $d := dict }}{{ $_ := set $d \"self\" $d }}{{ toYaml $d }}", "holds itself"),
         ("{{ $l := list }}{{ range until 200000 }}{{ $l = list $l }}{{ end }}{{ $l }}", "nests over"),
     ];

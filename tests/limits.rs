@@ -253,6 +253,8 @@ fn limits_on_proxy_files_are_reported() {
     assert_reported(&caddy(&repeating), "proxy.conf", "limit of 4 MiB");
     let circle = "traefik.http.routers.api.middlewares: a, traefik.http.middlewares.a.chain.middlewares: a";
     assert_reported(&behind_traefik(circle), "compose.yaml", "limit of 100 parts");
+    let many = format!("traefik.http.routers.api.middlewares: '{}'", "a,".repeat(101));
+    assert_reported(&behind_traefik(&many), "compose.yaml", "limit of 100 parts");
 }
 
 fn behind_traefik(labels: &str) -> Repo {

@@ -144,6 +144,10 @@ impl<'a> Container<'a> {
 }
 
 pub fn glob<'m>(mounts: &'m [Mount], pattern: &str) -> Vec<&'m Mount> {
+    // Compiling the pattern is most of the cost.
+    if mounts.is_empty() {
+        return Vec::new();
+    }
     let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
     let Ok(matcher) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };
     let by_path: BTreeMap<&str, &Mount> = mounts.iter().map(|mount| (&*mount.path, mount)).collect();

@@ -31,7 +31,7 @@ pub(super) const FORMAT: Format = Format {
     read,
 };
 
-/// For a chain of middlewares, or a service made of services, at all depths together.
+/// For a router's middlewares, or its service, with all that they are made of.
 const MAX_PARTS: usize = 100;
 
 struct Reader<'a> {
@@ -79,15 +79,15 @@ impl Reader<'_> {
         let inherited =
             entry_points.iter().map(|it| self.settings.list(&format!("entrypoints.{}.http.middlewares", key(it))));
         let listed = inherited.max_by_key(Vec::len).unwrap_or_default().into_iter().chain(router.list("middlewares"));
-        let chain: Vec<String> =
-            listed.flat_map(|name| self.leaves("middlewares", name)).map(|name| key(&name)).collect();
+        let chain = self.leaves("middlewares", listed.collect(), rule.origin.span);
+        let chain: Vec<String> = chain.iter().map(|name| key(name)).collect();
         let (host, matchers) = rule::parse(&rule.value);
         let group = format!("{host} {}", router.list("entrypoints").join(","));
         for middleware in &chain {
             self.uses.entry(middleware.clone()).or_default().extend(router.span("middlewares"));
         }
         let symbol = format!("router {name}");
-        let services = self.leaves("services", router.str("service").unwrap_or(""));
+        let services = self.leaves("services", router.list("service"), rule.origin.span);
         if let Some(written) = router.get("service") {
             self.report_undefined(&services, written, name);
         }
@@ -99,26 +99,25 @@ impl Reader<'_> {
     }
 
     /// The middlewares of a chain, or the load balancers behind a service that is made of others.
-    fn leaves(&self, kind: &str, name: &str) -> Vec<String> {
-        let (mut leaves, mut waiting, mut followed) = (Vec::new(), vec![name.to_string()], 0);
+    fn leaves<'s>(&'s self, kind: &str, mut waiting: Vec<&'s str>, router: Span) -> Vec<String> {
+        let (mut leaves, mut followed) = (Vec::new(), 0);
+        waiting.reverse();
         while let Some(name) = waiting.pop() {
-            let own = self.settings.under(&format!("http.{kind}.{}", key(&name)));
-            let weighted = own.names("weighted.services").into_iter().map(|it| format!("weighted.services.{it}.name"));
-            let keys =
-                ["chain.middlewares", "mirroring.service", "failover.service", "failover.fallback"].map(String::from);
-            let keys: Vec<String> = weighted.chain(keys).filter(|key| !own.list(key).is_empty()).collect();
-            let Some(span) = keys.iter().find_map(|key| own.span(key)) else {
-                leaves.push(name);
-                continue;
-            };
-            let parts: Vec<&str> = keys.iter().flat_map(|key| own.list(key)).collect();
-            followed += parts.len();
+            followed += 1;
             if followed > MAX_PARTS {
-                self.gaps
-                    .unreadable(span, format!("{kind} go round in a circle, or pass the limit of {MAX_PARTS} parts"));
+                let message = format!("{kind} go round in a circle, or pass the limit of {MAX_PARTS} parts");
+                self.gaps.unreadable(router, message);
                 return Vec::new();
             }
-            waiting.extend(parts.into_iter().rev().map(String::from));
+            let own = format!("http.{kind}.{}", key(name));
+            let weighted = self.settings.names(&format!("{own}.weighted.services")).into_iter();
+            let others = ["chain.middlewares", "mirroring.service", "failover.service", "failover.fallback"];
+            let keys = weighted.map(|it| format!("weighted.services.{it}.name")).chain(others.map(String::from));
+            let parts: Vec<&str> = keys.flat_map(|key| self.settings.list(&format!("{own}.{key}"))).collect();
+            if parts.is_empty() {
+                leaves.push(name.into());
+            }
+            waiting.extend(parts.into_iter().rev());
         }
         leaves
     }

@@ -1,6 +1,7 @@
 //! Limits that make every template end, in bounded memory and on a bounded stack.
 
 use super::value::{Data, Value};
+use crate::files::MAX_FILE_BYTES;
 
 /// The stack that a thread needs to parse and run any template within these limits.
 pub const STACK_BYTES: usize = 64 << 20;
@@ -68,6 +69,15 @@ pub fn check_depth(depth: usize) -> Result<(), String> {
 pub fn check_size(bytes: usize) -> Result<(), String> {
     if bytes > MAX_TEXT_BYTES {
         Err(format!("the output passes the limit of {} MiB", MAX_TEXT_BYTES >> 20))
+    } else {
+        Ok(())
+    }
+}
+
+/// A syntax tree takes a hundred times the memory of its text, so a string to parse may be no longer than a file.
+pub fn check_parsable(text: &str) -> Result<(), String> {
+    if text.len() as u64 > MAX_FILE_BYTES {
+        Err(format!("a string to parse passes the limit of {} MiB", MAX_FILE_BYTES >> 20))
     } else {
         Ok(())
     }

@@ -6,7 +6,7 @@ use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeN
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::budget::{Budget, MAX_NESTING, check_size};
+use super::budget::{Budget, MAX_NESTING, check_parsable, check_size};
 use super::marked::{Mark, Marked};
 use super::value::{Class, Data, Value};
 use super::{Failure, Template, functions};
@@ -98,6 +98,7 @@ impl<'a> Engine<'a> {
         if !text.contains("{{") {
             return Ok(source.clone());
         }
+        check_parsable(text)?;
         self.budget.spend(text.len() / 4)?;
         let template = Template::parse(None, text.into()).map_err(|(_, message)| message)?;
         self.add_defines(&template);

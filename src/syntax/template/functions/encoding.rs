@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use sha2::{Digest, Sha256};
 
+use super::super::budget::check_parsable;
 use super::super::to_yaml::to_yaml;
 use super::{Answer, Args, Data, Engine, Value};
 use crate::model::HOLE;
@@ -83,6 +84,7 @@ pub fn call(engine: &mut Engine, name: &str, args: Args) -> Answer {
 /// The first document; `None` if it is invalid.
 fn from_yaml(engine: &mut Engine, value: &Value) -> Result<Option<Value>, String> {
     let Data::Str(text) = &value.data else { return Ok(Some(Value::default())) };
+    check_parsable(text.as_str())?;
     // With no marks of its own, each part of the text leads to where the whole is written.
     let document = text.to_document(value.via.unwrap_or(engine.at));
     let first = yaml::parse(&document).into_iter().next();

@@ -5,6 +5,7 @@ mod encoding;
 mod format;
 mod methods;
 mod numbers;
+mod patterns;
 mod strings;
 mod versions;
 
@@ -73,7 +74,9 @@ pub fn call(engine: &mut Engine, name: &str, arguments: &[Value]) -> Result<Valu
         return Err(undefined(template));
     }
     arguments.iter().try_for_each(|argument| engine.budget.spend_on_all(argument))?;
-    for group in [strings::call, encoding::call, collections::deep, format::call, numbers::call, versions::call] {
+    for group in
+        [strings::call, patterns::call, encoding::call, collections::deep, format::call, numbers::call, versions::call]
+    {
         if let Some(mut value) = group(engine, name, args)? {
             engine.budget.spend_on_top(&value)?;
             if !matches!(&value.data, Data::Str(text) if !text.is_plain()) {

@@ -1,6 +1,5 @@
-//! Strings, paths and regular expressions.
+//! Strings and paths.
 
-use regex::{NoExpand, Regex};
 use rustc_hash::FxHashSet;
 
 use super::super::budget::check_repeats;
@@ -9,18 +8,13 @@ use super::collections::texts;
 use super::{Answer, Args, Data, Engine, Value};
 use crate::files::path;
 
-/// What compiling a regular expression costs, in steps.
-const REGEX_STEPS: usize = 5_000;
 /// What each part of a split string costs.
-const PART_STEPS: usize = 4;
+pub const PART_STEPS: usize = 4;
 
 pub fn call(engine: &mut Engine, name: &str, args: Args) -> Answer {
     // Each part takes far more memory than its text, so parts are paid for before they are made.
     if matches!(name, "split" | "splitn" | "splitList") {
         engine.budget.spend(args.text(args.0.len().saturating_sub(1)).matches(&*args.text(0)).count() * PART_STEPS)?;
-    }
-    if name.starts_with("regex") {
-        return regular_expression(engine, name, args);
     }
     match reshape(name, args)? {
         None => rewrite(name, args),
@@ -169,55 +163,4 @@ fn clean_path(text: &str) -> String {
         Some(clean) if clean.is_empty() => ".".into(),
         clean => clean.unwrap_or_else(|| text.trim_end_matches('/').into()),
     }
-}
-
-fn regular_expression(engine: &mut Engine, name: &str, args: Args) -> Answer {
-    let (pattern, text) = (args.text(0), args.text(1));
-    if name == "regexQuoteMeta" {
-        return Ok(Some(regex::escape(&pattern).into()));
-    }
-    if !engine.regexes.contains_key(&*pattern) {
-        engine.budget.spend(REGEX_STEPS)?;
-        let regex = Regex::new(&from_go(&pattern)).map_err(|_| format!("the pattern `{pattern}` can't be read"))?;
-        engine.regexes.insert(pattern.to_string(), regex);
-    }
-    let regex = &engine.regexes[&*pattern];
-    let limit = usize::try_from(args.int(2)).unwrap_or(usize::MAX);
-    if matches!(name, "regexFindAll" | "regexSplit") {
-        regex.find_iter(&text).take(limit).try_for_each(|_| engine.budget.spend(PART_STEPS))?;
-    }
-    if name.starts_with("regexReplace") {
-        let with = args.text(2);
-        check_repeats(regex.find_iter(&text).count(), with.len())?;
-        check_repeats(with.matches('$').count(), text.len())?;
-    }
-    Ok(Some(match name {
-        "regexMatch" => regex.is_match(&text).into(),
-        "regexFind" => regex.find(&text).map_or("", |found| found.as_str()).into(),
-        "regexFindAll" => Value::list(regex.find_iter(&text).take(limit).map(|found| found.as_str())),
-        "regexSplit" => Value::list(regex.splitn(&text, limit)),
-        "regexReplaceAll" => regex.replace_all(&text, &*args.text(2)).into_owned().into(),
-        "regexReplaceAllLiteral" => regex.replace_all(&text, NoExpand(&args.text(2))).into_owned().into(),
-        _ => return Ok(None),
-    }))
-}
-
-/// In Go the classes `\d` and `\w` hold only ASCII, and a brace that starts no count is a letter.
-fn from_go(pattern: &str) -> String {
-    let (mut result, mut letters) = (String::new(), pattern.chars().peekable());
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => match letters.next() {
-                Some('d') => result.push_str("[0-9]"),
-                Some('w') => result.push_str("[0-9A-Za-z_]"),
-                Some(angle @ ('<' | '>')) => result.push(angle),
-                next => result.extend(std::iter::once(letter).chain(next)),
-            },
-            '{' if !letters.peek().is_some_and(char::is_ascii_digit) && !result.ends_with("\\p") => {
-                result.push_str("\\{")
-            }
-            _ => result.push(letter),
-        }
-    }
-    result
 }
