@@ -75,3 +75,17 @@ fn a_function_that_nothing_calls_is_read_whatever_its_words() {
     let findings = repo.findings(&["--select", "retry-amplification"]);
     assert!(findings.iter().any(|finding| finding["attempts"] == 6), "{findings:?}");
 }
+
+#[test]
+fn one_variants_switch_is_no_address_for_the_others() {
+    let repo = repo(9000);
+    repo.replace(
+        "api/app.py",
+        "def page():\n",
+        "def page():\n    if os.getenv('NO_STOCK_SERVER') == 'true':\n        return {}\n",
+    );
+    repo.write("compose.lite.yaml", compose("{NO_STOCK_SERVER: 'true'}"));
+    let question =
+        ["trace", "--variant", "compose", "--from", "api", "--to", "stock", "--fault", "reset", "--route", "/"];
+    assert_eq!(repo.json(&question)["attempts"], 2);
+}

@@ -36,7 +36,10 @@ fn number(text: &str) -> Option<f64> {
 fn host(name: &str, value: &str) -> Option<String> {
     let is_named_so =
         ["HOST", "ADDR", "SERVER", "ENDPOINT"].iter().any(|word| name.to_ascii_uppercase().contains(word));
-    Address::parse(value).host.filter(|_| (is_named_so || value.contains("://")) && number(value).is_none())
+    let is_switch = ["true", "false", "yes", "no", "on", "off"].iter().any(|word| value.eq_ignore_ascii_case(word));
+    Address::parse(value)
+        .host
+        .filter(|_| (is_named_so || value.contains("://")) && number(value).is_none() && !is_switch)
 }
 
 /// What a variable is in the blend, and what it is here.
