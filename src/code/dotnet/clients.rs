@@ -45,10 +45,14 @@ pub fn action(name: &str) -> Option<Action> {
         },
         "create_client" => |evaluator, call| {
             let name = call.arguments.values().next().map_or(String::new(), |name| name.to_str().text);
-            if name.contains(crate::model::HOLE) || is_registered_unseen(evaluator, &name) {
-                return evaluator.instance_of(&Value::Named("HttpClient".into()), call.span);
-            }
-            let builder = builder_named(evaluator, &name, call.span);
+            let builder = match evaluator.shelf.get(&format!("client {name}")).and_then(Value::object) {
+                Some(registered) => registered.clone(),
+                None if may_be_registered_unseen(evaluator, &name) => {
+                    return evaluator.instance_of(&Value::Named("HttpClient".into()), call.span);
+                }
+                // With no registration, each caller sets up a client of its own.
+                None => evaluator.object_of_type(BUILDER, call.span),
+            };
             client_of(evaluator, &builder).value()
         },
         "add_policy_handler" => add_policy_handler,
@@ -77,10 +81,13 @@ fn builder_named<'a>(evaluator: &mut Evaluator<'a>, name: &str, span: Span) -> H
     })
 }
 
-/// Whether the program registers a client of this name in code that start-up wasn't seen to run.
-fn is_registered_unseen(evaluator: &Evaluator, name: &str) -> bool {
-    !evaluator.shelf.contains_key(&format!("client {name}"))
-        && evaluator.program.mentions(&[&format!("AddHttpClient(\"{name}\"")])
+/// Whether the program may register a client of this name in code that start-up wasn't seen to run.
+fn may_be_registered_unseen(evaluator: &Evaluator, name: &str) -> bool {
+    let (program, literal) = (evaluator.program, format!("\"{name}\""));
+    let mut given =
+        program.relevant.iter().flat_map(|file| program.scan.files.text(*file).split("AddHttpClient(").skip(1));
+    let may_name_it = |rest: &str| rest.starts_with(&literal) || (!name.is_empty() && !rest.starts_with(['"', ')']));
+    name.contains(crate::model::HOLE) || given.any(|rest| may_name_it(rest.trim_start()))
 }
 
 fn add_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {

@@ -51,7 +51,7 @@ fn extends<'a>(evaluator: &mut Evaluator<'a>, function: &'a Function, receiver: 
         (Some(object), None) if is_own => {
             let classes = evaluator.own_classes(object);
             classes.iter().filter_map(Handle::definition).any(|class| *class.name == *wanted)
-                || object.class().is_none()
+                || (object.class().is_none() && (!object.is_library() || evaluator.is_a(object, super::hosting::HOST)))
         }
         _ => !matches!(receiver, Value::Named(name) if !name.contains('.')),
     }

@@ -93,6 +93,11 @@ impl Language for DotNet {
         Projects::of(scan).is_some_and(|projects| projects.is_own(scan, file))
     }
 
+    /// A project with no entry, such as a plug-in, runs only as much of the others as its own code calls.
+    fn may_be_called(&self, scan: &Scan, file: FileId) -> bool {
+        Projects::of(scan).is_none_or(|projects| projects.entry.is_some() || projects.is_own(scan, file))
+    }
+
     fn resolve(&self, _: &Scan, _: FileId, _: &str) -> Option<FileId> {
         None
     }

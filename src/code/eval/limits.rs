@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Cuts a list that is too long, and says whether it was.
-    pub(super) fn cut_items(&self, items: &mut Vec<Value<'a>>, span: Span) -> bool {
+    pub fn cut_items(&self, items: &mut Vec<Value<'a>>, span: Span) -> bool {
         let is_too_long = items.len() > MOST_ITEMS;
         if is_too_long {
             self.report_limit(span, MOST_ITEMS, "items");

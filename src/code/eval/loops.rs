@@ -195,6 +195,11 @@ impl<'a> Evaluator<'a> {
         result
     }
 
+    /// Whether a call into unmodelled code counts as one that can fail.
+    pub fn is_guessing(&self) -> bool {
+        self.flow.mode.guessing_calls
+    }
+
     /// Whether the loop slept, or has a `catch` that didn't run and may.
     fn may_sleep(&self, body: &[Stmt], start: super::Mark) -> bool {
         let handles = |statement: &Stmt| match statement {

@@ -39,6 +39,9 @@ impl<'a> Evaluator<'a> {
         layer.deadline = self.limit(policy, Slot::Deadline);
         layer.abandons = self.flag(policy, Slot::Abandons);
         layer.retry = self.retry_settings(policy);
+        if let Some(retry) = layer.retry.as_mut().filter(|_| layer.kind == crate::model::LayerKind::Wrapper) {
+            retry.reconnects |= super::repeat::waits_until_ready(&layer.symbol);
+        }
         layer.breaker = self.breaker_settings(policy, place);
         layer.entered = self.tick();
         let package = self.catalog.package_of(kind);

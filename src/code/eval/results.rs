@@ -36,7 +36,14 @@ impl<'a> Evaluator<'a> {
                 // What is returned beside an error is a placeholder.
                 let meant = returns.iter().filter(|(_, value)| !succeeds || !only_fails(value));
                 let cases = meant.map(|(on, value)| (*on, result_at(value, position, count)));
-                Value::cases(cases.collect::<Vec<_>>())
+                let value = Value::cases(cases.collect::<Vec<_>>());
+                // A call into unmodelled code that was taken to give an error gave a flag.
+                let is_flag = types[position].value.name() == Some("bool");
+                if is_flag && value.each_case().any(|(_, case)| matches!(case, Value::Failure(_))) {
+                    Value::Unknown
+                } else {
+                    value
+                }
             })
             .collect();
         if can_fail {

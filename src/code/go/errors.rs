@@ -164,3 +164,16 @@ pub fn answer_with<'a>(evaluator: &mut Evaluator<'a>, handler: &Handler<'a>, res
 pub fn may_end<'a>(evaluator: &mut Evaluator<'a>, span: Span) -> Value<'a> {
     evaluator.binary(Operator::Less, &Value::Unknown, &Value::Unknown, span)
 }
+
+/// Whether the call at `span` is written as one that gives an error is: returned, tested for nil, or kept in `err`.
+pub fn may_give_error(evaluator: &Evaluator, span: Span) -> bool {
+    let text = evaluator.program.scan.files.text(span.file);
+    let Some((before, after)) = text.get(..span.start as usize).zip(text.get(span.end as usize..)) else { return true };
+    let line = before.rsplit(['\n', ';', '{']).next().unwrap_or("");
+    let target = line
+        .split_once("= ")
+        .and_then(|(targets, _)| targets.trim_end_matches([':', ' ']).rsplit([',', ' ', '\t']).next());
+    line.contains("return ")
+        || [" != nil", " == nil"].iter().any(|test| after.starts_with(test))
+        || target.is_some_and(|name| name == "e" || name.to_ascii_lowercase().contains("err"))
+}

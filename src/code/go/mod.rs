@@ -133,6 +133,7 @@ impl Language for Go {
         grpc::generated(evaluator, name, arguments, span)
             .or_else(|| serving::handler_among(evaluator, arguments))
             .or_else(|| values::passed_to_unread_code(evaluator, name, arguments, span))
+            .or_else(|| (evaluator.is_guessing() && !errors::may_give_error(evaluator, span)).then_some(Value::Unknown))
     }
 
     /// A method that calls itself on one of its receiver's fields hands the work on, and is no retry.

@@ -5,9 +5,6 @@ use crate::code::ir::{Operator, Variable};
 use crate::code::library::{Slot, last_part};
 use crate::model::Span;
 
-/// A slice that grows longer than this is taken to hold unknown items too.
-const MOST_ITEMS: usize = 256;
-
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "zero" => zero,
@@ -86,8 +83,7 @@ fn append<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
     let known = first.each_case().filter_map(|(_, list)| list.object()?.items()).max_by_key(Vec::len);
     let is_open = |list: &Value| list.object().map_or(list.is_opaque(), |list| list.read().open);
     let mut items: Vec<_> = known.into_iter().flatten().chain(call.arguments.values().skip(1).cloned()).collect();
-    let is_cut = items.len() > MOST_ITEMS;
-    items.truncate(MOST_ITEMS);
+    let is_cut = evaluator.cut_items(&mut items, call.span);
     let list = evaluator.make(Shape::List(items), call.span);
     list.write().open = is_cut || call.arguments.open.is_some() || first.each_case().any(|(_, list)| is_open(list));
     list.value()

@@ -177,6 +177,9 @@ fn of_any<'a>(
         ("orElseGet", 1) if receiver.is_nothing() => evaluator.call(&arguments.at(0), Arguments::default(), span),
         ("orElseGet" | "orElseThrow", _) => receiver.clone(),
         ("isNullOrEmpty" | "isNullOrBlank", 0) => receiver.truth().negated().value(),
+        ("getResource" | "getSystemResource", 1) if receiver.is_opaque() => {
+            Value::text(format!("file:{}", crate::model::HOLE))
+        }
         ("equals", 1) => evaluator.binary(Operator::Equal, receiver, &arguments.at(0), span),
         _ => return None,
     })
@@ -267,6 +270,9 @@ fn of_text<'a>(text: &Str, name: &str, arguments: &Arguments<'a>) -> Option<Valu
     let (mut url, given) = (text.clone(), arguments.at(0).to_str());
     match name {
         _ if KEEP_ADDRESS.contains(&name) => {}
+        "openConnection" if url.text.starts_with("file:") || url.text.starts_with("jar:") => {
+            return Some(Value::Unknown);
+        }
         "path" | "pathSegment" | "addPathSegment" | "addPathSegments" | "resolve" | "setPath" => {
             for part in arguments.values().map(Value::to_str) {
                 url.text = format!("{}/", url.text.trim_end_matches('/'));

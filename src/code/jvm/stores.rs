@@ -1,8 +1,9 @@
 //! The databases, caches and brokers that Spring Boot connects to unasked.
 
+use super::annotations::Annotations;
 use super::{Project, beans, health, properties};
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value};
-use crate::code::library::Slot;
+use crate::code::library::{Slot, last_part};
 use crate::model::{Address, Connection, Protocol, Span};
 
 pub const DATABASE: &str = "jdbc/source";
@@ -136,8 +137,13 @@ pub fn repository<'a>(evaluator: &mut Evaluator<'a>, base: &str, span: Span) -> 
 
 pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     let project = Project::running(evaluator);
-    let mut indicators = Vec::new();
+    let (mut indicators, excluded) = (Vec::new(), excluded_configurations(evaluator, classes));
     for store in STORES {
+        let name = if store.id == DATABASE { "datasource" } else { store.indicator.unwrap_or(store.jars[0]) };
+        let has_own = store.id == DATABASE && !beans::all_of(evaluator, "javax.sql.DataSource").is_empty();
+        if !has_own && excluded.contains(&format!("{name}autoconfiguration")) {
+            continue;
+        }
         let unlisted = evaluator
             .program
             .entries
@@ -162,6 +168,21 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     if let Some(span) = project.build.jar(&["actuator"]) {
         health::start(evaluator, classes, indicators, span);
     }
+}
+
+/// The auto-configurations that the application turns off, by their bare names in lower case.
+fn excluded_configurations<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) -> Vec<String> {
+    let mut names = properties::words(evaluator, "spring.autoconfigure.exclude");
+    for annotations in classes.iter().map(Annotations::of_class) {
+        let Some(application) = annotations.find(&["SpringBootApplication", "EnableAutoConfiguration"]) else {
+            continue;
+        };
+        names.extend(application.items(evaluator, &["exclude", "excludeName"]).iter().map(|class| match class {
+            Value::Named(name) => name.to_string(),
+            text => text.to_str().text,
+        }));
+    }
+    names.iter().map(|name| last_part(name).to_ascii_lowercase()).collect()
 }
 
 /// The registry and the config server, which a jar talks to just by being there.

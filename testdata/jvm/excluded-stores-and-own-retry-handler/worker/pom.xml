@@ -1,0 +1,15 @@
+<project>
+  <parent>
+    <groupId>org.springframework.boot</groupId>
+    <artifactId>spring-boot-starter-parent</artifactId>
+    <version>3.3.5</version>
+  </parent>
+  <artifactId>worker</artifactId>
+  <dependencies>
+    <dependency><artifactId>spring-boot-starter-web</artifactId></dependency>
+    <dependency><artifactId>spring-boot-starter-actuator</artifactId></dependency>
+    <dependency><artifactId>spring-boot-starter-jdbc</artifactId></dependency>
+    <dependency><artifactId>spring-boot-starter-data-redis</artifactId></dependency>
+    <dependency><artifactId>spring-boot-starter-amqp</artifactId></dependency>
+  </dependencies>
+</project>
