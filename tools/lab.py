@@ -4,13 +4,10 @@
 usage: lab.py FOLDER...
 
 Each row runs in a network namespace of its own that holds only loopback, so nothing can leave the machine.
-Compose service names, and any `hosts` under [lab], resolve to loopback: one address for each replica.
-This script plays the failing service on `target_ports`, starts the [lab.run] commands with their Compose
-`environment`, sends one request to `entry_port`, and counts until `settle` seconds (default 2) pass in silence.
-Needs root, iproute2, PyYAML, and the case's programs and libraries: on PATH, or for Node in a node_modules folder
-inside TMPDIR. It reads no env_file, expands no ${VAR}, and can't play `refused`, TLS or gRPC.
+docs/lab.md says what it needs, and gives the format of a case's [lab] table.
 """
 
+import contextlib
 import http.client
 import os
 import shutil
@@ -84,12 +81,15 @@ def environment(service: Table) -> dict[str, str]:
     return inherited | {"AWS_EC2_METADATA_DISABLED": "true"} | {k: str(v) for k, v in pairs}
 
 
-def wait_for(port: int) -> None:
+def wait_for(port: int, started: list[subprocess.Popen[bytes]]) -> None:
     deadline = time.monotonic() + LONGEST_WAIT
     while time.monotonic() < deadline:
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 return
+        for process in started:
+            if process.poll():
+                raise ChildProcessError(f"`{process.args!s}` ended with status {process.returncode}")
         time.sleep(0.1)
     raise TimeoutError(f"nothing listens on port {port}")
 
@@ -109,7 +109,7 @@ def measure(root: Path, row: int) -> int:
     ]
     try:
         for port in [lab["entry_port"], *lab.get("wait_ports", [])]:
-            wait_for(port)
+            wait_for(port, started)
         hits.clear()
         method = trace.get("method", "GET")
         client = http.client.HTTPConnection("127.0.0.1", lab["entry_port"], timeout=LONGEST_WAIT)
@@ -126,7 +126,8 @@ def measure(root: Path, row: int) -> int:
         return len(hits)
     finally:
         for process in started:
-            os.killpg(process.pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def measure_isolated(case: Path, row: int) -> int | str:
@@ -146,6 +147,8 @@ def main(args: list[str]) -> int:
     if args[:1] == ["--inside"]:
         print(measure(Path(args[1]), int(args[2])), flush=True)
         os._exit(0)
+    if os.geteuid() != 0:
+        sys.exit("the lab needs root, to make its network namespaces")
     passed = failed = 0
     for file in sorted(p for folder in args for p in Path(folder).rglob("expect.toml")):
         expect = tomllib.loads(file.read_text())
@@ -163,4 +166,4 @@ def main(args: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]) if len(sys.argv) > 1 else __doc__)
+    sys.exit(main(sys.argv[1:]) if sys.argv[1:] not in ([], ["-h"], ["--help"]) else __doc__)
