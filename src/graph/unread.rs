@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Graph;
 use crate::model::{
-    Address, Body, Call, Layer, LayerKind, Protocol, Route, ServiceId, ServiceKind, Setting, Text, Trigger,
+    Address, Body, Call, HOLE, Layer, LayerKind, Protocol, Route, ServiceId, ServiceKind, Setting, Text, Trigger,
 };
 
 const ADDRESS_WORDS: &[&str] = &[
@@ -69,7 +69,12 @@ impl Graph {
             Some(ServiceKind::Broker) => Protocol::Broker,
             _ => Protocol::Http,
         };
-        let address = Address { path: crate::model::HOLE.into(), ..address };
+        // A store often shares an environment file with the application, and calls none of the services named there.
+        if protocol == Protocol::Http && matches!(self.service(caller).kind, ServiceKind::Database | ServiceKind::Cache)
+        {
+            return None;
+        }
+        let address = Address { path: HOLE.into(), ..address };
         let call = Call { protocol, ..Call::new(span, symbol.clone(), "code that was not read", address) };
         let client = Layer {
             timeout: Setting::Unknown(text.origin.clone()),
