@@ -23,6 +23,7 @@ mod review;
 mod simulate;
 mod syntax;
 mod trace;
+mod wording;
 
 pub use cli::run;
 

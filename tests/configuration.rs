@@ -228,6 +228,11 @@ fn a_comment_on_any_line_of_a_chain_suppresses_it() {
         ("inner/nginx.conf", "proxy_next", format!("# {comment},\n# and more words\n\nproxy_next")),
         ("inner/nginx.conf", "events", format!("# {}\nevents", comment.replace("ignore", "ignore-file"))),
         ("compose.yaml", "replicas: 3", format!("replicas: 3 # {comment}\r")),
+        (
+            "inner/nginx.conf",
+            "http_503;",
+            format!("http_503; # {comment}").replace(' ', "\u{a0}").replace(";\u{a0}", "; "),
+        ),
     ];
     for (file, old, new) in edits {
         let repo = amplified_stack();

@@ -152,6 +152,30 @@ fn values_in_environment_files_are_hidden_and_long_lines_clipped() {
 }
 
 #[test]
+fn every_output_is_the_same_for_any_thread_count_and_working_directory() {
+    // The cases of a group, read as one repository, have many variants and services to share among threads.
+    let repo = Repo::copy_of("testdata/stacks");
+    let checks = FORMATS.map(|format| format!("check --select all --format {format}"));
+    let others = [
+        "graph",
+        "review",
+        "review --format markdown",
+        "trace --from gateway --to payments --fault 503",
+        "simulate --from gateway --to payments --rate 5 --capacity 10",
+    ];
+    for words in checks.iter().map(String::as_str).chain(others) {
+        let run = |threads: &str, folder: &str, path: &str| {
+            let mut command = repo.command(&words.split(' ').chain([path]).collect::<Vec<_>>());
+            command.current_dir(repo.root.join(folder)).env("RAYON_NUM_THREADS", threads).output().unwrap()
+        };
+        let first = run("1", ".", ".");
+        assert!(!first.stdout.is_empty(), "{first:?}");
+        assert!(run("8", "..", "repo") == first, "`{words}` with 8 threads, from above");
+        assert!(run("2", "../..", repo.root.to_str().unwrap()) == first, "`{words}` with 2 threads, by its full path");
+    }
+}
+
+#[test]
 fn colour_is_off_in_a_pipe_unless_asked_for() {
     let repo = amplified_stack();
     assert!(!repo.run(&[]).stdout.contains('\x1b'));

@@ -146,7 +146,10 @@ fn a_deep_diamond_is_answered() {
         compose += &format!("  s{index}: {{build: ./s{index}}}\n");
     }
     repo.write("compose.yaml", compose);
-    let attempts = |from| repo.json(&["trace", "--from", from, "--to", "store", "--fault", "503"])["attempts"].clone();
-    assert_eq!(attempts("s100"), 3u64.pow(30));
-    assert_eq!(attempts("s0"), (1u64 << 53) - 1, "a merely huge count saturates");
+    let attempts = |from| {
+        let traced = repo.json(&["trace", "--from", from, "--to", "store", "--fault", "503"]);
+        (traced["attempts"].as_u64(), traced["exact"].as_bool())
+    };
+    assert_eq!(attempts("s100"), (Some(3u64.pow(30)), Some(true)));
+    assert_eq!(attempts("s0"), (Some((1 << 53) - 1), Some(false)), "a merely huge count saturates, and is not exact");
 }

@@ -2,9 +2,8 @@
 
 use super::{Failure, System, TextOrJson};
 use crate::graph::Graph;
-use crate::lint::{Prefer, wording};
-use crate::model::{Method, Outcome, Seconds, spoken};
-use crate::report::clean;
+use crate::lint::Prefer;
+use crate::model::{Method, Outcome, Seconds};
 use crate::report::simulation::Simulation;
 use crate::simulate::{Advice, Scenario};
 
@@ -77,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<String, Failure> {
     let simulation = simulation.ok_or("name the services, with --from and --to")?;
     Ok(match arguments.format {
         TextOrJson::Text => simulation.text(),
-        TextOrJson::Json => simulation.json(),
+        TextOrJson::Json => format!("{:#}\n", simulation.json()),
     })
 }
 
@@ -95,32 +94,15 @@ impl Storm {
             let (configured, advised) = (run(scenario, None)?, run(scenario, Some(&advice))?);
             let stays_down = advised.recovers_after.is_none() && scenario.outage_ends() < scenario.end;
             let short_queue = stays_down.then(|| run(Scenario { short_queue: true, ..scenario }, Some(&advice)));
-            let (request, fails) = (answer.graph.endpoint(*entry).label(), wording::fails_with(self.fault));
-            let Scenario { rate, clients, capacity, outage, .. } = scenario;
-            let burst = if clients > 0 { format!(" and {clients} at once") } else { String::new() };
-            let about = match self.once {
-                true => format!("One {request} at {from}, while {to} {fails}."),
-                false => format!("{request} at {from}, {rate} a second{burst}; {to} serves {capacity} a second, and for {} it {fails}.", spoken(outage)),
-            };
-            let mut simulation = Simulation {
-                version: 1,
-                about: clean(&about),
-                note: "Rate and capacity are your figures; only the layers come from the repository. \
-                       The advice keeps one retrying layer, with full jitter and a 10% budget.",
-                capacity,
-                step: scenario.step,
-                outage: [scenario.warm_up, scenario.outage_ends()],
-                conclusions: Vec::new(),
+            Ok(Some(Simulation {
+                request: answer.graph.endpoint(*entry).label(),
+                from: from.clone(),
+                to: to.clone(),
+                scenario,
                 configured,
                 advised,
                 short_queue: short_queue.transpose()?,
-            };
-            if scenario.outage_ends() < scenario.end {
-                simulation.conclude(&clean(to));
-            } else if self.once && simulation.configured.steps.iter().all(|step| step.failed + step.useful == 0) {
-                simulation.conclusions.push("As configured, it has not ended after a year, where the count stops.".into());
-            }
-            Ok(Some(simulation))
+            }))
         })?
     }
 
@@ -138,7 +120,7 @@ impl Storm {
             end,
             step,
             seed,
-            shortest_waits: self.once,
+            once: self.once,
             short_queue: false,
         };
         if self.once {

@@ -63,7 +63,9 @@ impl Question<'_> {
         let questions: Vec<_> = questions.collect();
         // Of equal answers the last is kept, so going backwards prefers the first variant.
         let answers = questions.iter().rev().map(|(graph, entries, target, relevant)| {
-            (Answer { graph, from, to, fault, worst: trace::worst(graph, entries, *target, fault, relevant) }, *target)
+            let worst = trace::worst(graph, entries, *target, fault, relevant);
+            let unfollowed = trace::unfollowed(graph, entries, *target, relevant);
+            (Answer { graph, from, to, fault, worst, unfollowed }, *target)
         });
         let worst = answers.max_by_key(|(answer, _)| answer.attempts());
         let (answer, target) = worst.ok_or_else(|| format!("no variant holds both {from} and {to}"))?;

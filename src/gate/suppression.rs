@@ -16,7 +16,7 @@ const COMMENT_STARTS: &[&str] = &["#", "//", "/*", "*", "<!--", "{{/*", "{{- /*"
 const MOST_LINES_OF_A_PLACE: usize = 12;
 
 static COMMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?:#|//|/?\*|<!--|;|!)-?[ \t]*(?<all>stormlint:[ \t]*ignore(?<file>-file)?(?:[ \t]*\[(?<rules>[^\]\n]*)\])?)(?<reason>[^\n]*)";
+    let pattern = r"(?:#|//|/?\*|<!--|;|!)-?[\t\p{Zs}]*(?<all>stormlint:[\t\p{Zs}]*ignore(?<file>-file)?(?:[\t\p{Zs}]*\[(?<rules>[^\]\n]*)\])?)(?<reason>[^\n]*)";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -49,7 +49,10 @@ fn comments_in(file: FileId, files: &Files) -> impl Iterator<Item = Suppression<
     COMMENT.captures_iter(text).filter_map(move |found| {
         let span = Span::new(file, found.name("all")?.range());
         let is_code = |number: &usize| files.line(file, *number).is_none_or(|line| !is_comment_or_blank(line));
-        let rules = found.name("rules").map_or("", |rules| rules.as_str()).split([',', ' ']);
+        let rules = found
+            .name("rules")
+            .map_or("", |rules| rules.as_str())
+            .split(|letter: char| letter == ',' || letter.is_whitespace());
         Some(Suppression {
             span,
             line: (files.position(span).line..).find(is_code).filter(|_| found.name("file").is_none()),

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::routes::{Arrival, Routes};
-use super::{Endpoint, EndpointId, Graph, Link};
+use super::{Endpoint, EndpointId, Graph, Link, Routing};
 use crate::model::{
-    Address, Body, Call, HOLE, Invocation, Method, Protocol, Request, ServiceId, ServiceKind, SidecarRoute,
+    Address, Body, Call, GapKind, HOLE, Invocation, Method, Protocol, Request, ServiceId, ServiceKind, SidecarRoute,
 };
 
 impl Graph {
@@ -107,14 +107,18 @@ impl Graph {
 
     fn link_to(&mut self, from: EndpointId, call: &Arc<Call>, target: Option<ServiceId>, arrival: Arrival) -> Link {
         let routed = target.filter(|_| call.protocol.is_service());
-        let (handlers, guessed) = routed.map_or((Vec::new(), false), |target| self.handlers(target, arrival));
+        let (handlers, routing) = routed.map_or((Vec::new(), Routing::Known), |target| self.handlers(target, arrival));
         for handler in &handlers {
             self.endpoints.add_edge(from, *handler, ());
         }
-        let unrouted =
-            handlers.is_empty() && !guessed && routed.is_some_and(|target| self.routes[target].take_requests());
+        // Code that was not read is listed as such already.
+        let is_read = self.service(self.endpoints[from].service).behaviour.is_some();
+        if let Some(target) = target.filter(|_| routing == Routing::TooVague && is_read) {
+            let message = format!("the path of this call is unknown, so it is not followed into {}", self.name(target));
+            self.gaps.add(GapKind::Target, call.span, message);
+        }
         self.links += 1;
-        Link { id: self.links, call: call.clone(), method: arrival.method, target, handlers, guessed, unrouted }
+        Link { id: self.links, call: call.clone(), method: arrival.method, target, handlers, routing }
     }
 
     /// The sidecar routes that may take a call. TLS that the caller starts is opaque to them.
@@ -146,7 +150,7 @@ impl Endpoint {
     pub fn sends<'c>(&self, call: &'c Call) -> (Option<Method>, Cow<'c, str>) {
         match (&call.request, &self.request) {
             (Request::Forwarded { strip, add }, Some((method, path))) => {
-                (Some(*method), rewritten(path, strip, add).into())
+                (Some(*method), rewritten(path, strip, add).into_owned().into())
             }
             (Request::Forwarded { .. }, None) => (None, HOLE.to_string().into()),
             (Request::Own(method), _) => (*method, call.address.path.as_str().into()),
@@ -155,7 +159,10 @@ impl Endpoint {
 }
 
 /// `path` with `strip` at its start replaced by `add`.
-pub(super) fn rewritten(path: &str, strip: &str, add: &str) -> String {
+pub(super) fn rewritten<'p>(path: &'p str, strip: &str, add: &str) -> Cow<'p, str> {
+    if strip == add && path.starts_with('/') && !path.contains("//") {
+        return path.into();
+    }
     let joined = path.strip_prefix(strip).map_or(path.to_string(), |rest| format!("{add}{rest}")).replace("//", "/");
-    if joined.starts_with(['/', HOLE]) { joined } else { format!("/{joined}") }
+    if joined.starts_with(['/', HOLE]) { joined } else { format!("/{joined}") }.into()
 }

@@ -4,6 +4,7 @@ mod entries;
 mod link;
 mod routes;
 mod routing;
+mod samples;
 mod sites;
 mod targets;
 mod unread;
@@ -15,10 +16,14 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsPostOrder, Reversed, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Body, Call, Method, Route, Service, ServiceId, Trigger, Variant};
+use crate::model::{Body, Call, Gaps, HOLE, Method, Route, Service, ServiceId, Trigger, Variant};
+pub use routing::Routing;
 pub use sites::CallSite;
 
 pub type EndpointId = NodeIndex;
+
+/// Chains are traced by recursion, which has to fit on the stack.
+pub const DEEPEST_CHAIN: usize = 500;
 
 /// A route whose calls are linked. A proxy's route has one endpoint for each request that is known to take it,
 /// because where its calls lead depends on the method and the path.
@@ -41,10 +46,7 @@ pub struct Link {
     pub target: Option<ServiceId>,
     /// The target's routes that may take the call.
     pub handlers: Vec<EndpointId>,
-    /// The path is partly unknown, so the handlers are a guess.
-    pub guessed: bool,
-    /// The target's routes are known, and none takes this request.
-    pub unrouted: bool,
+    pub routing: Routing,
 }
 
 /// The call graph of one variant.
@@ -52,6 +54,8 @@ pub struct Graph {
     /// Its services include the outside hosts that are called.
     pub variant: Variant,
     pub edges: BTreeSet<(ServiceId, ServiceId)>,
+    /// The calls that could not be followed.
+    pub gaps: Gaps,
     endpoints: DiGraph<Endpoint, ()>,
     /// For each service.
     routes: Vec<routes::Routes>,
@@ -69,6 +73,7 @@ impl Graph {
             targets: targets::Targets::of(&variant),
             variant,
             edges: BTreeSet::new(),
+            gaps: Gaps::default(),
             endpoints: DiGraph::new(),
             routes: Vec::new(),
             forwarded: FxHashMap::default(),
@@ -81,7 +86,20 @@ impl Graph {
         graph.add_proxy_entries();
         graph.add_probes();
         graph.link_pending();
+        graph.report_deep_chains();
         graph
+    }
+
+    fn report_deep_chains(&self) {
+        let mut depths = vec![0; self.endpoints.node_count()];
+        for id in self.callees_first() {
+            depths[id.index()] =
+                1 + self.endpoints.neighbors(id).map(|callee| depths[callee.index()]).max().unwrap_or(0);
+            if depths[id.index()] == DEEPEST_CHAIN + 1 {
+                let message = format!("calls from here are traced only to the limit of {DEEPEST_CHAIN} deep");
+                self.gaps.limit(self.endpoint(id).route.span, message);
+            }
+        }
     }
 
     pub fn service(&self, service: ServiceId) -> &Service {
@@ -150,7 +168,7 @@ impl Endpoint {
     /// What starts it, as people say it: `GET /orders`, `run of send_mail`.
     pub fn label(&self) -> String {
         match (&self.request, &self.route.trigger) {
-            (Some((method, path)), _) => format!("{method} {}", path.replace(crate::model::HOLE, "…")),
+            (Some((method, path)), _) => format!("{method} {}", path.replace(HOLE, "…")),
             (None, Trigger::Request(matcher)) => match matcher.methods.iter().collect::<Vec<_>>()[..] {
                 [method] => format!("{method} {}", matcher.path),
                 _ => format!("request for {}", matcher.path),

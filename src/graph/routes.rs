@@ -23,7 +23,7 @@ pub(super) struct Routes {
     pub all: Vec<(Arc<Route>, Option<EndpointId>)>,
     /// The request routes, by [`PathPattern::area`], so that a request isn't tried against thousands.
     by_area: FxHashMap<Option<String>, Vec<usize>>,
-    /// Each port that a request route names, and whether that route is a proxy's.
+    /// The port of each request route, and whether that route is a proxy's.
     ports: FxHashSet<(Option<u16>, bool)>,
 }
 
@@ -96,7 +96,7 @@ fn first_matches<'a>(matching: impl Iterator<Item = (usize, &'a Route, &'a Match
     }
     let best = handled.iter().map(|(exactness, _)| *exactness).max();
     let most_exact = handled.into_iter().filter(|(exactness, _)| Some(*exactness) == best).map(|(_, index)| index);
-    if proxied.is_empty() { most_exact.take(8).collect() } else { proxied }
+    if proxied.is_empty() { most_exact.collect() } else { proxied }
 }
 
 fn exactness(pattern: &PathPattern) -> usize {

@@ -1,7 +1,7 @@
 //! Each call of an endpoint, with the layers around it.
 
 use super::{EndpointId, Graph, Link};
-use crate::model::{Body, Layer, LayerKind, Seconds, Setting};
+use crate::model::{Body, Layer, LayerKind, Retry, Seconds, Setting};
 
 pub struct CallSite<'g> {
     pub endpoint: EndpointId,
@@ -15,6 +15,12 @@ pub struct CallSite<'g> {
 }
 
 impl<'g> CallSite<'g> {
+    /// Its layers that may allow more than one attempt.
+    pub fn retries(&self) -> impl Iterator<Item = (&'g Layer, &'g Retry)> + Clone {
+        let retries = self.layers.iter().filter_map(|&layer| Some((layer, layer.retry.as_ref()?)));
+        retries.filter(|(_, retry)| retry.attempts.get().is_none_or(|attempts| attempts > 1))
+    }
+
     /// The timeouts and deadlines that can interrupt the call. A worker's or a job's limit doesn't.
     pub fn limits(&self) -> impl Iterator<Item = (&'g Layer, &'g Setting<Seconds>)> + Clone {
         let layers = self.layers.iter().filter(|layer| !matches!(layer.kind, LayerKind::Worker | LayerKind::Job));

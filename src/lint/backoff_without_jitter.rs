@@ -1,7 +1,7 @@
 use super::context::Context;
 use super::retrying::Retrying;
-use super::wording;
-use crate::model::{Finding, LayerKind, Outcomes, Severity};
+use crate::model::{Finding, Outcomes, Severity};
+use crate::wording;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     context.retrying_layers().filter_map(|uses| in_step(context, uses)).collect()
@@ -9,9 +9,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
 
 fn in_step(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
     uses.retain(|Retrying { layer, retry, faults, .. }| {
-        let reconnects_by_default = retry.backoff.is_default()
-            && matches!(layer.kind, LayerKind::Proxy | LayerKind::Mesh)
-            && *faults == Outcomes::REFUSED;
+        let reconnects_by_default = retry.backoff.is_default() && layer.kind.is_proxy() && *faults == Outcomes::REFUSED;
         !reconnects_by_default && retry.backoff.value().is_some_and(|waits| !waits.is_none() && !waits.is_jittered())
     });
     let Retrying { layer, retry, .. } = uses.first()?;

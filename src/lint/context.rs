@@ -5,10 +5,7 @@ use indexmap::IndexMap;
 use super::Settings;
 use super::retrying::{Answers, Retrying};
 use crate::graph::{CallSite, Graph};
-use crate::model::{Behaviour, Breaker, Confidence, Finding, Layer, Origin, Place, Protocol, ServiceId, Span, Trigger};
-
-/// A finding lists no more calls than this.
-pub const MOST_CALLS_SHOWN: usize = 40;
+use crate::model::{Behaviour, Breaker, Finding, Layer, Origin, Protocol, ServiceId, Span, Trigger};
 
 pub struct Context<'g> {
     pub graph: &'g Graph,
@@ -87,40 +84,12 @@ impl<'g> Context<'g> {
             finding.show(layer.span, format!("{} retries here", layer.name));
         }
         finding.show(location, label);
-        for retrying in uses.iter().take(MOST_CALLS_SHOWN) {
-            finding.show(self.sites[retrying.site].link.call.span, "the call that is repeated");
-        }
+        let calls = uses.iter().map(|retrying| self.sites[retrying.site].link.call.span);
+        finding.show_all(calls, "the call that is repeated");
         finding.assume_all(&layer.assumptions);
         if uses.iter().all(|retrying| self.sites[retrying.site].link.call.protocol == Protocol::Opaque) {
             finding.assume("the retried code is not modelled, and is taken to call another service");
         }
         finding
-    }
-}
-
-impl Finding {
-    pub(super) fn show(&mut self, span: Span, label: impl Into<String>) {
-        if self.places.iter().all(|place| place.span != span) {
-            self.places.push(Place { span, label: label.into() });
-        }
-    }
-
-    /// Shows the places that a value came through.
-    pub(super) fn show_sources(&mut self, origin: Option<&Origin>, what: &str) {
-        for span in origin.iter().flat_map(|origin| &origin.via) {
-            self.show(*span, format!("{what} comes from here"));
-        }
-    }
-
-    pub(super) fn assume(&mut self, assumption: impl Into<String>) {
-        let assumption = assumption.into();
-        self.confidence = self.confidence.min(Confidence::Medium);
-        if !self.assumptions.contains(&assumption) {
-            self.assumptions.push(assumption);
-        }
-    }
-
-    pub(super) fn assume_all(&mut self, assumptions: &[String]) {
-        assumptions.iter().for_each(|assumption| self.assume(assumption));
     }
 }

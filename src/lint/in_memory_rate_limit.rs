@@ -2,10 +2,8 @@ use super::context::Context;
 use crate::model::{Finding, Limiter, ServiceId};
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    let services = context.graph.services();
-    let limiters = services.flat_map(|(id, service)| {
-        service.behaviour.iter().flat_map(|behaviour| &behaviour.limiters).map(move |limiter| (id, limiter))
-    });
+    let limiters =
+        context.behaviours().flat_map(|(id, behaviour)| behaviour.limiters.iter().map(move |limiter| (id, limiter)));
     let in_sidecars = context.graph.variant.limiters.iter().map(|(id, limiter)| (*id, limiter));
     limiters.chain(in_sidecars).filter_map(|(service, limiter)| multiplied(context, service, limiter)).collect()
 }
@@ -21,7 +19,7 @@ fn multiplied(context: &Context, id: ServiceId, limiter: &Limiter) -> Option<Fin
     }
     let mut finding = context.finding(id, limiter.site.span, &limiter.site.symbol);
     finding.show(limiter.site.span, format!("{} counts in memory", limiter.name));
-    limiter.uses.iter().take(3).for_each(|span| finding.show(*span, "applied here"));
+    finding.show_all(limiter.uses.iter().copied(), "applied here");
     let described = |number: u32, noun: &str| match &service.scale_reason {
         Some(reason) if several.len() == 1 => format!("several {noun} ({reason})"),
         _ => format!("{number} {noun}"),

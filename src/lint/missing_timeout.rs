@@ -2,10 +2,10 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::context::{Context, MOST_CALLS_SHOWN};
-use super::wording;
+use super::context::Context;
 use crate::graph::CallSite;
 use crate::model::{Finding, Layer, LayerKind, Protocol, Request, Seconds, Setting, Span, spoken};
+use crate::wording;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     unbounded_calls(context, |protocol| matches!(protocol, Protocol::Http | Protocol::Grpc))
@@ -71,11 +71,7 @@ fn describe(context: &Context, location: Span, sites: &[&CallSite]) -> Finding {
     if let Some(client) = call.client {
         finding.show(client, "the client");
     }
-    for site in sites {
-        if finding.places.len() <= MOST_CALLS_SHOWN {
-            finding.show(site.link.call.span, "no timeout covers this call");
-        }
-    }
+    finding.show_all(sites.iter().map(|site| site.link.call.span), "no timeout covers this call");
     let clause = client.and_then(|client| client.advice.set_timeout.as_deref()).unwrap_or("set a timeout");
     finding.help = format!("{clause}, shorter than its own callers wait");
     if let Some(client) = client.filter(|_| default.is_some()) {

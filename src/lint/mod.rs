@@ -6,6 +6,7 @@ mod breaker_without_fallback;
 mod context;
 mod correlated_replicas;
 mod deadline_not_propagated;
+mod evidence;
 mod excessive_timeout;
 mod healthcheck_without_action;
 mod hidden_retry;
@@ -32,7 +33,6 @@ mod timeout_inversion;
 mod unbounded_queue;
 mod unbounded_retry;
 mod uncapped_backoff;
-pub mod wording;
 
 use rayon::prelude::*;
 

@@ -1,8 +1,10 @@
+use rustc_hash::FxHashSet;
+
 use super::context::Context;
 use super::retrying::Retrying;
-use super::wording;
-use crate::graph::{CallSite, Graph, Link};
-use crate::model::{Finding, IdempotencyKey, LayerKind, Outcomes, Protocol, Request, Severity, Trigger};
+use crate::graph::{CallSite, EndpointId, Graph, Link, Routing};
+use crate::model::{Finding, IdempotencyKey, Outcomes, Protocol, Request, Severity, Trigger, UNLIMITED, only_reads};
+use crate::wording;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     // The outermost unsafe layer comes first at each site, and speaks for the call.
@@ -24,10 +26,10 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     if faults.is_empty() || call.only_reads || (forwarded && !can_carry_write(context.graph, site)) {
         return None;
     }
-    if is_declared_safe(context, site, 0) {
+    if is_declared_safe(context, site, &mut FxHashSet::default()) {
         return None;
     }
-    let by_proxy = matches!(layer.kind, LayerKind::Proxy | LayerKind::Mesh);
+    let by_proxy = layer.kind.is_proxy();
     let setting = if by_proxy { retry.on_span.unwrap_or(layer.retry_span()) } else { layer.retry_span() };
     let written_in_proxy = by_proxy && (forwarded || retry.on_span.or(retry.attempts.span()).is_some());
     let asked = call.asked_at.as_ref().map_or((call.span, &call.symbol), |(span, symbol)| (*span, symbol));
@@ -35,7 +37,7 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     let mut finding = context.finding(context.caller(site), location, symbol);
     finding.severity = Severity::Error;
     finding.target = context.target(site);
-    finding.attempts = retry.attempts.get().filter(|attempts| *attempts != crate::model::UNLIMITED).map(u64::from);
+    finding.attempts = retry.attempts.get().filter(|attempts| *attempts != UNLIMITED).map(u64::from);
     if asked.0 != call.span {
         finding.show(asked.0, format!("this asks for a {method}"));
     }
@@ -68,28 +70,30 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
 }
 
 /// Whether the settings name the path that is called, or every route at which the write can end.
-fn is_declared_safe(context: &Context, site: &CallSite, depth: u32) -> bool {
+fn is_declared_safe(context: &Context, site: &CallSite, seen: &mut FxHashSet<EndpointId>) -> bool {
     let (graph, settings, link) = (context.graph, context.settings, site.link);
     let Some(target) = context.target(site).filter(|_| !settings.safe_routes.is_empty()) else { return false };
     let (_, path) = graph.endpoint(site.endpoint).sends(&link.call);
-    let ends_safely = |handler: &crate::graph::EndpointId| match &*graph.endpoint(*handler).route {
+    let ends_safely = |handler: &EndpointId| match &*graph.endpoint(*handler).route {
         route if route.forwards => {
-            depth < 4 && graph.call_sites(*handler).iter().all(|site| is_declared_safe(context, site, depth + 1))
+            !seen.insert(*handler)
+                || graph.call_sites(*handler).iter().all(|site| is_declared_safe(context, site, seen))
         }
         route => matches!(&route.trigger, Trigger::Request(own) if settings.is_safe(&target, &own.path.sample())),
     };
     settings.is_safe(&target, &path) || !link.handlers.is_empty() && link.handlers.iter().all(ends_safely)
 }
 
-/// Whether a write that a proxy passes on has a handler to reach, and comes with no key that is known.
+/// Whether a request that a proxy passes on is a write, and has a handler to reach.
 fn can_carry_write(graph: &Graph, site: &CallSite) -> bool {
-    fn arrives(graph: &Graph, link: &Link, depth: u32) -> bool {
-        let goes_on = |handler: &crate::graph::EndpointId| {
-            let sites = graph.call_sites(*handler);
-            !graph.endpoint(*handler).route.forwards || sites.iter().any(|site| arrives(graph, site.link, depth + 1))
-        };
-        !link.unrouted && (link.handlers.is_empty() || depth > 4 || link.handlers.iter().any(goes_on))
-    }
-    let reads = graph.endpoint(site.endpoint).request.as_ref().is_some_and(|(_, path)| crate::model::only_reads(path));
-    !reads && arrives(graph, site.link, 0)
+    let reads = graph.endpoint(site.endpoint).request.as_ref().is_some_and(|(_, path)| only_reads(path));
+    !reads && arrives(graph, site.link, &mut FxHashSet::default())
+}
+
+fn arrives(graph: &Graph, link: &Link, seen: &mut FxHashSet<EndpointId>) -> bool {
+    let goes_on = |handler: &EndpointId| {
+        !graph.endpoint(*handler).route.forwards
+            || seen.insert(*handler) && graph.call_sites(*handler).iter().any(|site| arrives(graph, site.link, seen))
+    };
+    link.routing != Routing::NoRoute && (link.handlers.is_empty() || link.handlers.iter().any(goes_on))
 }

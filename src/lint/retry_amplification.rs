@@ -1,14 +1,11 @@
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::Prefer;
 use super::context::Context;
-use super::retrying::can_retry;
-use super::{Prefer, wording};
-use crate::graph::{CallSite, Endpoint, EndpointId};
+use crate::graph::{CallSite, Endpoint, EndpointId, Routing};
 use crate::model::{Chain, Finding, Layer, LayerKind, Outcome, Outcomes, Protocol, ServiceId, Severity, Span, Trigger};
-use crate::trace::{Count, FAULTS, Failing, Hop, Load, Tracer};
-
-/// Through how many routes one call under the same layers is traced.
-const MOST_ALIKE: u32 = 64;
+use crate::trace::{Count, Failing, Hop, Load, Tracer, distinct_faults};
+use crate::wording;
 
 /// A retrying layer and what it calls.
 type Stretch = (Span, Option<ServiceId>);
@@ -25,29 +22,16 @@ pub fn check(context: &Context) -> Vec<Finding> {
 
 pub(super) fn chains(context: &Context) -> Vec<Multiplied> {
     let mut upper_parts = FxHashSet::default();
-    let (mut findings, mut traced) = (Vec::new(), FxHashMap::<_, u32>::default());
+    let mut findings = Vec::new();
     let retried_calls =
-        context.sites.iter().filter(|site| !site.link.handlers.is_empty() && can_retry(site).next().is_some());
+        context.sites.iter().filter(|site| !site.link.handlers.is_empty() && site.retries().next().is_some());
     let under_retries = context.graph.reached_from(retried_calls.flat_map(|site| site.link.handlers.iter().copied()));
     for at_site in context.retrying.chunk_by(|a, b| a.site == b.site) {
         let site = &context.sites[at_site[0].site];
-        let can_multiply = at_site.len() > 1 || under_retries.contains(&site.endpoint);
-        if !can_multiply && context.settings.max_attempts.is_none() {
-            continue;
-        }
-        let is_new = at_site.iter().any(|retrying| !upper_parts.contains(&(retrying.layer.span, site.link.target)));
-        let layers: Vec<Span> = at_site.iter().map(|retrying| retrying.layer.span).collect();
-        let alike = traced
-            .entry((
-                context.caller(site),
-                layers,
-                site.link.target,
-                site.link.call.span,
-                context.graph.is_called(site.endpoint),
-            ))
-            .or_default();
-        *alike += 1;
-        if is_new && *alike <= MOST_ALIKE && site.link.call.protocol != Protocol::Opaque {
+        let can_be_too_many =
+            at_site.len() > 1 || under_retries.contains(&site.endpoint) || context.settings.max_attempts.is_some();
+        let is_new = || at_site.iter().any(|retrying| !upper_parts.contains(&(retrying.layer.span, site.link.target)));
+        if can_be_too_many && is_new() && site.link.call.protocol != Protocol::Opaque {
             let faults = at_site.iter().fold(Outcomes::NONE, |faults, retrying| faults | retrying.faults);
             findings.extend(worst_chain(context, site, faults - Outcomes::REFUSED, &mut upper_parts));
         }
@@ -67,19 +51,26 @@ fn worst_chain(
     entries.sort_by_key(|entry| (!graph.endpoint(*entry).serves_requests(), *entry));
     let mut worst: Option<(Load, EndpointId, Outcome)> = None;
     let mut endings = Vec::new();
-    for fault in FAULTS.into_iter().filter(|fault| faults.has(*fault)) {
+    let distinct = distinct_faults(entries.iter().map(|entry| &graph.endpoint(*entry).body));
+    for (fault, _) in distinct.into_iter().filter(|(fault, _)| faults.has(*fault)) {
         let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &relevant);
         // Faults that the call's own route turns into the same thing are the same to all above it.
         let own = tracer.request(site.endpoint);
         let remembered = tracer.remembered();
-        let ending =
-            (own.load.along_chain(), own.load.retrying_layers(), own.load.inexact, own.answer, own.seconds, remembered);
+        let ending = (
+            own.load.along_chain(),
+            own.load.multiplying_layers(),
+            own.load.inexact,
+            own.answer,
+            own.seconds,
+            remembered,
+        );
         let is_new = remembered || !endings.contains(&ending);
         endings.push(ending);
         for entry in entries.iter().filter(|_| is_new) {
             let load = tracer.request(*entry).load;
             let harm = |load: &Load| (load.along_chain(), !load.inexact);
-            let is_too_many = load.retrying_layers() >= 2 || is_over_budget(context, load.along_chain());
+            let is_too_many = load.multiplying_layers() >= 2 || is_over_budget(context, load.along_chain());
             if is_too_many && worst.as_ref().is_none_or(|(known, ..)| harm(&load) > harm(known)) {
                 worst = Some((load, *entry, fault));
             }
@@ -94,7 +85,7 @@ fn worst_chain(
         layer.breaker.is_some() || budget.is_some_and(|budget| budget.span.is_some())
     };
     let is_guarded = load.hops().any(|(hop, _)| matches!(hop, Hop::Layer { layer, .. } if guards(layer)));
-    Some((stretch, Multiplied { finding, is_guarded: is_guarded || load.retrying_layers() < 2 }))
+    Some((stretch, Multiplied { finding, is_guarded: is_guarded || load.multiplying_layers() < 2 }))
 }
 
 fn is_over_budget(context: &Context, attempts: Count) -> bool {
@@ -108,13 +99,7 @@ fn describe(
     entry: &Endpoint,
     fault: Outcome,
 ) -> Option<(Stretch, Finding)> {
-    let layers: Vec<(ServiceId, &Layer, Count)> = load
-        .hops()
-        .filter_map(|(hop, _)| match hop {
-            Hop::Layer { service, layer, tries } if hop.retries() => Some((service, layer, tries)),
-            _ => None,
-        })
-        .collect();
+    let layers: Vec<_> = load.retrying().collect();
     let (&(_, outermost, _), &(service, innermost, _)) = (layers.first()?, layers.last()?);
     let target = context.target(site);
     let symbol = format!("{} -> {}", innermost.symbol, target.as_deref().unwrap_or(""));
@@ -147,6 +132,9 @@ fn describe(
     finding.target = target;
     finding.help = advice(context, &layers);
     show_chain(context, &mut finding, load);
+    if let Some(limit) = load.limit_met {
+        finding.assume(limit.to_string());
+    }
     Some(((innermost.span, site.link.target), finding))
 }
 
@@ -157,11 +145,9 @@ fn show_chain(context: &Context, finding: &mut Finding, load: &Load) {
         match *hop {
             Hop::Layer { layer, tries, .. } if hop.retries() => {
                 let Some(retry) = &layer.retry else { continue };
-                let mut label = format!("{sign}{}", wording::attempts(layer));
+                let mut label = format!("{sign}{}", wording::attempts_made(layer, tries));
                 let below = hops.get(index + 1).map_or(Count::ONE, |(_, below)| *below);
-                if retry.attempts.get().is_some_and(|most| tries < Count::new(most.into())) {
-                    label += &format!(", of which {tries} are made");
-                } else if tries.times(below) > *reached {
+                if !wording::is_cut_short(layer, tries) && tries.times(below) > *reached {
                     label += ", though later ones get less far";
                 }
                 finding.show(layer.retry_place(), label);
@@ -185,7 +171,7 @@ fn show_chain(context: &Context, finding: &mut Finding, load: &Load) {
             Hop::Call { service, link } => {
                 let target = link.target.map_or("its target", |target| context.graph.name(target));
                 finding.show(link.call.span, format!("{} calls {target}", context.graph.name(service)));
-                if link.guessed && index + 1 < hops.len() {
+                if link.routing == Routing::Guessed && index + 1 < hops.len() {
                     finding.assume(format!(
                         "the path of the call to {target} is partly unknown; its worst route is taken"
                     ));
@@ -219,14 +205,4 @@ fn advice(context: &Context, layers: &[(ServiceId, &Layer, Count)]) -> String {
         edits.push(format!("do the same for {} more layers", others.len() - edits.len()));
     }
     format!("keep the retries of {}, nearest the {end}; {}", kept.name, edits.join("; "))
-}
-
-impl Prefer {
-    /// The layer to keep, of those listed from the outside in, and the others.
-    pub fn split<T>(self, layers: &[T]) -> Option<(&T, &[T])> {
-        match self {
-            Self::Innermost => layers.split_last(),
-            Self::Outermost => layers.split_first(),
-        }
-    }
 }

@@ -1,8 +1,8 @@
 use super::context::Context;
 use super::retrying::Retrying;
-use super::wording;
 use crate::model::{Finding, LayerKind, Outcome, Protocol};
 use crate::trace::Tracer;
+use crate::wording;
 
 /// Answers that the same request will get again.
 const LASTING: [u16; 4] = [400, 404, 403, 422];

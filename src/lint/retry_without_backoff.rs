@@ -1,7 +1,7 @@
 use super::context::Context;
 use super::retrying::Retrying;
-use super::wording;
-use crate::model::{Finding, LayerKind, Outcomes, Setting, Severity};
+use crate::model::{Finding, LayerKind, Outcomes, Severity};
+use crate::wording;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     context.retrying_layers().filter_map(|uses| at_once(context, uses)).collect()
@@ -9,7 +9,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
 
 fn at_once(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
     uses.retain(|Retrying { layer, retry, faults, .. }| {
-        let is_proxy = matches!(layer.kind, LayerKind::Proxy | LayerKind::Mesh);
+        let is_proxy = layer.kind.is_proxy();
         let no_wait = retry.backoff.value().map_or(retry.backoff.is_unset(), |waits| waits.is_none());
         no_wait
             && layer.kind != LayerKind::Transport
@@ -19,8 +19,7 @@ fn at_once(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
     let Retrying { layer, retry, faults, .. } = uses.first()?;
     let location = retry.backoff.span().or(retry.attempts.span()).or(retry.on_span).unwrap_or(layer.span);
     let mut finding = context.layer_finding(&uses, location, format!("{}, with no wait", wording::attempts(layer)));
-    let untouched =
-        matches!(retry.attempts, Setting::Default(_)) && retry.on_span.is_none() && layer.kind != LayerKind::Wrapper;
+    let untouched = retry.attempts.is_default() && retry.on_span.is_none() && layer.kind != LayerKind::Wrapper;
     if untouched || context.only_connects(&uses) {
         finding.severity = Severity::Note;
     }

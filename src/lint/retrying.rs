@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::graph::{CallSite, Graph, Link};
 use crate::model::{Body, ErrorType, Filter, Label, Layer, Method, Outcome, Outcomes, Protocol, Retry};
-use crate::trace::{FAULTS, Tracer};
+use crate::trace::{Tracer, distinct_faults};
 
 /// A layer, a call under it, and the faults of that call which it retries.
 pub struct Retrying<'g> {
@@ -56,7 +56,7 @@ impl Answers {
             let candidates = group
                 .iter()
                 .zip(first..)
-                .flat_map(|(site, index)| can_retry(site).map(move |(layer, retry)| (layer, retry, index)));
+                .flat_map(|(site, index)| site.retries().map(move |(layer, retry)| (layer, retry, index)));
             if let Some(enclosing) = group[0].enclosing.filter(|_| candidates.clone().next().is_some()) {
                 let faults = self.faults(graph, enclosing, group);
                 let retrying = candidates.zip(&*faults).filter(|(_, faults)| !faults.is_empty());
@@ -76,9 +76,8 @@ impl Answers {
         if let Some(known) = answers().get(&shape) {
             return known.clone();
         }
-        let mut tested = Vec::new();
-        tests_in(enclosing, &mut tested);
-        let faults: Arc<[Outcomes]> = group.iter().flat_map(|site| retried_faults(graph, site, &tested)).collect();
+        let distinct = distinct_faults([enclosing]);
+        let faults: Arc<[Outcomes]> = group.iter().flat_map(|site| retried_faults(graph, site, &distinct)).collect();
         answers().insert(shape, faults.clone());
         faults
     }
@@ -106,49 +105,21 @@ impl Shape {
     }
 }
 
-/// The layers around a call that allow more than one attempt.
-pub fn can_retry<'g>(site: &CallSite<'g>) -> impl Iterator<Item = (&'g Layer, &'g Retry)> + Clone {
-    let retries = site.layers.iter().filter_map(|&layer| Some((layer, layer.retry.as_ref()?)));
-    retries.filter(|(_, retry)| retry.attempts.get().is_none_or(|attempts| attempts > 1))
-}
-
-/// Fails the call in every way, and sees which of its layers try again.
-fn retried_faults<'g>(graph: &'g Graph, site: &CallSite<'g>, tested: &[Outcomes]) -> Vec<Outcomes> {
-    let mut retried = vec![Outcomes::NONE; can_retry(site).count()];
+/// Fails the call in each way, and sees which of its layers try again.
+fn retried_faults<'g>(graph: &'g Graph, site: &CallSite<'g>, faults: &[(Outcome, Outcomes)]) -> Vec<Outcomes> {
+    let mut retried = vec![Outcomes::NONE; site.retries().count()];
     if retried.is_empty() {
         return retried;
     }
-    let can_happen = |fault: &Outcome| site.link.call.protocol.is_service() || Outcomes::NO_ANSWER.has(*fault);
-    // Two statuses that nothing here tells apart come to the same.
-    let are_alike = |a: Outcome, b: Outcome| {
-        matches!((a, b), (Outcome::Status(_), Outcome::Status(_))) && tested.iter().all(|set| set.has(a) == set.has(b))
-    };
-    let mut played = Outcomes::NONE;
-    for fault in FAULTS.into_iter().filter(can_happen) {
-        if played.has(fault) {
-            continue;
-        }
-        let alike: Outcomes = FAULTS.into_iter().filter(|other| *other == fault || are_alike(fault, *other)).collect();
-        played |= alike;
+    let possible = if site.link.call.protocol.is_service() { Outcomes::FAILURES } else { Outcomes::NO_ANSWER };
+    for &(fault, alike) in faults.iter().filter(|(fault, _)| possible.has(*fault)) {
         let mut tracer = Tracer::of_call(graph, site.link, fault);
         tracer.around(site);
-        for ((layer, _), faults) in can_retry(site).zip(&mut retried) {
+        for ((layer, _), retried) in site.retries().zip(&mut retried) {
             if tracer.retried_by(layer).next().is_some() {
-                *faults |= alike;
+                *retried |= alike;
             }
         }
     }
     retried
-}
-
-/// Each set of outcomes that something in `body` acts on.
-fn tests_in(body: &Body<Link>, sets: &mut Vec<Outcomes>) {
-    let mut add = |set: Outcomes| sets.extend((!sets.contains(&set)).then_some(set));
-    match body {
-        Body::When(on, _) => add(*on),
-        Body::Try(_, handlers) => handlers.iter().for_each(|(filter, _)| add(filter.outcomes)),
-        Body::Layer(layer, _) => layer.tested_outcomes().for_each(add),
-        _ => {}
-    }
-    body.each_child(|child| tests_in(child, sets));
 }

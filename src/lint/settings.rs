@@ -48,6 +48,16 @@ pub enum Prefer {
     Outermost,
 }
 
+impl Prefer {
+    /// The layer to keep, of those listed from the outside in, and the others.
+    pub fn split<T>(self, layers: &[T]) -> Option<(&T, &[T])> {
+        match self {
+            Self::Innermost => layers.split_last(),
+            Self::Outermost => layers.split_first(),
+        }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

@@ -1,7 +1,8 @@
+use std::collections::BTreeMap;
+
 use super::context::Context;
 use crate::graph::CallSite;
 use crate::model::Finding;
-use std::collections::BTreeMap;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     let mut pools: BTreeMap<_, BTreeMap<String, &CallSite>> = BTreeMap::new();

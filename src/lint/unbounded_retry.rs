@@ -1,7 +1,7 @@
 use super::context::Context;
 use super::retrying::Retrying;
-use super::wording;
 use crate::model::{Finding, Layer, LayerKind, Seconds, Setting, Severity, UNLIMITED};
+use crate::wording;
 
 pub fn check(context: &Context) -> Vec<Finding> {
     context.retrying_layers().filter_map(|uses| endless(context, uses)).collect()

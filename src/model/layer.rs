@@ -26,6 +26,13 @@ pub enum LayerKind {
     Mesh,
 }
 
+impl LayerKind {
+    /// In front of a service, or beside it.
+    pub fn is_proxy(self) -> bool {
+        matches!(self, Self::Proxy | Self::Mesh)
+    }
+}
+
 /// From the outside in, a layer is its `deadline`, its `retry`, its `breaker` and then the `timeout` of each try.
 #[derive(Clone, Debug)]
 pub struct Layer {
@@ -96,7 +103,7 @@ impl Layer {
     pub fn tested_outcomes(&self) -> impl Iterator<Item = Outcomes> {
         let of_retry = self.retry.iter().flat_map(|retry| {
             let counted = retry.servers.iter().flat_map(|servers| &servers.memory).map(|memory| memory.counts);
-            [retry.on.outcomes, retry.any_method]
+            [retry.on.outcomes, retry.doubtful, retry.any_method]
                 .into_iter()
                 .chain(retry.fewer.iter().map(|(on, _)| *on))
                 .chain(counted)

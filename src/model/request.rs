@@ -125,7 +125,7 @@ impl PathPattern {
     /// The first segment of every path that matches, in lower case, where the pattern settles it.
     pub fn area(&self) -> Option<String> {
         let (Self::Exact(path) | Self::Template(path)) = self else { return None };
-        Some(area_of(path)).filter(|area| area.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter)))
+        Some(area_of(path)).filter(|area| is_plain(area))
     }
 
     /// A path that takes this route.
@@ -154,19 +154,28 @@ pub fn area_of(path: &str) -> String {
 
 /// Case is ignored, as ASP.NET Core and Express ignore it; elsewhere no two routes differ by case alone.
 fn template_matches(template: &str, path: &str) -> bool {
-    let mut given = path.split('/').filter(|segment| !segment.is_empty());
-    for wanted in template.split('/').filter(|segment| !segment.is_empty()) {
-        if ["*", "{*", "<path:", "[..."].iter().any(|rest| wanted.starts_with(rest))
+    let segments = |text| str::split(text, ['/']).filter(|segment| !segment.is_empty());
+    let takes_rest = |wanted: &str| {
+        ["*", "{*", "<path:", "[..."].iter().any(|rest| wanted.starts_with(rest))
             || [":path}", "...}"].iter().any(|rest| wanted.ends_with(rest))
-        {
+    };
+    let mut given = segments(path);
+    for wanted in segments(template) {
+        let is_special = !is_plain(wanted);
+        if is_special && takes_rest(wanted) {
             return true;
         }
-        let is_parameter = wanted.starts_with(':') || wanted.contains(['{', '<', '[', '(', HOLE]);
+        let is_parameter = is_special && (wanted.starts_with(':') || wanted.contains(['{', '<', '[', '(', HOLE]));
         if !given.next().is_some_and(|segment| is_parameter || segment.eq_ignore_ascii_case(wanted)) {
             return false;
         }
     }
     given.next().is_none()
+}
+
+/// Whether a template's segment is sure to stand only for itself.
+fn is_plain(segment: &str) -> bool {
+    segment.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
 }
 
 impl fmt::Display for PathPattern {

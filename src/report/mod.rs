@@ -15,10 +15,11 @@ pub mod simulation;
 mod summary;
 mod text;
 pub mod trace;
+pub mod variants;
 
 use serde::Serialize;
 
-pub use clean::{clean, clean_value};
+pub use clean::clean;
 pub use diff::diff;
 pub use reviewed::Reviewed;
 pub use summary::Summary;

@@ -1,25 +1,22 @@
 //! The answer of `stormlint simulate`.
 
-use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::text;
+use super::{clean, text};
 use crate::model::{Seconds, spoken};
-use crate::simulate::{Run, SHORT_QUEUE, Step};
+use crate::simulate::{Run, SHORT_QUEUE, Scenario, Step};
+use crate::wording;
 
+pub const NOTE: &str = "Rate and capacity are your figures; only the layers come from the repository. \
+                        The advice keeps one retrying layer, with full jitter and a 10% budget.";
 const CHART_WIDTH: usize = 38;
 const BARS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-#[derive(Serialize)]
 pub struct Simulation {
-    pub version: u32,
-    pub about: String,
-    pub note: &'static str,
-    pub capacity: f64,
-    pub step: Seconds,
-    pub outage: [Seconds; 2],
-    /// Why a run doesn't recover, and what would help.
-    pub conclusions: Vec<String>,
+    pub request: String,
+    pub from: String,
+    pub to: String,
+    pub scenario: Scenario,
     pub configured: Run,
     pub advised: Run,
     /// The advice and a short queue at the target, where the advice alone isn't enough.
@@ -27,28 +24,47 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    pub fn conclude(&mut self, target: &str) {
-        let (capacity, before) = (self.capacity, &self.configured.steps[..(self.outage[0] / self.step) as usize]);
-        let usual = (before.iter().map(|step| step.load).sum::<u64>() as f64 / self.outage[0]).round();
+    pub fn about(&self) -> String {
+        let Self { request, from, to, .. } = self;
+        let Scenario { rate, clients, capacity, outage, fault, once, .. } = self.scenario;
+        let (fails, outage) = (wording::fails_with(fault), spoken(outage));
+        if once {
+            return clean(&format!("One {request} at {from}, while {to} {fails}."));
+        }
+        let burst = if clients > 0 { format!(" and {clients} at once") } else { String::new() };
+        let (load, target) = (format!("{rate} a second{burst}"), format!("{to} serves {capacity} a second"));
+        clean(&format!("{request} at {from}, {load}; {target}, and for {outage} it {fails}."))
+    }
+
+    /// Why a run doesn't recover, and what would help.
+    pub fn conclusions(&self) -> Vec<String> {
+        let (target, Scenario { capacity, warm_up, step, end, once, .. }) = (&clean(&self.to), self.scenario);
+        if once && self.configured.steps.iter().all(|step| step.failed + step.useful == 0) {
+            return vec!["As configured, it has not ended after a year, where the count stops.".into()];
+        }
+        if self.scenario.outage_ends() >= end {
+            return Vec::new();
+        }
+        let before = &self.configured.steps[..(warm_up / step) as usize];
+        let usual = (before.iter().map(|step| step.load).sum::<u64>() as f64 / warm_up).round();
         if usual > capacity {
-            let over = format!("{target} is overloaded before the outage: it gets {usual} requests a second.");
-            return self.conclusions.push(over);
+            return vec![format!("{target} is overloaded before the outage: it gets {usual} requests a second.")];
         }
         let runs = [("As configured", &self.configured), ("With the advice", &self.advised)];
         let failed = runs.into_iter().filter(|(_, run)| run.recovers_after.is_none());
-        self.conclusions = failed.map(|(name, run)| format!("{name}, {}.", self.why_down(run, target))).collect();
-        if let Some(seconds) = self.short_queue.as_ref().and_then(|run| run.recovers_after) {
-            self.conclusions.push(format!(
+        let remedy = self.short_queue.as_ref().and_then(|run| run.recovers_after).map(|seconds| {
+            format!(
                 "Fewer retries are not enough here. If {target} also answers 503 at once when {} of work is waiting, \
                  it recovers {}.",
                 spoken(SHORT_QUEUE),
                 recovery(seconds)
-            ));
-        }
+            )
+        });
+        failed.map(|(name, run)| format!("{name}, {}.", self.why_down(run, target))).chain(remedy).collect()
     }
 
     fn why_down(&self, run: &Run, target: &str) -> String {
-        let (load, capacity) = (run.final_load, self.capacity);
+        let (load, capacity) = (run.final_load, self.scenario.capacity);
         match run.steps.iter().rfind(|step| step.load > 0).is_some_and(|step| step.backed_up) {
             true if load >= capacity => {
                 format!(
@@ -63,13 +79,24 @@ impl Simulation {
         }
     }
 
-    pub fn json(&self) -> String {
-        format!("{:#}\n", json!(self))
+    pub fn json(&self) -> Value {
+        json!({
+            "version": 1,
+            "about": self.about(),
+            "note": NOTE,
+            "capacity": self.scenario.capacity,
+            "step": self.scenario.step,
+            "outage": [self.scenario.warm_up, self.scenario.outage_ends()],
+            "conclusions": self.conclusions(),
+            "configured": run_json(&self.configured),
+            "advised": run_json(&self.advised),
+            "short_queue": self.short_queue.as_ref().map(run_json),
+        })
     }
 
     pub fn text(&self) -> String {
-        let words = text::joined(self.conclusions.iter().cloned().chain([self.note.into()]));
-        format!("{}\n\n{}\n{words}", self.about, text::joined(text::columns(&self.rows())))
+        let words = text::joined(self.conclusions().into_iter().chain([NOTE.into()]));
+        format!("{}\n\n{}\n{words}", self.about(), text::joined(text::columns(&self.rows())))
     }
 
     /// The figures, with charts of load and useful work over time.
@@ -97,13 +124,25 @@ impl Simulation {
 
     /// All charts share one scale.
     fn chart(&self, run: &Run, count: fn(&Step) -> u64) -> String {
-        let top = (self.configured.peak_load.max(self.advised.peak_load) * self.step).max(1.0);
+        let top = (self.configured.peak_load.max(self.advised.peak_load) * self.scenario.step).max(1.0);
         let bar = |steps: &[Step]| {
             let height = steps.iter().map(count).max().unwrap_or(0) as f64 / top;
             BARS[((height * 8.0).ceil() as usize).min(8)]
         };
         run.steps.chunks(run.steps.len().div_ceil(CHART_WIDTH)).map(bar).collect()
     }
+}
+
+fn run_json(run: &Run) -> Value {
+    let step = |step: &Step| json!({"load": step.load, "useful": step.useful, "failed": step.failed, "backed_up": step.backed_up});
+    json!({
+        "requests": run.requests,
+        "peak_load": run.peak_load,
+        "final_load": run.final_load,
+        "final_useful": run.final_useful,
+        "recovers_after": run.recovers_after,
+        "steps": run.steps.iter().map(step).collect::<Value>(),
+    })
 }
 
 fn recovery(seconds: Seconds) -> String {

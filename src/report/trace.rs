@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::{Locator, clean, text};
 use crate::files::Files;
-use crate::graph::{EndpointId, Graph};
-use crate::lint::wording;
-use crate::model::{FOREVER, Layer, Outcome, spoken};
+use crate::graph::{EndpointId, Graph, Link};
+use crate::model::{FOREVER, Outcome, spoken};
 use crate::trace::{Count, Hop, Traced};
+use crate::wording;
 
 pub struct Answer<'g> {
     pub graph: &'g Graph,
@@ -16,6 +16,8 @@ pub struct Answer<'g> {
     pub fault: Outcome,
     /// `None` when no such request leads to the target.
     pub worst: Option<(EndpointId, Traced<'g>)>,
+    /// A call through which more may get there.
+    pub unfollowed: Option<&'g Link>,
 }
 
 impl Answer<'_> {
@@ -23,15 +25,31 @@ impl Answer<'_> {
         self.worst.as_ref().map_or(Count::default(), |(_, traced)| traced.load.total)
     }
 
+    /// Each reason why the count is not exact.
+    fn doubts(&self, files: &Files) -> Vec<String> {
+        let load = self.worst.as_ref().map(|(_, traced)| &traced.load);
+        let assumed = load.filter(|load| load.inexact).map(|load| match load.limit_met {
+            Some(limit) => limit.to_string(),
+            None => "the count rests on an assumption, or is an upper bound".into(),
+        });
+        let huge = self.attempts().is_huge().then(|| "counting stops there".into());
+        let unfollowed = self.unfollowed.map(|link| {
+            let at = Locator::plain(files).locate(link.call.span);
+            format!("the call at {}:{} is not followed, and may bring more", at.file, at.line)
+        });
+        [assumed, huge, unfollowed].into_iter().flatten().collect()
+    }
+
     pub fn text(&self, files: &Files) -> String {
         let (from, to) = (self.from, self.to);
+        let doubts = self.doubts(files).into_iter().map(|doubt| format!("  not exact: {doubt}"));
         let Some((entry, traced)) = &self.worst else {
-            return clean(&format!("no such request to {from} reaches {to}")) + "\n";
+            return clean(&format!("no such request to {from} reaches {to}")) + "\n" + &text::joined(doubts);
         };
         let (locator, mut sign) = (Locator::plain(files), "");
         let places = traced.load.hops().filter_map(|(hop, _)| match hop {
             Hop::Layer { layer, tries, .. } if hop.retries() => {
-                let label = format!("{}{}", std::mem::replace(&mut sign, "× "), tries_of(layer, tries));
+                let label = format!("{}{}", std::mem::replace(&mut sign, "× "), wording::attempts_made(layer, tries));
                 Some(locator.place(layer.retry_place(), &label))
             }
             Hop::Layer { .. } => None,
@@ -54,28 +72,25 @@ impl Answer<'_> {
                 .map(|factor| format!("  sustained: {factor}× under a lasting failure, held down by a retry budget")),
         );
         lines.push(clean(&format!("  ends: {from} {}", ending(traced))));
-        lines.extend(
-            traced.load.inexact.then(|| "  not exact: the count rests on an assumption, or is an upper bound".into()),
-        );
+        lines.extend(doubts);
         lines.push(clean(&format!("  variant: {}", self.graph.variant.name)));
         text::joined(lines)
     }
 
     pub fn json(&self, files: &Files) -> String {
         let traced = self.worst.as_ref().map(|(_, traced)| traced);
-        let layers = traced.iter().flat_map(|traced| traced.load.hops()).filter_map(|(hop, _)| match hop {
-            Hop::Layer { service, layer, tries } if hop.retries() => Some(json!({
+        let layers = traced.iter().flat_map(|traced| traced.load.retrying()).map(|(service, layer, tries)| {
+            json!({
                 "service": clean(self.graph.name(service)),
                 "name": clean(&layer.name),
                 "attempts": tries.bounded(),
                 "location": Locator::plain(files).locate(layer.retry_place()),
-            })),
-            _ => None,
+            })
         });
         let answer = json!({
             "version": 1,
             "attempts": self.attempts().bounded(),
-            "exact": traced.is_none_or(|traced| !traced.load.inexact),
+            "exact": self.doubts(files).is_empty(),
             "sustained": traced.map_or(Some(0.0), sustained),
             "layers": layers.collect::<Value>(),
             "variant": clean(&self.graph.variant.name),
@@ -85,12 +100,6 @@ impl Answer<'_> {
         });
         format!("{answer:#}\n")
     }
-}
-
-fn tries_of(layer: &Layer, tries: Count) -> String {
-    let most = layer.retry.as_ref().and_then(|retry| retry.attempts.get());
-    let is_cut_short = tries.bounded().zip(most).is_some_and(|(tries, most)| tries < most.into());
-    wording::attempts(layer) + &if is_cut_short { format!(", of which {tries} are made") } else { String::new() }
 }
 
 fn sustained(traced: &Traced) -> Option<f64> {

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Table, place};
 use crate::graph::{EndpointId, Graph};
-use crate::model::{Outcome, ServiceId};
+use crate::model::{Outcome, ServiceId, UNLIMITED};
 use crate::project::Project;
 use crate::report::clean;
 use crate::simulate::Advice;
@@ -115,25 +115,17 @@ impl Reach {
     }
 
     fn take(&mut self, project: &Project, graph: &Graph, load: &Load, request: String, failing: String) {
-        let (mut path, mut layers) = (Vec::new(), Vec::new());
-        for (hop, _) in load.hops() {
-            match hop {
-                Hop::Call { service, .. } => path.push(clean(graph.name(service))),
-                Hop::Layer { service, layer, tries } if hop.retries() => {
-                    layers.push((graph.name(service), layer, tries))
-                }
-                Hop::Layer { .. } => {}
-            }
-        }
+        let path = load.hops().filter_map(|(hop, _)| match hop {
+            Hop::Call { service, .. } => Some(clean(graph.name(service))),
+            Hop::Layer { .. } => None,
+        });
+        let layers: Vec<_> =
+            load.retrying().map(|(service, layer, tries)| (graph.name(service), layer, tries)).collect();
         let advice = Advice::on(load, project.config.prefer);
         let left = layers.iter().filter(|(_, layer, _)| !advice.stopped.contains(&layer.span));
         let then = left.fold(Count::ONE, |count, (_, layer, tries)| {
             // Time may have cut its tries short, which no longer holds once it retries alone.
-            let written = layer
-                .retry
-                .as_ref()
-                .and_then(|retry| retry.attempts.get())
-                .filter(|most| *most != crate::model::UNLIMITED);
+            let written = layer.retry.as_ref().and_then(|retry| retry.attempts.get()).filter(|most| *most != UNLIMITED);
             count.times(written.map_or(*tries, |most| Count::new(most.into()).max(*tries)))
         });
         let words: Vec<_> =
@@ -147,6 +139,6 @@ impl Reach {
             let keep = format!("{} in {service}, {}", layer.name, place(project, layer.retry_place()));
             vec![request, failing, along.to_string(), keep, then.to_string()]
         });
-        (self.path, self.worst) = (path, (load.total, load.hops().count()));
+        (self.path, self.worst) = (path.collect(), (load.total, load.hops().count()));
     }
 }

@@ -7,13 +7,13 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::{Table, place};
-use crate::graph::{CallSite, EndpointId, Graph};
-use crate::lint::wording;
+use crate::graph::{CallSite, EndpointId, Graph, Routing};
 use crate::model::{FOREVER, Seconds, ServiceId, spoken};
 use crate::overview;
 use crate::project::Project;
 use crate::report::clean;
 use crate::trace::{Clock, LONGEST_USEFUL_DEFAULT, Slowest};
+use crate::wording;
 
 const MOST_BARS: usize = 6;
 const MOST_ROUTES_NAMED: usize = 3;
@@ -40,13 +40,8 @@ pub fn inventory(project: &Project, graphs: &[Graph]) -> Table {
     for graph in graphs {
         for site in graph.endpoints().flat_map(|(id, _)| graph.call_sites(id)) {
             let service = graph.name(graph.endpoint(site.endpoint).service);
-            let retrying = site
-                .layers
-                .iter()
-                .filter(|layer| layer.retry.as_ref().is_some_and(|retry| retry.attempts.get() != Some(1)));
-            rows.extend(retrying.map(|layer| {
-                let written = layer.retry.as_ref().is_some_and(|retry| retry.attempts.span().is_some());
-                let origin = if written { "written" } else { "default" };
+            rows.extend(site.retries().map(|(layer, retry)| {
+                let origin = if retry.attempts.span().is_some() { "written" } else { "default" };
                 vec![service.into(), wording::attempts(layer), origin.into(), place(project, layer.retry_place())]
             }));
         }
@@ -104,7 +99,7 @@ fn bars(graph: &Graph, clock: &Clock, entry: EndpointId) -> Vec<Bar> {
             allowed: allowed.is_finite().then_some(allowed),
             inverted: seconds.is_finite() && seconds > allowed,
         }));
-        let known = sites.iter().filter(|site| !site.link.guessed);
+        let known = sites.iter().filter(|site| site.link.routing != Routing::Guessed);
         let calls = known.flat_map(|site| site.link.handlers.iter().map(move |handler| (site, *handler)));
         // Work with no limit comes after work that has one, which may be an inversion.
         let time = |handler| Some(clock.endpoint(handler).seconds).filter(|it| it.is_finite()).unwrap_or(f64::EPSILON);

@@ -1,6 +1,7 @@
 //! The review for a pull request or a design record.
 
 use super::Review;
+use crate::report::simulation::NOTE;
 use crate::report::{graph, joined};
 
 impl Review {
@@ -15,11 +16,11 @@ impl Review {
         if let Some(simulation) = &self.simulation {
             parts.push(format!(
                 "## Simulation\n\n{} {}\n\n{}",
-                escaped(&simulation.about),
-                simulation.note,
+                escaped(&simulation.about()),
+                NOTE,
                 table(&simulation.rows())
             ));
-            parts.extend(simulation.conclusions.iter().map(|conclusion| escaped(conclusion) + "\n"));
+            parts.extend(simulation.conclusions().iter().map(|conclusion| escaped(conclusion) + "\n"));
         }
         parts.push("## Timeout budgets\n".into());
         for budget in &self.budgets {

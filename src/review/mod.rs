@@ -106,7 +106,7 @@ impl Review {
             "faults": self.faults,
             "budgets": self.budgets,
             "tables": self.tables,
-            "simulation": self.simulation,
+            "simulation": self.simulation.as_ref().map(Simulation::json),
             "outcomes": self.simulation.as_ref().map(Simulation::figures),
         });
         // With no `<` in it, nothing in the data can end its element.

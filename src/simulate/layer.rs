@@ -16,7 +16,7 @@ const ASSUMED_OPEN_FOR: Seconds = 30.0;
 
 #[derive(Default)]
 pub struct Guards {
-    pub random: u64,
+    random: u64,
     memory: Memory,
     /// The retries that each budget has left.
     budgets: FxHashMap<(ServiceId, Span), f64>,
@@ -148,7 +148,7 @@ impl<'g> World<'g> {
             true => Wait::between(0.0, wait.longest),
             false => wait,
         };
-        let seconds = if self.scenario.shortest_waits { wait.shortest } else { self.guards.borrow_mut().within(wait) };
+        let seconds = if self.scenario.once { wait.shortest } else { self.guards.borrow_mut().within(wait) };
         if tries < TRIES_RUN { seconds } else { seconds.max(QUICKEST_TRY) }
     }
 

@@ -7,12 +7,10 @@ mod world;
 
 use std::rc::Rc;
 
-use serde::Serialize;
-
 use crate::graph::{EndpointId, Graph};
 use crate::lint::Prefer;
 use crate::model::{FOREVER, LayerKind, Outcome, Seconds, ServiceId, Span};
-use crate::trace::{self, Failing, Hop, Load, Tracer};
+use crate::trace::{self, Failing, Load, Tracer};
 pub use target::{SHORT_QUEUE, Step};
 use world::World;
 
@@ -29,7 +27,8 @@ pub struct Scenario {
     pub end: Seconds,
     pub step: Seconds,
     pub seed: u64,
-    pub shortest_waits: bool,
+    /// One request through a lasting outage, with the shortest waits.
+    pub once: bool,
     /// The target answers 503 at once when [`SHORT_QUEUE`] of work is waiting.
     pub short_queue: bool,
 }
@@ -40,7 +39,6 @@ pub struct Advice {
     pub stopped: Vec<Span>,
 }
 
-#[derive(Serialize)]
 pub struct Run {
     pub requests: u64,
     /// Requests a second, in the busiest step.
@@ -55,11 +53,8 @@ pub struct Run {
 
 impl Advice {
     pub fn on(load: &Load, prefer: Prefer) -> Self {
-        let switchable = load.hops().filter_map(|(hop, _)| match hop {
-            Hop::Layer { layer, .. } if hop.retries() && layer.kind != LayerKind::Transport => Some(layer.span),
-            _ => None,
-        });
-        let mut stopped: Vec<_> = switchable.collect();
+        let switchable = load.retrying().filter(|(_, layer, _)| layer.kind != LayerKind::Transport);
+        let mut stopped: Vec<_> = switchable.map(|(_, layer, _)| layer.span).collect();
         let kept = prefer.split(&stopped).map(|(kept, _)| *kept);
         stopped.retain(|span| Some(*span) != kept);
         Self { kept, stopped }

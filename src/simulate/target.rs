@@ -1,12 +1,10 @@
 //! The failing service: one queue, served in order, whether or not the caller still waits.
 
-use serde::Serialize;
-
 use super::Scenario;
 use crate::model::{FOREVER, Outcome, Seconds};
 
 /// The counts of one step of time.
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default)]
 pub struct Step {
     /// Requests that reach the target.
     pub load: u64,

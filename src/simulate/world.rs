@@ -24,7 +24,7 @@ pub struct World<'g> {
     pub guards: RefCell<Guards>,
     /// Picks among alternatives, so that requests go the way that `trace` counts.
     pub tracer: RefCell<Tracer<'g>>,
-    pub choices: RefCell<FxHashMap<(*const Body<Link>, String), usize>>,
+    pub choices: RefCell<FxHashMap<(*const Body<Link>, Outcome), usize>>,
     pub handlers: RefCell<FxHashMap<usize, Option<EndpointId>>>,
 }
 
@@ -74,7 +74,7 @@ impl<'g> World<'g> {
                 Body::Parallel(branches) => self.parallel(branches, request, limit).await,
                 Body::Choice(branches) => {
                     let worst = || self.tracer.borrow_mut().worst_branch(request.service, branches, request.outcome);
-                    let key = (std::ptr::from_ref(body), request.outcome.to_string());
+                    let key = (std::ptr::from_ref(body), request.outcome);
                     let chosen = *self.choices.borrow_mut().entry(key).or_insert_with(worst);
                     if let Some(branch) = branches.get(chosen) {
                         self.run(branch, request, limit).await;

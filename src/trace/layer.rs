@@ -5,7 +5,7 @@ use super::load::{Count, Hop, Load};
 use super::run::{Cursor, Flow, Retried, Tracer};
 use super::step::Ending;
 use crate::graph::Link;
-use crate::model::{Backoff, Body, FOREVER, FailureMemory, Layer, Outcome, Retry, Seconds, Span, UNLIMITED};
+use crate::model::{Backoff, Body, FOREVER, Layer, Outcome, Retry, Seconds, Span, UNLIMITED};
 
 /// After this many tries the waits no longer change, so the rest is arithmetic.
 pub const TRIES_RUN: u32 = 2 * Backoff::LISTED;
@@ -57,7 +57,7 @@ impl<'g> Tracer<'g> {
 
     fn try_until_done(&mut self, tries: &mut Tries<'g>, body: &'g Body<Link>, cursor: &mut Cursor<'g>) {
         let layer = tries.layer;
-        let pool = self.remembered_pool(layer, &mut tries.load);
+        let pool = layer.retry.as_ref().and_then(Retry::remembered_pool).filter(|_| self.may_remember(&mut tries.load));
         let mut server = 0;
         for number in 1.. {
             if let Some((rules, count)) = pool {
@@ -70,7 +70,7 @@ impl<'g> Tracer<'g> {
             let began = cursor.now;
             let load = self.next_try(tries, body, cursor);
             let link = load.first_link();
-            let multiplies = load.retrying_layers() > 0;
+            let multiplies = load.multiplying_layers() > 0;
             tries.count_in(&load, Count::ONE);
             let raised = match cursor.flow {
                 Flow::Running => None,
@@ -100,22 +100,15 @@ impl<'g> Tracer<'g> {
         }
     }
 
-    fn remembered_pool(&mut self, layer: &'g Layer, load: &mut Load) -> Option<(&'g FailureMemory, u32)> {
-        let pool = layer.retry.as_ref()?.remembered_pool()?;
-        load.inexact |= !self.remembers();
-        self.remembers().then(|| {
-            self.memory_uses += 1;
-            pool
-        })
-    }
-
     /// What a breaker has seen during its service's earlier requests too, if those go to the copies in turn.
     fn earlier_failures(&mut self, breaker: Span, cursor: &mut Cursor) -> u32 {
         let copies = self.graph.service(cursor.service).copies();
-        cursor.load.inexact |= !self.remembers();
-        self.memory_uses += u32::from(self.remembers());
         let is_new = !cursor.breakers.contains(&breaker);
-        if self.remembers() { self.memory.breaker_failures(breaker, cursor.service, copies, is_new) } else { 0 }
+        if self.may_remember(&mut cursor.load) {
+            self.memory.breaker_failures(breaker, cursor.service, copies, is_new)
+        } else {
+            0
+        }
     }
 
     /// Repeats the latest try where it can, so that nested layers cost the sum of their counts, not the product.

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::graph::Link;
+use super::memory::MOST_MEMORY_USES;
+use crate::graph::{DEEPEST_CHAIN, Link};
 use crate::model::{Layer, ServiceId};
 
 /// A number of requests. It saturates when it is merely huge.
@@ -69,8 +70,27 @@ struct Chain<'g> {
     hop: Hop<'g>,
     /// What reaches the target from this hop down.
     attempts: Count,
-    retrying_layers: u32,
+    multiplying_layers: u32,
     below: Option<Rc<Chain<'g>>>,
+}
+
+/// A limit on tracing.
+#[derive(Clone, Copy)]
+pub enum Limit {
+    Depth,
+    Memory,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Depth => write!(out, "calls past the limit of {DEEPEST_CHAIN} deep are taken to succeed"),
+            Self::Memory => write!(
+                out,
+                "past the limit of {MOST_MEMORY_USES} steps, proxies and breakers are taken to remember no failure"
+            ),
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -81,14 +101,19 @@ pub struct Load<'g> {
     pub sustained: f64,
     /// Something on the way is unknown or assumed, or the count is an upper bound.
     pub inexact: bool,
+    pub limit_met: Option<Limit>,
     chain: Option<Rc<Chain<'g>>>,
 }
 
 impl<'g> Load<'g> {
     /// One request that arrives at the target through this call.
     pub(super) fn arrival(hop: Hop<'g>) -> Self {
-        let chain = Chain { hop, attempts: Count::ONE, retrying_layers: 0, below: None };
-        Self { total: Count::ONE, sustained: 1.0, inexact: false, chain: Some(Rc::new(chain)) }
+        let chain = Chain { hop, attempts: Count::ONE, multiplying_layers: 0, below: None };
+        Self { total: Count::ONE, sustained: 1.0, chain: Some(Rc::new(chain)), ..Self::default() }
+    }
+
+    pub(super) fn meets(&mut self, limit: Limit) {
+        (self.inexact, self.limit_met) = (true, Some(limit));
     }
 
     /// What reaches the target along the worst single chain.
@@ -96,14 +121,22 @@ impl<'g> Load<'g> {
         self.chain.as_ref().map_or(Count::default(), |chain| chain.attempts)
     }
 
-    pub fn retrying_layers(&self) -> u32 {
-        self.chain.as_ref().map_or(0, |chain| chain.retrying_layers)
+    pub fn multiplying_layers(&self) -> u32 {
+        self.chain.as_ref().map_or(0, |chain| chain.multiplying_layers)
     }
 
     /// The worst chain from the outside in, with what reaches the target from each hop down.
     pub fn hops(&self) -> impl Iterator<Item = (Hop<'g>, Count)> {
         std::iter::successors(self.chain.as_deref(), |chain| chain.below.as_deref())
             .map(|chain| (chain.hop, chain.attempts))
+    }
+
+    /// The layers of the worst chain that try more than once, from the outside in, with their services and tries.
+    pub fn retrying(&self) -> impl Iterator<Item = (ServiceId, &'g Layer, Count)> {
+        self.hops().filter_map(|(hop, _)| match hop {
+            Hop::Layer { service, layer, tries } if hop.retries() => Some((service, layer, tries)),
+            _ => None,
+        })
     }
 
     /// The last call of the chain's first service: the one that its layers see fail.
@@ -119,6 +152,7 @@ impl<'g> Load<'g> {
         self.total = self.total.plus(other.total);
         self.sustained += other.sustained;
         self.inexact |= other.inexact;
+        self.limit_met = self.limit_met.or(other.limit_met);
         if other.along_chain() > self.along_chain() {
             self.chain = other.chain;
         }
@@ -127,8 +161,8 @@ impl<'g> Load<'g> {
     /// Puts a hop on top of the chain, through which `attempts` reach the target.
     pub(super) fn through(mut self, hop: Hop<'g>, attempts: Count) -> Self {
         if let Some(below) = self.chain.take() {
-            let retrying_layers = below.retrying_layers + u32::from(hop.retries() && attempts > below.attempts);
-            self.chain = Some(Rc::new(Chain { hop, attempts, retrying_layers, below: Some(below) }));
+            let multiplying_layers = below.multiplying_layers + u32::from(hop.retries() && attempts > below.attempts);
+            self.chain = Some(Rc::new(Chain { hop, attempts, multiplying_layers, below: Some(below) }));
         }
         self
     }

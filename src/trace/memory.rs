@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::model::{FailureMemory, Outcome, Seconds, ServiceId, Span};
 
+/// An answer that depends on memory can't be reused, so such answers cost paths rather than edges.
+pub const MOST_MEMORY_USES: u32 = 20_000;
+
 #[derive(Clone, Default)]
 pub struct Memory {
     failures: Vec<(Span, u32, Seconds)>,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Failing, Traced, Tracer};
-use crate::graph::{EndpointId, Graph, Link};
+use crate::graph::{EndpointId, Graph, Link, Routing};
 use crate::model::{Body, Outcome, ServiceId, Trigger};
 
 /// The endpoints from which `target` can be reached.
@@ -11,6 +11,20 @@ pub fn reaching(graph: &Graph, target: ServiceId) -> FxHashSet<EndpointId> {
     let calls_target =
         |body: &Body<Link>| body.any(&|inner| matches!(inner, Body::Call(link) if link.target == Some(target)));
     graph.leading_to(graph.endpoints().filter(|(_, endpoint)| calls_target(&endpoint.body)).map(|(id, _)| id))
+}
+
+/// A call behind `entries` that was not followed, though the service that it calls can lead to `target`.
+pub fn unfollowed<'g>(
+    graph: &'g Graph,
+    entries: &[EndpointId],
+    target: ServiceId,
+    relevant: &FxHashSet<EndpointId>,
+) -> Option<&'g Link> {
+    let on_the_way: FxHashSet<ServiceId> = relevant.iter().map(|id| graph.endpoint(*id).service).collect();
+    let sites = graph.reached_from(entries.iter().copied()).into_iter().flat_map(|id| graph.call_sites(id));
+    let lost = sites.map(|site| site.link).filter(|link| matches!(link.routing, Routing::TooVague | Routing::Cut));
+    let may_lead_there = |callee| callee != target && on_the_way.contains(&callee);
+    lost.filter(|link| link.target.is_some_and(may_lead_there)).min_by_key(|link| link.id)
 }
 
 /// The worst of `entries`. Start-up code and code that nothing known calls count only if nothing else gets there.

@@ -3,14 +3,10 @@
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::has_reached;
-use super::load::{Hop, Load};
-use super::memory::Memory;
-use crate::graph::{CallSite, EndpointId, Graph, Link};
+use super::load::{Hop, Limit, Load};
+use super::memory::{MOST_MEMORY_USES, Memory};
+use crate::graph::{CallSite, DEEPEST_CHAIN, EndpointId, Graph, Link, Routing};
 use crate::model::{Body, ErrorType, FOREVER, Label, Layer, Outcome, Seconds, ServiceId, Span};
-
-/// Visits that can't be memoised because a proxy's memory is involved. Past this many, it is ignored.
-const MOST_REMEMBERING_VISITS: u32 = 20_000;
-const DEEPEST_CHAIN: usize = 500;
 
 #[derive(Clone, Copy)]
 pub enum Failing {
@@ -181,8 +177,15 @@ impl<'g> Tracer<'g> {
         self.memory_uses > 0
     }
 
-    pub(super) fn remembers(&self) -> bool {
-        self.memory_uses < MOST_REMEMBERING_VISITS
+    /// Counts a use of that memory. Past the limit there is none, and `load` says so.
+    pub(super) fn may_remember(&mut self, load: &mut Load) -> bool {
+        let may = self.memory_uses < MOST_MEMORY_USES;
+        if may {
+            self.memory_uses += 1;
+        } else {
+            load.meets(Limit::Memory);
+        }
+        may
     }
 
     fn visit(&mut self, id: EndpointId, patience: Seconds) -> Traced<'g> {
@@ -193,7 +196,10 @@ impl<'g> Tracer<'g> {
             return known.clone();
         }
         let mut cursor = Cursor::start(endpoint.service);
-        if self.active.len() >= DEEPEST_CHAIN || !self.active.insert(id) {
+        if self.active.len() >= DEEPEST_CHAIN {
+            cursor.load.meets(Limit::Depth);
+        }
+        if cursor.load.inexact || !self.active.insert(id) {
             cursor.load.inexact = true;
             return Traced { load: cursor.load, answer: Outcome::OK, raised: false, seconds: 0.0 };
         }
@@ -284,7 +290,7 @@ impl<'g> Tracer<'g> {
                 tracer.entered = outer;
                 let attempts = traced.load.along_chain();
                 fork.load = traced.load.through(hop, attempts);
-                fork.load.inexact |= link.guessed;
+                fork.load.inexact |= link.routing == Routing::Guessed;
                 fork.outcome = traced.answer;
                 fork.now += traced.seconds;
             });

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::graph::{EndpointId, Graph, Link};
+use crate::graph::{EndpointId, Graph, Link, Routing};
 use crate::model::{Body, FOREVER, Layer, LayerKind, Outcomes, Seconds, ServiceId, Setting, UNLIMITED};
 
 /// A default timeout above this bounds nothing that a caller would wait for.
 pub const LONGEST_USEFUL_DEFAULT: Seconds = 60.0;
+/// How many layers of a duration are kept to explain it. All of them count towards it.
 const MOST_PARTS: usize = 12;
 
 /// A layer's share in a duration: `attempts` × `each` + `waits`.
@@ -129,8 +130,12 @@ impl<'g> Clock<'g> {
         if !waits_on_service(link) {
             return Slowest::default();
         }
-        let handlers =
-            link.handlers.iter().filter(|_| !link.guessed).filter_map(|handler| self.called.get(handler)).cloned();
+        let handlers = link
+            .handlers
+            .iter()
+            .filter(|_| link.routing != Routing::Guessed)
+            .filter_map(|handler| self.called.get(handler))
+            .cloned();
         match handlers.fold(Slowest::default(), Slowest::or_slower) {
             work if work.seconds > 0.0 => Slowest { bounded_here: false, ..work },
             _ => Slowest { seconds: FOREVER, ..Slowest::default() },

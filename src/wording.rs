@@ -1,13 +1,14 @@
-//! Phrases that several rules use.
+//! Phrases that rules and reports share.
 
 use crate::model::{Backoff, Layer, Outcome, Outcomes, Setting, UNLIMITED, spoken};
+use crate::trace::Count;
 
-/// `a`, `a and b`, `a, b and c`.
-pub fn listed(items: &[String], last_word: &str) -> String {
+/// `a`, `a or b`, `a, b or c`.
+fn any_of(items: &[String]) -> String {
     match items {
         [] => String::new(),
         [only] => only.clone(),
-        [most @ .., last] => format!("{} {last_word} {last}", most.join(", ")),
+        [most @ .., last] => format!("{} or {last}", most.join(", ")),
     }
 }
 
@@ -27,7 +28,7 @@ pub fn failures(faults: Outcomes) -> String {
     let others = [(Outcomes::RESET, "a reset"), (Outcomes::HANG, "a timeout"), (Outcomes::REFUSED, "a refusal")];
     let others = others.iter().filter(|(kind, _)| faults.meets(*kind)).map(|(_, words)| words.to_string());
     let statuses = (!statuses.is_empty()).then(|| format!("a {}", statuses.join("/")));
-    listed(&statuses.into_iter().chain(others).collect::<Vec<_>>(), "or")
+    any_of(&statuses.into_iter().chain(others).collect::<Vec<_>>())
 }
 
 /// A layer's count and where it comes from: `3 attempts: the default of openai 3.76.1, written nowhere`.
@@ -43,6 +44,16 @@ pub fn attempts(layer: &Layer) -> String {
         (None, Setting::Default(_)) => format!("{count}: the default of {}, written nowhere", layer.name),
         (None, _) => format!("{count} by {}", layer.name),
     }
+}
+
+/// As [`attempts`], and how many `tries` there are if a chain cuts them short.
+pub fn attempts_made(layer: &Layer, tries: Count) -> String {
+    let made = if is_cut_short(layer, tries) { format!(", of which {tries} are made") } else { String::new() };
+    attempts(layer) + &made
+}
+
+pub fn is_cut_short(layer: &Layer, tries: Count) -> bool {
+    layer.retry.as_ref().and_then(|retry| retry.attempts.get()).is_some_and(|most| tries < Count::new(most.into()))
 }
 
 /// The first few waits of `attempts` tries: `0.5 s, 1 s, 2 s, …`.
