@@ -138,6 +138,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn set_member(&mut self, object: &Value<'a>, name: Key<'a>, value: Value<'a>, span: Span) {
+        // Whichever of several clients it is gets the setting.
+        for (_, other) in object.each_case().filter(|(_, case)| !case.same(object.likeliest())) {
+            if other.object().is_some_and(Handle::is_library) {
+                self.set_member(other, name.clone(), value.clone(), span);
+            }
+        }
         match object.likeliest() {
             Value::Object(handle) => {
                 self.assign_option(handle, &name, &value, span);

@@ -93,7 +93,13 @@ impl<'a> Evaluator<'a> {
             let round = next(self, alive);
             rounds += 1;
             earlier = std::mem::replace(&mut tests, std::mem::take(&mut self.flow.compared));
-            counted.sleeps.push(self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len())));
+            let mut sleeps = self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len()));
+            // A wait that only later rounds reach is for the failure, though another call has succeeded since.
+            let is_for_retry = |sleep: &&mut Sleep| {
+                sleep.on == Outcomes::OK && counted.sleeps[0].iter().all(|first| first.span != sleep.span)
+            };
+            sleeps.iter_mut().filter(is_for_retry).for_each(|sleep| sleep.on = alive);
+            counted.sleeps.push(sleeps);
             counted.stops.push((alive - round.again, rounds));
             counted.last_round = Some(round.body);
             (alive, last) = (alive & round.again, round.last);
@@ -104,10 +110,13 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// A function named so tries until a service is up, as a connection loop does.
+/// A function named so tries until a service is up, as a connection loop or a database's migration does.
 pub(super) fn waits_until_ready(symbol: &str) -> bool {
     let name = crate::code::library::last_part(symbol).replace('_', "").to_ascii_lowercase();
-    ["waitfor", "waituntil", "poll"].iter().any(|start| name.starts_with(start)) || name.ends_with("ready")
+    ["waitfor", "waituntil", "poll"].iter().any(|start| name.starts_with(start))
+        || name.ends_with("ready")
+        || (name.starts_with("migrate")
+            && (name.contains("database") || name.contains("schema") || name.ends_with("db")))
 }
 
 fn same_tests(tests: &[(f64, f64)], earlier: &[(f64, f64)]) -> bool {
