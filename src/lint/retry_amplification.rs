@@ -50,7 +50,7 @@ fn worst_chain(
     let mut entries: Vec<EndpointId> = relevant.iter().copied().collect();
     entries.sort_by_key(|entry| (!graph.endpoint(*entry).serves_requests(), *entry));
     let mut worst: Option<(Load, EndpointId, Outcome)> = None;
-    let mut endings = Vec::new();
+    let (mut endings, mut above) = (Vec::new(), Vec::new());
     let distinct = distinct_faults(entries.iter().map(|entry| &graph.endpoint(*entry).body));
     for (fault, _) in distinct.into_iter().filter(|(fault, _)| faults.has(*fault)) {
         let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &relevant);
@@ -76,8 +76,13 @@ fn worst_chain(
             }
         }
         let multiplying = tracer.retried.iter().filter(|retried| retried.multiplied);
-        upper_parts.extend(multiplying.map(|retried| (retried.layer.span, retried.link.and_then(|link| link.target))));
+        above.extend(multiplying.map(|retried| (retried.layer.span, retried.link.and_then(|link| link.target))));
     }
+    // A policy that is used twice in one chain is both an upper part and its end, and must not hide itself.
+    let mut spans: Vec<Span> =
+        worst.iter().flat_map(|(load, ..)| load.retrying()).map(|(_, layer, _)| layer.span).collect();
+    let repeated = spans.pop().filter(|last| spans.contains(last)).map(|last| (last, site.link.target));
+    upper_parts.extend(above.into_iter().filter(|part| Some(*part) != repeated));
     let (load, entry, fault) = worst?;
     let (stretch, finding) = describe(context, site, &load, graph.endpoint(entry), fault)?;
     let guards = |layer: &Layer| {

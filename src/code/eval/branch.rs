@@ -105,7 +105,7 @@ impl<'a> Evaluator<'a> {
         for Write { object, key, before } in self.flow.journal.split_off(journal).into_iter().rev() {
             let after = match before {
                 Some((value, span)) => object.put(key.clone(), value, span),
-                None => object.write().fields.swap_remove(&*key),
+                None => object.write().fields.swap_remove(&key),
             };
             if let Some((value, span)) = after {
                 writes.entry((object.born(), key)).or_insert((object, value, span));
