@@ -90,7 +90,9 @@ impl Language for Python {
         let is_script = scan.relative(file) == "setup.py" || text.starts_with("#!") || text.contains("__name__ ==");
         // A package's class may be loaded by name, and its file often ends with a demonstration.
         let is_plugin = || text.contains("\nclass ") && imports::resolve(scan, Some(file), ".").is_some();
-        let is_script = is_script && !is_plugin();
+        // So may a file that the image copies in by name, whatever its first line.
+        let is_copied_in = || scan.source.shared.iter().any(|copied| copied == scan.files.path(file));
+        let is_script = is_script && !is_plugin() && !is_copied_in();
         !is_script || scan.sources.len() == 1 || scan.entries.is_empty()
     }
 

@@ -1,0 +1,7 @@
+services:
+  api:
+    build:
+      context: .
+      dockerfile: api/Dockerfile
+  stock:
+    image: example/stock:1.4
