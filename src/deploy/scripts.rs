@@ -11,8 +11,9 @@ use crate::model::{FileId, Gaps, HOLE, Span};
 use crate::syntax::{Allowance, shell};
 
 pub struct Line {
-    /// The folder of the script.
+    /// The folder of the script, or the top one for a CI job.
     pub folder: String,
+    pub span: Span,
     pub in_ci: bool,
     pub words: Vec<String>,
 }
@@ -86,7 +87,8 @@ fn lines(script: FileId, files: &Files, gaps: &Gaps) -> Vec<Line> {
         for command in expand(line, &variables, take).split([';', '&', '|']).filter(|command| is_relevant(command)) {
             let words = command.split_whitespace().map(|word| word.replace(['"', '\''], ""));
             let words = words.map(|word| word.trim_start_matches('@').trim_end_matches(',').to_string()).collect();
-            lines.push(Line { folder: path::parent(file).into(), in_ci: is_ci(file), words });
+            let folder = if is_ci(file) { "" } else { path::parent(file) };
+            lines.push(Line { folder: folder.into(), span, in_ci: is_ci(file), words });
         }
     }
     lines

@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::deploy::dockerfile::Build;
 use crate::deploy::scripts::Line;
 use crate::files::{self, Files, path};
-use crate::model::{FileId, Gaps};
+use crate::model::{FileId, Gaps, Text};
 use crate::syntax::interpolate::closing;
 use crate::syntax::yaml::{self, Node};
 
@@ -90,6 +90,8 @@ fn docker_build(line: &Line, files: &Files) -> Vec<(String, Build)> {
         build.dockerfile = line.paths(name).find_map(|file| files.find(&file));
     }
     build.target = line.values(&["--target"]).next().map(String::from);
+    let arguments = line.values(&["--build-arg"]).filter_map(|pair| pair.split_once('='));
+    build.arguments = arguments.map(|(name, value)| (name.into(), Text::new(value, line.span))).collect();
     let tags = line.values(&["-t", "--tag"]).filter(|_| build.dockerfile.is_some());
     tags.map(|tag| (tag.to_string(), build.clone())).collect()
 }
