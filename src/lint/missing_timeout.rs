@@ -14,7 +14,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
 /// One finding for each client, or each call with no client, that nothing bounds.
 pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec<Finding> {
     let mut groups: IndexMap<Span, Vec<&CallSite>> = IndexMap::new();
-    let mut first_routes = BTreeMap::new();
+    let (mut first_routes, mut first_in_function) = (BTreeMap::new(), BTreeMap::new());
     for site in &context.sites {
         if concerns(site.link.call.protocol)
             && !site.limits().any(|(layer, limit)| bounds(layer, limit, context.settings.longest_timeout))
@@ -25,6 +25,9 @@ pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec
                 // A proxy's routes to one target, in one file, are one finding.
                 location =
                     *first_routes.entry((context.caller(site), location.file, site.link.target)).or_insert(location);
+            } else if let Some(client) = call.client.filter(|client| *client != location) {
+                // So are the branches of one function that each turn a client's timeout off.
+                location = *first_in_function.entry((client, location.file, &call.symbol)).or_insert(location);
             }
             groups.entry(location).or_default().push(site);
         }

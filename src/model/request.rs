@@ -246,6 +246,7 @@ pub fn only_reads(path: &str) -> bool {
         "lookup",
         "list",
         "tokenize",
+        "translate",
         "transcriptions",
         "moderations",
         "mget",

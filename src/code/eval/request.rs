@@ -119,7 +119,7 @@ impl<'a> Evaluator<'a> {
 /// Whether a function is named for work that only reads.
 fn names_reading(symbol: &str) -> bool {
     let name = last_part(symbol).trim_start_matches('_').to_ascii_lowercase();
-    ["embed", "rerank", "predict", "search", "scrape", "classify", "query", "fetch", "get", "list"]
+    ["embed", "rerank", "predict", "search", "scrape", "classify", "translate", "query", "fetch", "get", "list"]
         .iter()
         .any(|verb| name.starts_with(verb))
         && !name.contains("token")
