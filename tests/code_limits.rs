@@ -62,7 +62,7 @@ fn a_function_that_runs_out_of_steps_is_named() {
 
 #[test]
 fn calls_that_are_nested_too_deep_are_named() {
-    assert_met(&python(&lines(30, |n| format!("def f{n}(): f{}()", n + 1))), 24, "limit of 24 nested calls");
+    assert_met(&python(&lines(70, |n| format!("def f{n}(): f{}()", n + 1))), 2, "limit of 64 nested calls");
 }
 
 #[test]

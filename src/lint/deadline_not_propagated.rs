@@ -5,7 +5,7 @@ pub fn check(context: &Context) -> Vec<Finding> {
     context
         .sites
         .iter()
-        .filter(|site| !site.spawned)
+        .filter(|site| !site.spawned && context.graph.endpoint(site.endpoint).serves_requests())
         .filter_map(|site| {
             let (call, service) = (&site.link.call, context.caller(site));
             let mut finding =

@@ -211,7 +211,7 @@ impl<'a> Evaluator<'a> {
                 return Value::Unknown;
             }
             _ if depth >= DEEPEST_CALL => {
-                self.report_limit(span, DEEPEST_CALL, "nested calls");
+                self.report_unfinished(span, &format!("is read only to the limit of {DEEPEST_CALL} nested calls"));
                 return Value::Unknown;
             }
             _ => {}

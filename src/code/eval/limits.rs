@@ -7,7 +7,7 @@ use crate::model::Span;
 pub const STEPS_FOR_AN_ENTRY: u32 = 200_000;
 /// As many for a file's top level, or a function that starts the program.
 pub const STEPS_AT_START: u32 = 500_000;
-pub const DEEPEST_CALL: usize = 24;
+pub const DEEPEST_CALL: usize = 64;
 /// How deep expressions, calls and imports may nest in all.
 pub const DEEPEST: u32 = 1200;
 pub const MOST_ITEMS: usize = 4096;
@@ -33,12 +33,17 @@ impl<'a> Evaluator<'a> {
         self.flow.fuel = self.flow.fuel.saturating_sub(steps);
     }
 
-    /// The outermost function is the one that is left unfinished.
     #[cold]
     fn report_spent(&self, span: Span) {
+        self.report_unfinished(span, "takes too many steps to be read to its end");
+    }
+
+    /// The outermost function is the one that is left unfinished.
+    #[cold]
+    pub(super) fn report_unfinished(&self, span: Span, why: &str) {
         let outermost = self.flow.frames.iter().find_map(|frame| Some((frame.function?.head, &*frame.symbol)));
         let (span, name) = outermost.filter(|(_, name)| !name.is_empty()).unwrap_or((span, "this code"));
-        self.gaps().limit(span, format!("{name} takes too many steps to be read to its end"));
+        self.gaps().limit(span, format!("{name} {why}"));
     }
 
     /// Cuts a list that is too long, and says whether it was.
