@@ -3,7 +3,7 @@
 use super::framework::{call_back, callbacks, shared, unless_under_way};
 use super::names::{self, name_of};
 use super::{configuration, container, hosting, policies, requests};
-use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value};
+use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value, names_key};
 use crate::code::library::{Slot, Version};
 use crate::model::Span;
 
@@ -210,7 +210,7 @@ fn add_message_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 
     let methods = class.map_or(Vec::new(), |class| names::methods_of(evaluator, class));
     let text =
         methods.iter().map(|(method, _)| evaluator.program.text(method.span)).collect::<String>().to_ascii_lowercase();
-    if let Some(builder) = call.receiver.object().filter(|_| text.contains("idempoten")) {
+    if let Some(builder) = call.receiver.object().filter(|_| names_key(&text)) {
         evaluator.set(builder, Slot::IdempotencyKey, Value::Unknown, Some(call.span));
     }
     let repeats = ["for (", "while (", "retry"].iter().any(|word| text.contains(word));

@@ -3,7 +3,9 @@
 use super::container;
 use super::names::{self, attribute_text, attributes, type_argument, type_name};
 use super::runtime::token_in;
-use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Str, Value, shared_action};
+use crate::code::eval::{
+    Action, Arguments, Evaluator, Handle, Invocation, Shape, Str, Value, names_key, shared_action,
+};
 use crate::code::library::Slot;
 use crate::model::{HOLE, Method, Span};
 
@@ -153,10 +155,7 @@ pub fn refit_call<'a>(
     evaluator.set(&request, Slot::Url, Value::text(path.join(&HOLE.to_string())), Some(span));
     for (position, parameter) in function.parameters.iter().enumerate() {
         let header = attributes(&parameter.decorators).find(|(name, _)| *name == "Header");
-        if header
-            .and_then(|(_, header)| attribute_text(evaluator, &api, header))
-            .is_some_and(|name| name.to_lowercase().contains("idempoten"))
-        {
+        if header.and_then(|(_, header)| attribute_text(evaluator, &api, header)).is_some_and(|name| names_key(&name)) {
             evaluator.set(&request, Slot::IdempotencyKey, arguments.at(position), Some(span));
         }
     }

@@ -57,11 +57,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use actions::{Action, Invocation, action, shared_action};
-pub use arguments::Arguments;
+pub use arguments::{Arguments, Given};
 pub use deadline::SETTLED;
 pub use invoke::Called;
 pub use members::LONGEST_NAME;
 pub use object::{Handle, Shape};
+pub use request::names_key;
 pub use routes::Handler;
 pub use scopes::EXPORTS;
 pub use send::method_in;

@@ -126,7 +126,8 @@ fn names_reading(symbol: &str) -> bool {
         && !name.contains("create")
 }
 
-pub(super) fn names_key(name: &str) -> bool {
+/// Whether a header, a field or a piece of code speaks of an idempotency key.
+pub fn names_key(name: &str) -> bool {
     name.to_ascii_lowercase().contains("idempoten")
 }
 

@@ -1,8 +1,8 @@
 //! Reads annotations, which lowering leaves unevaluated.
 
-use super::properties::{self, Given};
+use super::properties;
 use super::syntax::last_name;
-use crate::code::eval::{Closure, Evaluator, Handle, Value, method_in};
+use crate::code::eval::{Closure, Evaluator, Given, Handle, Value, method_in};
 use crate::code::ir::{Call, Expr, Kind, Passing};
 use crate::code::library::Type;
 use crate::model::{Method, Methods, Span};

@@ -2,7 +2,7 @@
 
 use super::annotations::{Annotation, Annotations};
 use super::{aspects, clients, feign, package_at, properties, reactor};
-use crate::code::eval::{Action, Called, Evaluator, Handle, Invocation, Shape, Value, shared_action};
+use crate::code::eval::{Action, Called, Evaluator, Handle, Invocation, Shape, Value, names_key, shared_action};
 use crate::code::ir::Variable;
 use crate::code::library::{Slot, last_part};
 use crate::model::{HOLE, Method};
@@ -103,7 +103,7 @@ pub fn call<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Optio
         let name = header
             .find(&["RequestHeader", "Header", "HeaderParam"])
             .and_then(|header| header.text(evaluator, &["value", "name"]));
-        if name.unwrap_or(parameter.name().into()).to_lowercase().contains("idempoten") {
+        if names_key(&name.unwrap_or(parameter.name().into())) {
             evaluator.set(
                 &request,
                 Slot::IdempotencyKey,

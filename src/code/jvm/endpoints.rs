@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::annotations::{Annotation, Annotations};
 use super::overloads::methods_of;
 use super::{beans, call_model, last_function, properties};
-use crate::code::eval::{Action, Closure, Evaluator, Handle, Handler, Invocation, Value};
+use crate::code::eval::{Action, Closure, Evaluator, Given, Handle, Handler, Invocation, Value};
 use crate::code::library::{Slot, last_part};
 use crate::model::{Limiter, Method, Methods, Site, Span, grpc_path};
 
@@ -79,7 +79,7 @@ fn answering<'a>(evaluator: &mut Evaluator<'a>, status: Value<'a>, span: Span) -
     Value::Part(answer, "respond".into())
 }
 
-fn status_of<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'a>) -> Option<properties::Given<'a>> {
+fn status_of<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'a>) -> Option<Given<'a>> {
     annotations.find(&["ResponseStatus"])?.get(evaluator, &["value", "code"])
 }
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::properties::{self, Given};
+use super::properties;
 use super::{Project, guards};
-use crate::code::eval::{Evaluator, Handle, Str, Value, method_in};
+use crate::code::eval::{Evaluator, Given, Handle, Str, Value, method_in};
 use crate::code::library::Slot;
 use crate::model::{
     Address, Body, Call, Layer, LayerKind, Limiter, Matcher, Methods, Outcome, Outcomes, PathPattern, Request, Route,

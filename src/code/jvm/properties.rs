@@ -2,14 +2,12 @@
 
 use super::project::Project;
 use super::property_files::{Properties, Property, canonical};
-use crate::code::eval::{Evaluator, Handle, Str, Value};
+use crate::code::eval::{Evaluator, Given, Handle, Str, Value};
 use crate::model::{HOLE, Span};
 
 /// Placeholders that are filled in for one value, in all. They can form a cycle, or double at each step.
 const MOST_PLACEHOLDERS: u32 = 256;
 const PROFILES: &str = "active profiles";
-
-pub type Given<'a> = (Value<'a>, Span);
 
 /// Settles the active profiles. Until then, only documents with no profile apply.
 pub fn activate_profiles(evaluator: &mut Evaluator) {

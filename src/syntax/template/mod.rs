@@ -13,8 +13,7 @@ use std::sync::Arc;
 use gotmpl::TemplateError;
 use gotmpl::parse::{DefineNode, ListNode, Node, Parser};
 
-pub use budget::STACK_BYTES;
-pub use budget::{Budget, check_size};
+pub use budget::{Budget, STACK_BYTES, check_size};
 pub use eval::Engine;
 pub use value::{Class, Data, Value};
 
