@@ -110,6 +110,11 @@ pub trait Language: Sync {
         None
     }
 
+    /// The plain function that makes a class's instances, where the language has no constructors.
+    fn factory<'a>(&self, _evaluator: &mut Evaluator<'a>, _class: &Handle<'a>) -> Option<Value<'a>> {
+        None
+    }
+
     /// The result of a call that no model explains, where the language's habits say what it is.
     fn unmodelled<'a>(
         &self,

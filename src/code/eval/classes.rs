@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::limits::MOST_ANCESTORS;
 use super::value::Closure;
@@ -16,6 +16,8 @@ pub(super) struct Classes<'a> {
     pub all: Vec<Handle<'a>>,
     /// The instance that stands for each class where code or a framework gets one that it didn't make.
     shared: FxHashMap<Span, Handle<'a>>,
+    /// The classes whose factory was looked for.
+    tried: FxHashSet<Span>,
     /// Each class, then the repository's own classes above it.
     lines: FxHashMap<u32, Rc<[Handle<'a>]>>,
     constructors: FxHashMap<u32, Vec<Rc<Closure<'a>>>>,
@@ -238,10 +240,16 @@ impl<'a> Evaluator<'a> {
             }
             Value::Object(class) if class.definition().is_some() => {
                 let class = self.implementation(class);
-                if let Some(shared) = self.classes.shared.get(&class.span()) {
+                let head = class.span();
+                if !self.classes.shared.contains_key(&head)
+                    && self.classes.tried.insert(head)
+                    && let Some(factory) = self.language.factory(self, &class)
+                {
+                    self.quietly(class.clone(), |this| this.call(&factory, Arguments::from_framework([], head), head));
+                }
+                if let Some(shared) = self.classes.shared.get(&head) {
                     return shared.value();
                 }
-                let head = class.span();
                 self.quietly(class.clone(), |this| this.instantiate(&class, Arguments::from_framework([], head), head))
             }
             _ => Value::Unknown,

@@ -123,6 +123,10 @@ impl Language for Go {
         owner.is_none_or(|owner| owner.read().open).then(|| values::only_implementation(evaluator, variable))?
     }
 
+    fn factory<'a>(&self, evaluator: &mut Evaluator<'a>, class: &Handle<'a>) -> Option<Value<'a>> {
+        values::constructor(evaluator, class)
+    }
+
     fn unmodelled<'a>(
         &self,
         evaluator: &mut Evaluator<'a>,

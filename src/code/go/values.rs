@@ -124,6 +124,17 @@ pub fn only_implementation<'a>(evaluator: &mut Evaluator<'a>, variable: &'a Vari
     Some(evaluator.instance_of(&class, variable.target.span))
 }
 
+/// `NewT` in the package of `T`. One that takes options is passed over, since they may change any field.
+pub fn constructor<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) -> Option<Value<'a>> {
+    let (first, rest) = class.definition()?.name.split_at_checked(1)?;
+    let (package, name) = (evaluator.module_value(class.span().file), first.to_ascii_uppercase() + rest);
+    ["New", "new"].into_iter().find_map(|prefix| {
+        let function = evaluator.member(&package, &format!("{prefix}{name}"), class.span());
+        let parameters = &evaluator.innermost_function(&function)?.function.parameters;
+        parameters.iter().all(|parameter| parameter.gathers.is_none()).then_some(function)
+    })
+}
+
 /// Code that isn't read may write through the pointers that it gets. Tracers and loggers hand a context back.
 pub fn passed_to_unread_code<'a>(
     evaluator: &mut Evaluator<'a>,
