@@ -16,6 +16,9 @@ const TEST_FOLDERS: &[&str] = &[
     "integrationTest",
     "androidTest",
     "testFixtures",
+    "testsuite",
+    "test-suite",
+    "TestSuite",
 ];
 
 const FOREIGN_FOLDERS: &[&str] =

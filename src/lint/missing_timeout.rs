@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
@@ -32,7 +32,14 @@ pub fn unbounded_calls(context: &Context, concerns: fn(Protocol) -> bool) -> Vec
             groups.entry(location).or_default().push(site);
         }
     }
-    groups.into_iter().map(|(location, sites)| describe(context, location, &sites)).collect()
+    // Clients that stand in for each other at the very same calls, as a factory's branches do, are one finding too.
+    let mut merged: IndexMap<_, (Span, Vec<&CallSite>)> = IndexMap::new();
+    for (location, sites) in groups {
+        let calls: BTreeSet<_> =
+            sites.iter().map(|site| (site.endpoint, site.link.call.span, site.link.target)).collect();
+        merged.entry((location.file, calls)).or_insert((location, Vec::new())).1.extend(sites);
+    }
+    merged.into_values().map(|(location, sites)| describe(context, location, &sites)).collect()
 }
 
 fn bounds(layer: &Layer, limit: &Setting<Seconds>, longest_default: Seconds) -> bool {
@@ -71,9 +78,7 @@ fn describe(context: &Context, location: Span, sites: &[&CallSite]) -> Finding {
     };
     finding.message = format!("{} can wait {wait} on {}", finding.service, wording::target_or_unknown(&finding.target));
     finding.show(location, label);
-    if let Some(client) = call.client {
-        finding.show(client, "the client");
-    }
+    finding.show_all(sites.iter().filter_map(|site| site.link.call.client), "the client");
     finding.show_all(sites.iter().map(|site| site.link.call.span), "no timeout covers this call");
     let clause = client.and_then(|client| client.advice.set_timeout.as_deref()).unwrap_or("set a timeout");
     finding.help = format!("{clause}, shorter than its own callers wait");
