@@ -63,6 +63,9 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
         (None, None) => "send an Idempotency-Key that is made once, or retry only when nothing was sent".into(),
     };
     finding.assume_all(&layer.assumptions);
+    if retry.attempts.is_unknown() {
+        finding.assume("the count of attempts can't be worked out, and is taken to be more than one");
+    }
     if (faults - retry.doubtful).is_empty() {
         finding.assume("a condition on the retry can't be worked out, and is taken to allow it");
     }
