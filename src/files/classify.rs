@@ -42,7 +42,9 @@ const GENERATED_ENDINGS: &[&str] = &[
 pub fn is_test(file: &str) -> bool {
     let in_test_folder = path::parent(file).split('/').any(|folder| {
         TEST_FOLDERS.contains(&folder)
-            || ["_tests", "-tests", "_e2e", "-e2e"].iter().any(|ending| folder.ends_with(ending))
+            || ["_tests", "-tests", "_e2e", "-e2e", "integration-test", "integration_test", "integrated-test"]
+                .iter()
+                .any(|ending| folder.ends_with(ending))
             || folder.ends_with("Tests")
             || folder.ends_with(".Test")
             || folder == "UITest"
