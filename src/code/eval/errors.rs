@@ -258,6 +258,8 @@ impl<'a> Evaluator<'a> {
     /// Where errors are values, raises the one that a function returned, so that a wrapper sees it like any other.
     pub(super) fn raise_returned(&mut self, result: Value<'a>, span: Span) -> Value<'a> {
         let last = result.map_cases(|result| result.flattened().pop().unwrap_or(Value::Null));
+        let nil = last.nothingness();
+        self.flow.maybe_returned = (nil.yes & nil.no & self.flow.live) - Outcomes::OK;
         for (on, error) in last.each_case().filter(|(_, error)| !error.is_nothing()) {
             self.throw_on(on - Outcomes::OK, error.clone());
         }

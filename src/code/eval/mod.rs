@@ -138,6 +138,8 @@ struct Flow<'a> {
     sleeps: Vec<Sleep>,
     /// Failures that go on only because a condition that can't be worked out was taken to let them.
     doubtful: Outcomes,
+    /// Under these, the function that a policy has just run may or may not have returned an error.
+    maybe_returned: Outcomes,
     frames: Vec<Frame<'a>>,
     fuel: u32,
     /// Calls emitted so far.
@@ -260,6 +262,7 @@ impl<'a> Flow<'a> {
             thrown: Vec::new(),
             sleeps: Vec::new(),
             doubtful: Outcomes::NONE,
+            maybe_returned: Outcomes::NONE,
             frames: Vec::new(),
             fuel: limits::STEPS_FOR_AN_ENTRY,
             sends: 0,

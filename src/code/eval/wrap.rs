@@ -165,19 +165,26 @@ impl<'a> Evaluator<'a> {
         mut value: Value<'a>,
         span: Span,
     ) -> Value<'a> {
+        let doubtful = std::mem::replace(&mut self.flow.maybe_returned, Outcomes::NONE);
         if !self.flow.steps.iter().skip(mark.steps).any(Body::has_calls) {
             return value;
         }
         let stack =
             [self.stack(policy, Slot::Around, ""), vec![policy.clone()], self.stack(policy, Slot::Within, "")].concat();
         for policy in stack.iter().rev() {
-            self.add_layer(policy, (mark, entered), &value, span);
+            self.add_layer(policy, (mark, entered), (&value, doubtful), span);
             value = self.fall_back(policy, mark, value, span);
         }
         value
     }
 
-    fn add_layer(&mut self, policy: &Handle<'a>, (mark, entered): (Mark, u32), value: &Value<'a>, span: Span) {
+    fn add_layer(
+        &mut self,
+        policy: &Handle<'a>,
+        (mark, entered): (Mark, u32),
+        (value, doubtful): (&Value<'a>, Outcomes),
+        span: Span,
+    ) {
         let mut layer = self.layer_of(policy, LayerWord::Wrapper, span);
         if layer.retry.is_none() && layer.breaker.is_none() && layer.timeout.is_unset() && layer.deadline.is_unset() {
             return;
@@ -189,6 +196,7 @@ impl<'a> Evaluator<'a> {
         let own = |on| Thrown { on, error: error.clone(), kind };
         thrown.extend((!layer.timeout.is_unset()).then(|| own(Outcomes::HANG)));
         self.add_conditions(&mut layer, policy, &thrown, false);
+        layer.retry.iter_mut().for_each(|retry| retry.doubtful |= doubtful & retry.on.outcomes);
         thrown.extend((!layer.deadline.is_unset()).then(|| own(Outcomes::HANG)));
         thrown.extend(layer.breaker.is_some().then(|| own(Outcomes::OPEN)));
         for test in self.all_held(policy, Slot::OnResult) {

@@ -22,6 +22,9 @@ pub fn action(name: &str) -> Option<Action> {
             Value::Bool(given.object().is_none_or(|list| list.read().open || !list.is_empty_collection()))
         },
         "found" => found,
+        "holds" => {
+            |evaluator, call| evaluator.binary(Operator::In, &call.arguments.at(1), &call.arguments.at(0), call.span)
+        }
         "in_units" => |evaluator, call| {
             let unit = call.get(evaluator, Slot::Factor);
             evaluator.binary(Operator::Divide, &call.receiver, &unit, call.span)
