@@ -81,7 +81,7 @@ pub fn exchange_then<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
 
 /// A connection sends its request when its answer is first looked at.
 fn read_connection<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let Some(connection) = call.receiver.object() else { return Value::Unknown };
+    let Some(connection) = call.receiver.object().filter(|it| is_http(evaluator, it)) else { return Value::Unknown };
     if connection.get(SENT).is_none() {
         connection.put(SENT, Value::Bool(true), call.span);
         evaluator.send(&call.subject, "", call.span, false);
@@ -93,6 +93,17 @@ fn read_connection<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>)
         );
     }
     if call.name == "getResponseCode" { Value::Status } else { Value::Unknown }
+}
+
+/// A URL can also name a file or an entry of a jar, so it takes a scheme, or a cast where the connection is opened.
+fn is_http<'a>(evaluator: &mut Evaluator<'a>, connection: &Handle<'a>) -> bool {
+    let opened = connection.span();
+    let text = evaluator.program.scan.files.text(opened.file);
+    let before = text.get(..opened.start as usize).and_then(|before| before.trim_end().rsplit([';', '{', '\n']).next());
+    let after = text.get(opened.end as usize..).and_then(|after| after.lines().next());
+    let is_cast = |code: &str| code.contains("HttpURLConnection") || code.contains("HttpsURLConnection");
+    before.into_iter().chain(after).any(is_cast)
+        || evaluator.written(connection, Slot::Url).is_some_and(|(url, _)| url.to_str().text.starts_with("http"))
 }
 
 /// `onStatus(test, handler)` takes the place of the error that those statuses raise.

@@ -1,0 +1,1 @@
+<project><artifactId>sources</artifactId></project>
