@@ -53,11 +53,16 @@ fn minified_code_is_named() {
 
 #[test]
 fn a_function_that_runs_out_of_steps_is_named() {
-    assert_met(
-        &python(&format!("def long(x):\n{}", "    x = f(x, x, x, x)\n".repeat(30_000))),
-        2,
-        "long takes too many steps",
-    );
+    let doubling = lines(30, |n| format!("def f{n}(x): f{0}(x + 'a'); f{0}(x + 'b')", n + 1));
+    assert_met(&python(&format!("def long(): f0('')\n{doubling}def f30(x): pass\n")), 2, "long takes too many steps");
+}
+
+#[test]
+fn a_costly_function_draws_on_the_reserve() {
+    let work = "    x = f(x, x, x, x)\n".repeat(40_000);
+    let repo = python(&format!("def long(x):\n{work}    requests.get('http://stock/items')\n"));
+    assert_eq!(limits_met(&repo), []);
+    assert_eq!(rows(&repo.json(&["check"]), "findings")[0]["target"], "stock");
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::limits::STEPS_AT_START;
 use super::{Arguments, Evaluator, Mode, Value};
 use crate::model::{Body, GapKind, LayerKind, Protocol, Route, Span, Trigger};
 
@@ -40,10 +39,7 @@ impl<'a> Evaluator<'a> {
     /// Runs `work` as start-up code, whatever is running now.
     pub fn as_startup(&mut self, span: Span, symbol: &str, work: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
         let scope = self.scope();
-        let (value, body) = self.apart(Mode { starting: true, ..Mode::default() }, scope, "".into(), |this| {
-            this.flow.fuel = STEPS_AT_START;
-            work(this)
-        });
+        let (value, body) = self.apart(Mode { starting: true, ..Mode::default() }, scope, "".into(), work);
         self.add_route(Trigger::Startup, span, symbol, body);
         value
     }

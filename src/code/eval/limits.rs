@@ -3,10 +3,10 @@
 use super::{Evaluator, Value};
 use crate::model::Span;
 
-/// Expressions that one route, job or swept function may evaluate.
+/// Expressions that one route, job, swept function or file's top level may evaluate.
 pub const STEPS_FOR_AN_ENTRY: u32 = 200_000;
-/// As many for a file's top level, or a function that starts the program.
-pub const STEPS_AT_START: u32 = 500_000;
+/// What all those that need more may take together, so that many costly ones don't multiply it.
+pub const STEPS_IN_RESERVE: u32 = 3_000_000;
 pub const DEEPEST_CALL: usize = 64;
 /// How deep expressions, calls and imports may nest in all.
 pub const DEEPEST: u32 = 1200;
@@ -28,14 +28,17 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub(super) fn spend(&mut self, steps: u32, span: Span) {
         if (1..=steps).contains(&self.flow.fuel) {
-            self.report_spent(span);
+            self.draw_on_reserve(span);
         }
         self.flow.fuel = self.flow.fuel.saturating_sub(steps);
     }
 
     #[cold]
-    fn report_spent(&self, span: Span) {
-        self.report_unfinished(span, "takes too many steps to be read to its end");
+    fn draw_on_reserve(&mut self, span: Span) {
+        match self.reserve.checked_sub(STEPS_FOR_AN_ENTRY) {
+            Some(left) => (self.reserve, self.flow.fuel) = (left, self.flow.fuel + STEPS_FOR_AN_ENTRY),
+            None => self.report_unfinished(span, "takes too many steps to be read to its end"),
+        }
     }
 
     /// The outermost function is the one that is left unfinished.

@@ -233,6 +233,8 @@ pub struct Evaluator<'a> {
     /// Counts objects, layers and labels, and so orders them in time.
     moment: u32,
     nesting: u32,
+    /// Steps that are left for entries that use up their own.
+    reserve: u32,
     loaded: FxHashMap<FileId, Handle<'a>>,
     captured: Vec<Handle<'a>>,
     packages: FxHashMap<String, Handle<'a>>,
@@ -301,6 +303,7 @@ impl<'a> Evaluator<'a> {
             defaults: BTreeMap::new(),
             flow: Flow::new(Mode { starting: true, ..Mode::default() }),
             moment: 0,
+            reserve: limits::STEPS_IN_RESERVE,
             nesting: 0,
             loaded: FxHashMap::default(),
             captured: Vec::new(),

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::arguments::Given;
-use super::limits::STEPS_AT_START;
 use super::{Evaluator, Handle, Mode, Shape, Value};
 use crate::code::ir::{Expr, Kind, Module};
 use crate::model::{FileId, Span, Trigger};
@@ -146,7 +145,6 @@ impl<'a> Evaluator<'a> {
         let scope = Handle::new(Shape::Module { file, parent: package }, span, self.tick(), true);
         self.loaded.insert(file, scope.clone());
         let ((), body) = self.apart(Mode { starting: true, ..Mode::default() }, scope.clone(), "".into(), |this| {
-            this.flow.fuel = STEPS_AT_START;
             this.run(&module.body);
         });
         self.add_route(Trigger::Startup, span, "", body);
