@@ -89,3 +89,25 @@ fn one_variants_switch_is_no_address_for_the_others() {
         ["trace", "--variant", "compose", "--from", "api", "--to", "stock", "--fault", "reset", "--route", "/"];
     assert_eq!(repo.json(&question)["attempts"], 2);
 }
+
+#[test]
+fn a_long_goroutine_owes_its_handler_no_deadline() {
+    let fetch = "fetch(context.Background())\n";
+    let program = |work: String| {
+        format!(
+            "package main\nimport (\"context\"; \"net/http\")\n\
+             func fetch(ctx context.Context) {{\n\
+             request, _ := http.NewRequestWithContext(ctx, \"GET\", \"http://stock/items\", nil)\n\
+             http.DefaultClient.Do(request)\n}}\n\
+             func main() {{\nhttp.HandleFunc(\"/\", func(w http.ResponseWriter, r *http.Request) {{\n{work}}})\n\
+             http.ListenAndServe(\":80\", nil)\n}}\n"
+        )
+    };
+    let filler: String = (0..9000).map(|n| format!("func total{n}(rows int) int {{ return rows + {n} }}\n")).collect();
+    let repo = Repo::with(&[("go.mod", "module example.com/api\n"), ("filler.go", &format!("package main\n{filler}"))]);
+    let many: String = (0..50).map(|n| format!("http.Get(\"http://stock/{n}\")\n")).collect();
+    for (work, expected) in [(fetch.to_string(), 1), (format!("go func() {{\n{many}{fetch}}}()\n"), 0)] {
+        repo.write("main.go", program(work));
+        assert_eq!(repo.findings(&["--select", "deadline-not-propagated"]).len(), expected);
+    }
+}
