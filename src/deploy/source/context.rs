@@ -5,17 +5,26 @@ use super::{Sources, manifest, own_name, plain};
 use crate::deploy::dockerfile::{Build, Image};
 use crate::files::{Files, path};
 
+const TOOLCHAINS: &[&str] = &["golang", "maven", "gradle", "dotnet/sdk", "node:", "python:"];
+
 /// A Dockerfile that is kept apart from the program that it builds has the package around it as its context.
 pub(super) fn guessed_build(folder: &str, packages: &Packages, files: &Files) -> Build {
     let own = Build::new(folder.into(), None, files);
     let text = own.dockerfile.map_or("", |file| files.text(file));
     // Others only configure an image.
-    let builds_program = manifest::is_named_in(text) || text.contains(".jar");
+    let builds_program = manifest::is_named_in(text) || text.contains(".jar") || compiles_whole_context(text);
     let around = path::ancestors(folder).find(|above| packages.is_at(above));
     match around.filter(|_| builds_program && !holds_code(files, folder)) {
         Some(context) => Build { context: context.into(), ..own },
         None => own,
     }
+}
+
+/// A `make` or a script may do the building, so that no manifest is named.
+fn compiles_whole_context(dockerfile: &str) -> bool {
+    let lines = |instruction: &'static str| dockerfile.lines().filter(move |line| line.starts_with(instruction));
+    lines("FROM ").any(|line| TOOLCHAINS.iter().any(|image| line.contains(image)))
+        && lines("COPY ").any(|line| matches!(line.split_whitespace().nth_back(1), Some("." | "./")))
 }
 
 impl Sources<'_> {

@@ -1,0 +1,3 @@
+services:
+  planner: {image: example/planner}
+  stock: {image: example/stock}

@@ -1,0 +1,4 @@
+FROM golang:1.24
+COPY . /src
+RUN make -C /src planner
+ENTRYPOINT ["/src/bin/planner"]
