@@ -317,7 +317,10 @@ impl<'a> Evaluator<'a> {
         if let Some(result) = self.language.unmodelled(self, name, arguments, span) {
             return result;
         }
-        let is_local = |known: &String| name.split('.').next() == Some(known) || last_part(name) == known;
+        let is_local = |known: &String| {
+            name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+                || last_part(name) == known
+        };
         let is_builtin = || !name.is_empty() && !name.contains('.') && self.library_values.contains_key(name);
         if !self.flow.mode.guessing_calls
             || is_builtin()

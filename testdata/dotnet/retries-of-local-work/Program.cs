@@ -1,0 +1,2 @@
+await Installer.Unpack();
+await Announcer.Tell();
