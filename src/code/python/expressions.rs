@@ -77,8 +77,8 @@ impl<'t> Lower<'t> {
             Py::Dict(record) => Kind::Record(record.items.iter().map(|item| self.record_field(item)).collect()),
             Py::ListComp(ast::ExprListComp { elt, generators, .. })
             | Py::SetComp(ast::ExprSetComp { elt, generators, .. })
-            | Py::Generator(ast::ExprGenerator { elt, generators, .. })
-            | Py::DictComp(ast::ExprDictComp { value: elt, generators, .. }) => self.comprehension(elt, generators),
+            | Py::Generator(ast::ExprGenerator { elt, generators, .. }) => self.comprehension(None, elt, generators),
+            Py::DictComp(pairs) => self.comprehension(pairs.key.as_deref(), &pairs.value, &pairs.generators),
             _ => Kind::Unknown(Vec::new()),
         };
         Expr { kind, span }
@@ -136,7 +136,12 @@ impl<'t> Lower<'t> {
             Some(Py::StringLiteral(key)) => Passing::Named(key.value.to_str().into()),
             Some(_) => Passing::Position,
         };
-        Argument { passing, value: self.expression(&item.value), span: self.base.span(place(item)) }
+        let mut value = self.expression(&item.value);
+        if let Some(key @ Py::Call(_)) = &item.key {
+            let span = value.span;
+            value = Expr { kind: Kind::Block(vec![Stmt::Expr(self.expression(key))], Box::new(value)), span };
+        }
+        Argument { passing, value, span: self.base.span(place(item)) }
     }
 
     pub(super) fn assignment(
@@ -189,11 +194,11 @@ impl<'t> Lower<'t> {
         chained(tests, Operator::And).unwrap_or(left)
     }
 
-    fn comprehension(&mut self, item: &'t Py, clauses: &'t [ast::Comprehension]) -> Kind {
+    fn comprehension(&mut self, key: Option<&'t Py>, item: &'t Py, clauses: &'t [ast::Comprehension]) -> Kind {
         if !self.base.has_room_for(clauses.iter().map(|clause| 1 + clause.ifs.len()).sum(), place(item)) {
             return Kind::Unknown(Vec::new());
         }
-        let mut body = vec![Stmt::Expr(self.expression(item))];
+        let mut body: Vec<_> = key.into_iter().chain([item]).map(|part| Stmt::Expr(self.expression(part))).collect();
         for clause in clauses.iter().rev() {
             let span = self.base.span(place(clause));
             body = clause.ifs.iter().rfold(body, |body, test| vec![Stmt::If(self.expression(test), body, Vec::new())]);
