@@ -1,4 +1,4 @@
-//! Files that give no findings and no edges.
+//! What a file's name says about it, such as that it gives no findings and no edges.
 
 use super::path;
 
@@ -69,4 +69,9 @@ pub fn is_foreign(file: &str) -> bool {
 /// Neither of those.
 pub fn is_own(file: &str) -> bool {
     !is_test(file) && !is_foreign(file)
+}
+
+/// A program that runs the JavaScript or TypeScript file that it is given.
+pub fn is_node_runtime(program: &str) -> bool {
+    matches!(path::file_name(program), "node" | "tsx" | "ts-node" | "bun" | "nodemon" | "pm2-runtime")
 }

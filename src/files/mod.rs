@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-pub use classify::{is_foreign, is_own, is_test};
+pub use classify::{is_foreign, is_node_runtime, is_own, is_test};
 pub use git::git_root;
 pub use named::{read_named, write_atomically};
 pub use scope::{Scope, common_folder};

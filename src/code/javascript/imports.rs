@@ -10,7 +10,7 @@ use super::JavaScript;
 use crate::code::language::Language;
 use crate::code::library::{Version, version_in};
 use crate::code::scan::Scan;
-use crate::files::path;
+use crate::files::{is_node_runtime, path};
 use crate::model::FileId;
 
 const BROWSER_FOLDERS: &[&str] = &["static", "public", "assets", "components", "hooks", "views", "www", "browser"];
@@ -143,10 +143,7 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
                 .find_map(|folder| source_at(scan, &path::join(&path::join(&scan.source.folder, folder)?, tail)?))
         })
     };
-    let runs_node = scan
-        .command
-        .iter()
-        .any(|word| matches!(path::file_name(word), "node" | "tsx" | "ts-node" | "bun" | "nodemon" | "pm2-runtime"));
+    let runs_node = scan.command.iter().any(|word| is_node_runtime(word));
     let words = scan.command.iter().skip(1).filter(|word| runs_node && !word.starts_with('-'));
     let main = Package::of(scan).and_then(|package| package.manifest["main"].as_str());
     words.filter_map(|word| named(if word == "." { main.unwrap_or("index") } else { word })).collect()

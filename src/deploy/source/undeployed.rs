@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::packages::{Packages, is_aside, is_code};
 use crate::deploy::Deployment;
-use crate::files::path;
+use crate::files::{self, path};
 use crate::model::{FileId, Host, Service, Setting, Source, Span, Variant};
 
 impl Packages<'_> {
@@ -14,8 +14,14 @@ impl Packages<'_> {
         let covered: BTreeSet<&str> =
             sources().flat_map(|source| source.shared.iter().chain([&source.folder])).map(String::as_str).collect();
         let around: BTreeSet<&str> = sources().flat_map(|source| path::ancestors(&source.folder)).collect();
+        let started: BTreeSet<&str> = deployed().filter_map(started_directly).collect();
+        // A task runner or a supervisor at a workspace's root starts members that its command doesn't show.
+        let covers = |above: &str, folder: &str| {
+            let is_member = above != folder && self.is_node(folder) && self.is_node(above) && self.is_workspace(above);
+            covered.contains(above) && (!is_member || started.contains(above))
+        };
         let is_free =
-            |folder: &&str| !around.contains(folder) && !path::ancestors(folder).any(|above| covered.contains(above));
+            |folder: &&str| !around.contains(folder) && !path::ancestors(folder).any(|above| covers(above, folder));
         let folders =
             self.folders().filter(|folder| self.is_program(folder)).chain(self.by_folder.is_empty().then_some(""));
         let folders = folders.filter(|folder| is_free(folder) && !is_aside(folder));
@@ -51,6 +57,10 @@ impl Packages<'_> {
         (!files.is_empty()).then(|| Deployment { variant, resources: Vec::new(), files })
     }
 
+    fn is_node(&self, folder: &str) -> bool {
+        self.by_folder.get(folder).is_some_and(|package| self.files.path(package.file).ends_with("package.json"))
+    }
+
     /// The first file of code that belongs to `folder` rather than to a package inside it.
     fn first_code(&self, folder: &str) -> Option<FileId> {
         let is_owned =
@@ -64,4 +74,10 @@ impl Packages<'_> {
         let name = declared.unwrap_or(folder).rsplit('/').find(|part| !is_version(part));
         name.filter(|name| !name.is_empty()).unwrap_or(&self.files.name).into()
     }
+}
+
+/// A service's folder, if its command runs a JavaScript file.
+fn started_directly(service: &Service) -> Option<&str> {
+    let runs_node = service.command.iter().any(|word| files::is_node_runtime(&word.value));
+    service.source.as_ref().filter(|_| runs_node).map(|source| source.folder.as_str())
 }

@@ -1,0 +1,3 @@
+import axios from "axios";
+
+await axios.get("https://mail.example/outbox");

@@ -1,0 +1,2 @@
+services:
+  all: {build: .}
