@@ -23,6 +23,18 @@ pub struct Scan<'a> {
 
 pub type InLanguage<'a> = (&'static dyn Language, Scan<'a>);
 
+/// Nearly every set of Python dependencies has some of these.
+const COMMON_PACKAGES: &[&str] =
+    &["/urllib3/__init__.py", "/certifi/__init__.py", "/idna/__init__.py", "/six.py", "/typing_extensions.py"];
+
+/// The folders below `folder` that `pip install --target` has filled, whatever their names.
+fn install_folders<'a>(files: &'a Files, folder: &str) -> Vec<&'a str> {
+    let holder = |(_, file): (FileId, &'a str)| COMMON_PACKAGES.iter().find_map(|ending| file.strip_suffix(ending));
+    let mut holders: Vec<&str> = files.under(folder).filter_map(holder).filter(|holder| *holder != folder).collect();
+    holders.sort_unstable();
+    holders.chunk_by(|a, b| a == b).filter(|marks| marks.len() > 1).map(|marks| marks[0]).collect()
+}
+
 impl<'a> Scan<'a> {
     /// One for each language that the source has files in, with no command.
     pub fn of_each_language(files: &'a Files, source: &'a Source) -> Vec<InLanguage<'a>> {
@@ -30,12 +42,13 @@ impl<'a> Scan<'a> {
         let in_folder = |folder: &'a String| {
             files.under(folder).map(move |(id, file)| (id, path::strip(file, folder).unwrap_or(file)))
         };
-        let mut sources = vec![Vec::new(); LANGUAGES.len()];
+        let (mut sources, installed) = (vec![Vec::new(); LANGUAGES.len()], install_folders(files, &source.folder));
+        let is_installed = |id| installed.iter().any(|folder| path::strip(files.path(id), folder).is_some());
         for (id, file) in std::iter::once(&source.folder).chain(&source.shared).flat_map(in_folder).chain(shared_files)
         {
             let extension = path::extension(file);
             let language = LANGUAGES.iter().position(|language| language.extensions().contains(&extension));
-            if let Some(language) = language.filter(|_| !files::is_test(file) && !files::is_foreign(file)) {
+            if let Some(language) = language.filter(|_| files::is_own(file) && !is_installed(id)) {
                 sources[language].push(id);
             }
         }

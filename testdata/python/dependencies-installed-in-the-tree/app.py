@@ -1,0 +1,4 @@
+import requests
+import speller
+
+requests.get("https://stock.example/items")
