@@ -77,8 +77,8 @@ fn a_list_that_is_too_long_is_named() {
 
 #[test]
 fn a_class_with_too_many_ancestors_is_named() {
-    let classes = lines(64, |n| format!("class C{}(C{n}): pass", n + 1));
-    assert_met(&python(&classes), 65, "limit of 64 ancestors");
+    let classes = lines(256, |n| format!("class C{}(C{n}): pass", n + 1));
+    assert_met(&python(&classes), 257, "limit of 256 ancestors");
 }
 
 #[test]

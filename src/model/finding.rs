@@ -145,7 +145,9 @@ impl Gaps {
     pub fn sorted(&self) -> Vec<Gap> {
         let mut gaps = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).clone();
         gaps.sort();
-        gaps.dedup();
+        gaps.dedup_by(|a, b| {
+            (a.kind, a.span.file, a.span.start, &a.message) == (b.kind, b.span.file, b.span.start, &b.message)
+        });
         gaps
     }
 }

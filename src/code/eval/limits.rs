@@ -11,7 +11,7 @@ pub const DEEPEST_CALL: usize = 64;
 /// How deep expressions, calls and imports may nest in all.
 pub const DEEPEST: u32 = 1200;
 pub const MOST_ITEMS: usize = 4096;
-pub const MOST_ANCESTORS: usize = 64;
+pub const MOST_ANCESTORS: usize = 256;
 /// The mounts that are followed from one router up to its servers.
 pub const MOST_MOUNTS: usize = 256;
 pub const MOST_DISPATCHED: usize = 256;
