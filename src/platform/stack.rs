@@ -12,7 +12,6 @@ use crate::syntax::yaml::{self, Node, edit};
 use crate::syntax::{Document, duration};
 
 const TOKEN_ENDING: &str = ".resource.invalid";
-const MOST_LINKS: usize = 8;
 
 /// The tag of a mapping that may have more keys than it shows.
 pub const OPEN: &str = "open";
@@ -175,7 +174,7 @@ impl<'a> Stack<'a> {
     /// Follows `field` from resource to resource, and gives all that it passes.
     pub fn reached(&self, id: usize, field: Field, by_name: &[Role]) -> Vec<usize> {
         let (mut all, mut latest) = (Vec::new(), vec![id]);
-        for _ in 0..MOST_LINKS {
+        while !latest.is_empty() {
             let goes_on = |other: &&usize| {
                 **other == id
                     || !matches!(self.resources[**other].kind.role, Role::Queue | Role::Route if field == Field::To)

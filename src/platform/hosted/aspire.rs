@@ -7,7 +7,7 @@ use tree_sitter::{Node, Parser};
 use super::{Plans, running, service};
 use crate::deploy::{Build, Container, Plan};
 use crate::files::path;
-use crate::model::{FileId, Gaps, HOLE, Host, ServiceId, Setting, Span, Text};
+use crate::model::{FileId, GapKind, Gaps, HOLE, Host, ServiceId, Setting, Span, Text};
 use crate::packages::{Ecosystem, Packages};
 use crate::platform::catalogue::CATALOGUE;
 
@@ -15,7 +15,10 @@ use crate::platform::catalogue::CATALOGUE;
 const FOLDER_METHODS: &[&str] =
     &["AddNpmApp", "AddNodeApp", "AddJavaScriptApp", "AddViteApp", "AddPythonApp", "AddUvicornApp", "AddGolangApp"];
 
-pub fn read(project: FileId, packages: &Packages, _: &Gaps, plans: &mut Plans) {
+/// These add nothing that runs.
+const VALUE_METHODS: &[&str] = &["AddParameter", "AddConnectionString", "AddJsonFile", "AddEnvironmentVariables"];
+
+pub fn read(project: FileId, packages: &Packages, gaps: &Gaps, plans: &mut Plans) {
     let (files, folder) = (packages.files, path::parent(packages.files.path(project)));
     if !["Aspire.AppHost.Sdk", "IsAspireHost"].iter().any(|mark| files.text(project).contains(mark)) {
         return;
@@ -31,7 +34,8 @@ pub fn read(project: FileId, packages: &Packages, _: &Gaps, plans: &mut Plans) {
         .and_then(|()| parser.parse(files.text(file), None));
     let Some(tree) = tree else { return };
     let name = if plans.0.contains_key("aspire") { format!("aspire:{folder}") } else { "aspire".into() };
-    let mut host = AppHost { packages, file, folder, plan: plans.named(&name, file), variables: BTreeMap::new() };
+    let plan = plans.named(&name, file);
+    let mut host = AppHost { packages, gaps, file, folder, plan, variables: BTreeMap::new() };
     let mut waiting = vec![tree.root_node()];
     while let Some(node) = waiting.pop() {
         let children: Vec<Node> = node.named_children(&mut node.walk()).collect();
@@ -55,6 +59,7 @@ type Resource = (ServiceId, String);
 
 struct AppHost<'a> {
     packages: &'a Packages<'a>,
+    gaps: &'a Gaps,
     file: FileId,
     folder: &'a str,
     plan: &'a mut Plan,
@@ -87,7 +92,16 @@ impl<'a> AppHost<'a> {
         for (method, arguments) in calls.into_iter().rev() {
             let span = Span::new(self.file, method.byte_range());
             resource = match (resource, self.text(method)) {
-                (None, method) => self.add(method, &arguments, span),
+                (None, method) => {
+                    let added = self.add(method, &arguments, span);
+                    let is_resource = method.starts_with("Add") && !VALUE_METHODS.contains(&method);
+                    if let (None, Some(name)) = (&added, self.literal(arguments.first()).filter(|_| is_resource)) {
+                        let message =
+                            format!("the resource `{name}` is left out, since this `{method}` is not understood");
+                        self.gaps.add(GapKind::Deployment, span, message);
+                    }
+                    added
+                }
                 (Some((id, _)), "AddDatabase") => Some((id, self.literal(arguments.first())?.into())),
                 (Some(resource), method) => {
                     self.amend(resource.0, method, &arguments, span);

@@ -117,7 +117,8 @@ fn collections(name: &str, arguments: &[Node], span: Span) -> Option<Node> {
         ("coalescelist", _) => arguments.iter().find(|choice| !choice.is_list() || !choice.items().is_empty())?.clone(),
         ("range", [start @ .., end]) if start.len() < 2 => {
             let start = start.first().map_or(Some(0.0), number)? as i64;
-            list((start..number(end)? as i64).take(MAX_RANGE).map(|number| edit::plain(number, span)).collect())
+            let numbers = Some(start..number(end)? as i64).filter(|all| all.clone().nth(MAX_RANGE).is_none())?;
+            list(numbers.map(|number| edit::plain(number, span)).collect())
         }
         _ => return None,
     })

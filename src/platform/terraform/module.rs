@@ -36,9 +36,13 @@ impl<'a> Module<'a> {
         own.sort_by_key(|file| {
             files.path(*file).rsplit(['/', '_']).next().is_some_and(|name| name.starts_with("override."))
         });
-        // What is wrong in a module that defines no service keeps nothing from being judged.
+        // What is wrong in a module that defines no service, and calls no module, keeps nothing from being judged.
         let is_known = |line: &str| {
-            line.strip_prefix("resource \"").and_then(|rest| CATALOGUE.types.get(rest.split('"').next()?)).is_some()
+            let mut words = line.split(['"', ' ', '\t']).filter(|word| !word.is_empty());
+            match (words.next(), words.next()) {
+                (Some("resource"), Some(kind)) => CATALOGUE.types.contains_key(kind),
+                (first, _) => first == Some("module"),
+            }
         };
         let unreported = Gaps::default();
         let gaps = if own.iter().any(|file| files.text(*file).lines().any(is_known)) { gaps } else { &unreported };

@@ -1,0 +1,4 @@
+module "jobs" {
+  source  = "./jobs"
+  seconds = [30
+}
