@@ -85,7 +85,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let mut projects = open(&arguments.system.paths, &arguments.system.shared)?;
     projects.iter_mut().for_each(|project| project.unfiltered = arguments.read_all_code);
     let roots: Vec<_> = projects.iter().map(|project| project.scope.root.clone()).collect();
-    let (mut report, mut fails) = (Report::default(), false);
+    let formats = arguments.output.iter().map(|(format, _)| *format).chain([arguments.format]);
+    let (mut report, mut fails) = (Report::for_formats(formats), false);
     for project in &projects {
         fails |= arguments.check(project, project.scope.prefix_from(files::common_folder(&roots)), &mut report)?;
     }

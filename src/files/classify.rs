@@ -1,5 +1,10 @@
 //! What a file's path suggests about it. Code that a program imports is read whatever its path.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use rustc_hash::FxHashMap;
+
 use super::path;
 use crate::model::Unread;
 
@@ -37,6 +42,9 @@ const FOLDERS: &[(Unread, Reach, &[&str])] = &[
 const TEST_FOLDER_ENDINGS: &[&str] =
     &["_tests", "-tests", "_e2e", "-e2e", "integration-test", "integration_test", "integrated-test", "Tests", ".Test"];
 
+/// Harnesses that score a model.
+const TOOL_FOLDER_ENDINGS: &[&str] = &["_eval", "-eval", "_evals", "-evals"];
+
 /// Each language's name, whether stormlint reads it, and its files' extensions.
 const LANGUAGES: &[(&str, bool, &[&str])] = &[
     ("Python", true, &["py"]),
@@ -73,28 +81,29 @@ fn meaning(folder_name: &str) -> Option<(Unread, Reach)> {
     if TEST_FOLDER_ENDINGS.iter().any(|ending| folder_name.ends_with(ending)) {
         return Some((Unread::Test, Reach::Anywhere));
     }
-    if folder_name.starts_with('.') && folder_name != ".server" {
+    let is_hidden = folder_name.starts_with('.') && folder_name != ".server";
+    if is_hidden || TOOL_FOLDER_ENDINGS.iter().any(|ending| folder_name.ends_with(ending)) {
         return Some((Unread::Tool, Reach::Outside));
     }
-    FOLDERS.iter().find(|(.., names)| names.contains(&folder_name)).map(|(why, reach, _)| (*why, *reach))
+    static BY_NAME: LazyLock<FxHashMap<&str, (Unread, Reach)>> = LazyLock::new(|| {
+        FOLDERS.iter().flat_map(|(why, reach, names)| names.iter().map(|name| (*name, (*why, *reach)))).collect()
+    });
+    BY_NAME.get(folder_name).copied()
 }
 
 /// Below this, folders are a JVM package's name, and every file is shipped.
 fn above_jvm_sources(file: &str) -> Option<&str> {
-    let mut starts = ["src/main/java/", "src/main/kotlin/", "src/main/groovy/", "src/main/scala/"].into_iter();
-    starts.find_map(|start| Some(file.split_once(start)?.0))
+    let is_sources = |rest: &str| ["java/", "kotlin/", "groovy/", "scala/"].iter().any(|name| rest.starts_with(name));
+    static MAIN: LazyLock<Finder> = LazyLock::new(|| Finder::new("src/main/"));
+    MAIN.find_iter(file.as_bytes()).find(|at| is_sources(&file[at + MAIN.needle().len()..])).map(|at| &file[..at])
 }
 
 fn folder_names(file: &str) -> impl Iterator<Item = &str> {
     above_jvm_sources(file).unwrap_or(path::parent(file)).split('/')
 }
 
-fn is_in_folder_of(why: Unread, file: &str) -> bool {
-    folder_names(file).any(|name| meaning(name) == Some((why, Reach::Anywhere)))
-}
-
 pub fn is_in_test_folder(file: &str) -> bool {
-    is_in_folder_of(Unread::Test, file)
+    folder_names(file).any(|name| meaning(name) == Some((Unread::Test, Reach::Anywhere)))
 }
 
 /// Test code, or a deployment made for tests.
@@ -139,7 +148,9 @@ pub fn may_be_test(file: &str) -> bool {
 
 /// What a file is by its path, if not the repository's own.
 pub fn foreign_kind(file: &str) -> Option<Unread> {
-    if is_in_folder_of(Unread::Vendored, file) {
+    let meanings = folder_names(file).filter_map(meaning).filter(|(_, reach)| *reach == Reach::Anywhere);
+    let kinds: Vec<Unread> = meanings.map(|(why, _)| why).collect();
+    if kinds.contains(&Unread::Vendored) {
         return Some(Unread::Vendored);
     }
     if file.ends_with(".min.js") || file.ends_with(".bundle.js") {
@@ -148,7 +159,7 @@ pub fn foreign_kind(file: &str) -> Option<Unread> {
     if super::generated::is_named_as_generated(file) {
         return Some(Unread::Generated);
     }
-    [Unread::Generated, Unread::Browser].into_iter().find(|why| is_in_folder_of(*why, file))
+    [Unread::Generated, Unread::Browser].into_iter().find(|why| kinds.contains(why))
 }
 
 /// Neither a test, nor vendored, generated or minified.

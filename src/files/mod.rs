@@ -13,11 +13,14 @@ mod revision;
 mod scope;
 mod walk;
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::io::Read;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 pub use archives::is_packed;
 pub use classify::*;
@@ -86,6 +89,7 @@ struct File {
     text: OnceLock<Result<Arc<str>, String>>,
     line_starts: OnceLock<Vec<u32>>,
     is_generated: OnceLock<bool>,
+    outline: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
 /// Files in path order. Each is read when it is first asked for.
@@ -95,6 +99,8 @@ pub struct Files {
     /// Those that are listed, and then those that git ignores, each part in path order.
     files: Vec<File>,
     listed: usize,
+    /// Those that are listed.
+    by_path: OnceLock<FxHashMap<Box<str>, FileId>>,
 }
 
 /// Counts from 1; the column counts characters.
@@ -107,12 +113,12 @@ pub struct Position {
 impl Files {
     pub fn new(name: String, contents: impl IntoIterator<Item = (String, Storage)>) -> Self {
         let files = in_order(contents);
-        Self { name, listed: files.len(), files }
+        Self { name, listed: files.len(), files, by_path: OnceLock::new() }
     }
 
     /// Adds files that only [`Self::find_placed`] and [`Self::placed_under`] give.
     fn and_ignored(mut self, contents: impl IntoIterator<Item = (String, Storage)>) -> Self {
-        let ignored = in_order(contents.into_iter().filter(|(path, _)| self.find(path).is_none()));
+        let ignored = in_order(contents.into_iter().filter(|(path, _)| self.search(0..self.listed, path).is_none()));
         self.files.extend(ignored);
         self
     }
@@ -127,7 +133,7 @@ impl Files {
         let mut ignored = self.files.split_off(self.listed);
         ignored.retain(stays);
         self.files.retain(stays);
-        self.listed = self.files.len();
+        (self.listed, self.by_path) = (self.files.len(), OnceLock::new());
         self.files.extend(ignored);
         self
     }
@@ -181,7 +187,7 @@ impl Files {
     }
 
     pub fn find(&self, path: &str) -> Option<FileId> {
-        self.search(0..self.listed, path)
+        self.by_path.get_or_init(|| self.all().map(|(file, path)| (path.into(), file)).collect()).get(path).copied()
     }
 
     /// The file that `relative` names from `folder`.
@@ -224,6 +230,11 @@ impl Files {
     /// The file's text, or nothing if it can't be read.
     pub fn text(&self, file: FileId) -> &str {
         self.try_text(file).map_or("", |text| text)
+    }
+
+    /// What the file's language reads from its text before parsing it. It is kept, for the other programs that have the file.
+    pub fn outline<T: Send + Sync + 'static>(&self, file: FileId, read: impl FnOnce(&str) -> T) -> Option<&T> {
+        self.files[file.0 as usize].outline.get_or_init(|| Box::new(read(self.text(file)))).downcast_ref()
     }
 
     /// As [`Self::text`], for a file that is known only by its content. If it can't be read whole but its start
@@ -275,6 +286,7 @@ fn in_order(contents: impl IntoIterator<Item = (String, Storage)>) -> Vec<File> 
         text: OnceLock::new(),
         line_starts: OnceLock::new(),
         is_generated: OnceLock::new(),
+        outline: OnceLock::new(),
     };
     let mut files: Vec<File> = contents.into_iter().map(unread).collect();
     files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -285,12 +297,19 @@ fn in_order(contents: impl IntoIterator<Item = (String, Storage)>) -> Vec<File> 
 fn decode(storage: &Storage) -> Result<Arc<str>, String> {
     let unreadable = |error: std::io::Error| format!("can't be read: {}", error.kind());
     let bytes = match storage {
-        Storage::Disk(path) if path.metadata().map_err(unreadable)?.len() <= MAX_FILE_BYTES => {
-            Cow::Owned(std::fs::read(path).map_err(unreadable)?)
+        Storage::Disk(path) => {
+            let file = std::fs::File::open(path).map_err(unreadable)?;
+            let length = file.metadata().map_err(unreadable)?.len();
+            if length > MAX_FILE_BYTES {
+                return Err(Obstacle::TooLarge.describe());
+            }
+            let mut bytes = Vec::with_capacity(length as usize);
+            file.take(length).read_to_end(&mut bytes).map_err(unreadable)?;
+            Cow::Owned(bytes)
         }
         Storage::Memory(bytes) if bytes.len() as u64 <= MAX_FILE_BYTES => Cow::Borrowed(&bytes[..]),
         Storage::Piped(bytes) => Cow::Borrowed(&bytes[..]),
-        Storage::Disk(_) | Storage::Memory(_) => return Err(Obstacle::TooLarge.describe()),
+        Storage::Memory(_) => return Err(Obstacle::TooLarge.describe()),
         Storage::Link(_) => return Err(Obstacle::Dangling.describe()),
         Storage::Unreadable(obstacle) => return Err(obstacle.describe()),
     };

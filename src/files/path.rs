@@ -1,15 +1,21 @@
 //! Paths inside the scanned tree: relative, with `/`, and `""` for the root.
 
+/// Paths are short, so a plain search beats setting up a fast one.
+fn last(byte: u8, path: &str) -> Option<usize> {
+    path.bytes().rposition(|other| other == byte)
+}
+
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    &path[..last(b'/', path).unwrap_or(0)]
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    last(b'/', path).map_or(path, |at| &path[at + 1..])
 }
 
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    let name = file_name(path);
+    last(b'.', name).map_or("", |at| &name[at + 1..])
 }
 
 /// `relative` as seen from `folder`; `None` if it is absolute or leaves the tree.

@@ -95,7 +95,10 @@ pub fn finish(found: Vec<Finding>, files: &Files) -> Vec<Finding> {
     // One setting that several clients share is one finding.
     let (mut findings, mut said) = (Vec::<Finding>::new(), BTreeMap::new());
     for finding in found {
-        let first = *said.entry((finding.rule, finding.location, claim(&finding))).or_insert(findings.len());
+        let claim = claim(&finding);
+        // A client lacks its timeout in one place, whichever service uses it.
+        let claim = if finding.rule == "missing-timeout" { claim.replacen(&finding.service, "", 1) } else { claim };
+        let first = *said.entry((finding.rule, finding.location, claim)).or_insert(findings.len());
         match findings.get_mut(first) {
             Some(first) => first.in_variants.extend(finding.in_variants),
             None => findings.push(finding),

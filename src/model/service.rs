@@ -210,7 +210,7 @@ pub struct Mount {
     pub content: Content,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     File(FileId),
     /// A string in a manifest.

@@ -68,6 +68,8 @@ pub struct Style {
 
 #[derive(Default)]
 pub struct Report {
+    /// No format that shows source lines is wanted, so their secrets need not be looked for.
+    leaves_out_source: bool,
     /// In file order.
     findings: Vec<Finding>,
     /// The indexes of the findings that share each cause.
@@ -161,12 +163,20 @@ struct Locator<'a> {
 }
 
 impl Report {
+    pub fn for_formats(formats: impl IntoIterator<Item = Format>) -> Self {
+        Self {
+            leaves_out_source: !formats.into_iter().any(|format| matches!(format, Format::Pretty)),
+            ..Self::default()
+        }
+    }
+
     /// `prefix` goes before each path, where a run covers several projects.
     pub fn add(&mut self, project: &Project, verdict: &Verdict, prefix: String) {
         let locator = Locator { prefix, git_prefixes: project.scope.git_prefixes(), ..Locator::plain(&project.files) };
         let shifted = |cause: Vec<usize>| cause.into_iter().map(|index| index + self.findings.len()).collect();
         self.causes.extend(rank::causes(&verdict.findings).into_iter().map(shifted));
-        self.findings.extend(verdict.findings.iter().map(|finding| locator.finding(finding, &verdict.graphs)));
+        let located = |finding| locator.finding(finding, &verdict.graphs, !self.leaves_out_source);
+        self.findings.extend(verdict.findings.iter().map(located));
         self.gaps.extend(verdict.gaps.iter().map(|gap| locator.gap(gap)));
         self.summary.add(verdict);
         self.idle_folders.extend(project.idle_folders(&verdict.graphs));
@@ -221,7 +231,7 @@ impl<'a> Locator<'a> {
         Place { at: self.locate(span), label: clean(label) }
     }
 
-    fn finding(&self, finding: &model::Finding, graphs: &[Graph]) -> Finding {
+    fn finding(&self, finding: &model::Finding, graphs: &[Graph], has_source: bool) -> Finding {
         let with_service = graphs.iter().filter(|graph| graph.named(&finding.service).next().is_some());
         let all_clean = |texts: &[String]| texts.iter().map(|text| clean(text)).collect();
         let located = finding.places.iter().find(|place| place.span == finding.location);
@@ -241,7 +251,7 @@ impl<'a> Locator<'a> {
             help: clean(&finding.help),
             location: self.locate(finding.location),
             places: finding.places.iter().map(|place| self.place(place.span, &place.label)).collect(),
-            excerpts: Excerpt::all(&shown, &self.sources, &self.prefix),
+            excerpts: if has_source { Excerpt::all(&shown, &self.sources, &self.prefix) } else { Vec::new() },
             arithmetic: finding.chain.as_ref().and_then(|chain| text::product(&chain.factors, finding.attempts?)),
             service: clean(&finding.service),
             target: finding.target.as_deref().map(clean),

@@ -6,7 +6,7 @@ use super::has_reached;
 use super::load::{Doubt, Hop, Limit, Load};
 use super::memory::{MOST_MEMORY_USES, Memory};
 use crate::graph::{CallSite, DEEPEST_CHAIN, EndpointId, Graph, Link, Routing};
-use crate::model::{Body, ErrorType, FOREVER, Label, Layer, Outcome, Seconds, ServiceId, Span};
+use crate::model::{Body, ErrorType, FOREVER, Label, Layer, Outcome, Retry, Seconds, ServiceId, Setting, Span};
 
 #[derive(Clone, Copy)]
 pub enum Failing {
@@ -235,6 +235,10 @@ impl<'g> Tracer<'g> {
     pub(super) fn run(&mut self, body: &'g Body<Link>, cursor: &mut Cursor<'g>, limit: Seconds) {
         match body {
             Body::Call(link) => self.call(link, cursor, limit),
+            Body::Layer(..) if self.only_succeeds(body) => {
+                (cursor.outcome, cursor.flow) = (Outcome::OK, Flow::Running);
+                cursor.cut_at(limit);
+            }
             Body::Layer(layer, inner) => self.layer(layer, inner, cursor, limit),
             Body::Sequence(steps) => {
                 for step in steps {
@@ -245,7 +249,14 @@ impl<'g> Tracer<'g> {
             }
             Body::Parallel(branches) => self.parallel(branches, cursor, limit),
             Body::Choice(branches) => {
-                self.worst_of(branches, cursor, |tracer, branch, fork| tracer.run(branch, fork, limit))
+                let mut goes_on = false;
+                self.worst_of(branches, cursor, |tracer, branch, fork| {
+                    // A branch that sends nothing can't be worse than an earlier one that goes on.
+                    if !goes_on || tracer.may_reach_failure(branch) {
+                        tracer.run(branch, fork, limit);
+                        goes_on |= fork.flow == Flow::Running;
+                    }
+                })
             }
             Body::When(outcomes, branches) => {
                 self.run(&branches[usize::from(!outcomes.has(cursor.outcome))], cursor, limit);
@@ -283,14 +294,44 @@ impl<'g> Tracer<'g> {
         }
     }
 
-    fn call(&mut self, link: &'g Link, cursor: &mut Cursor<'g>, limit: Seconds) {
-        let hop = Hop::Call { service: cursor.service, link };
-        let fails = match self.failing {
+    fn fails(&self, link: &Link) -> bool {
+        match self.failing {
             Failing::Service(service) => link.target == Some(service),
             Failing::Link(id) => link.id == id,
-        };
+        }
+    }
+
+    fn leads_to_failure(&self, link: &Link) -> bool {
+        self.fails(link) || link.handlers.iter().any(|id| self.relevant.contains(id))
+    }
+
+    /// An open breaker fails every call behind it.
+    fn may_reach_failure(&self, body: &Body<Link>) -> bool {
+        self.fault == Outcome::Open || body.any(&|step| matches!(step, Body::Call(link) if self.leads_to_failure(link)))
+    }
+
+    /// Whether it is a call that doesn't lead to the failure, in layers that do nothing about a success. Most are.
+    fn only_succeeds(&self, body: &Body<Link>) -> bool {
+        match body {
+            Body::Call(link) => !self.leads_to_failure(link),
+            Body::Layer(layer, inner) => {
+                let acts = |retry: &Retry| retry.on.outcomes.has(Outcome::OK) || retry.servers.is_some();
+                let leaves_time = |limit: &Setting<Seconds>| limit.get().is_none_or(|limit| !has_reached(0.0, limit));
+                self.only_succeeds(inner)
+                    && layer.breaker.is_none()
+                    && !layer.retry.as_ref().is_some_and(acts)
+                    && leaves_time(&layer.timeout)
+                    && leaves_time(&layer.deadline)
+                    && layer.hand_up(Outcome::OK) == Outcome::OK
+            }
+            _ => false,
+        }
+    }
+
+    fn call(&mut self, link: &'g Link, cursor: &mut Cursor<'g>, limit: Seconds) {
+        let hop = Hop::Call { service: cursor.service, link };
         cursor.outcome = Outcome::OK;
-        if fails && self.fault != Outcome::Open {
+        if self.fails(link) && self.fault != Outcome::Open {
             cursor.load.add(Load::arrival(hop));
             cursor.load.doubt(self.guesses(link, cursor.service));
             cursor.outcome = self.fault;

@@ -69,7 +69,9 @@ pub fn read(
         gaps.contain_panic(group[0].place(), "the program that starts here", || reader.read_together(group))
             .unwrap_or_default()
     };
-    let read: Vec<_> = plan::groups(programs).into_par_iter().flat_map(read_group).collect();
+    let mut groups = plan::groups(programs);
+    plan::share_sweeps(&mut groups);
+    let read: Vec<_> = groups.into_par_iter().with_max_len(1).flat_map(read_group).collect();
     let models = reader.matched_models();
     for ((variant, index), behaviour) in read {
         let service = &mut variants[variant].services[index];

@@ -1,8 +1,10 @@
 //! Decides which files each service runs, before any is parsed.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::lang::LANGUAGES;
 use crate::code::program::coverage::Coverage;
@@ -10,7 +12,8 @@ use crate::code::program::remainder::Remainder;
 use crate::code::program::roles::Role;
 use crate::code::program::scan::Scan;
 use crate::code::program::{Dependencies, Program, unread};
-use crate::model::{Service, ServiceKind, Source, Span, Variant};
+use crate::files::path;
+use crate::model::{FileId, Service, ServiceKind, Source, Span, Text, Variant};
 use crate::packages::Packages;
 
 /// A variant's index, and that of a service in it.
@@ -19,6 +22,7 @@ pub type At = (usize, usize);
 /// The services that run one source, by command, with where the first of them writes that command.
 type Runs = IndexMap<Vec<String>, (Option<Span>, Vec<At>)>;
 
+#[derive(Clone)]
 pub struct Planned<'a> {
     pub program: Program<'a>,
     pub dependencies: Dependencies,
@@ -26,13 +30,17 @@ pub struct Planned<'a> {
     pub services: Vec<Vec<At>>,
 }
 
+/// The command that runs its code, which is not the first where the container starts a proxy too.
+pub fn own_command(service: &Service) -> &[Text] {
+    if service.beside_proxy.is_empty() { &service.command } else { &service.beside_proxy }
+}
+
 pub fn sources(variants: &[Variant]) -> Vec<(Source, Runs)> {
     let mut sources: IndexMap<&Source, Runs> = IndexMap::new();
     for (variant_index, variant) in variants.iter().enumerate() {
         for (index, service) in variant.services.iter().enumerate() {
             if let Some(source) = service.source.as_ref().filter(|_| service.kind == ServiceKind::Service) {
-                let words = if service.beside_proxy.is_empty() { &service.command } else { &service.beside_proxy };
-                let command = words.iter().map(|word| word.value.clone()).collect();
+                let command = own_command(service).iter().map(|word| word.value.clone()).collect();
                 let span = service.command.first().map(|word| word.origin.span);
                 let (_, services) = sources.entry(source).or_default().entry(command).or_insert((span, Vec::new()));
                 services.push((variant_index, index));
@@ -50,11 +58,21 @@ pub fn has_services(sources: &[(Source, Runs)], packages: &Packages) -> bool {
 
 pub fn of_source<'a>(source: &'a Source, runs: &'a Runs, packages: &'a Packages<'a>) -> Vec<Planned<'a>> {
     // Where files name the files that they use, the answer is the same under every command.
-    let (mut programs, mut shared) = (Vec::new(), Dependencies::default());
+    let (mut programs, mut shared) = (Vec::<Planned>::new(), Dependencies::default());
     let scans = Scan::of_each_language(LANGUAGES, packages, source);
     for (command, (span, services)) in runs {
         let Some((language, scan)) = Scan::choose(&scans, command) else { continue };
-        if is_main_language(&scan) && !runs_inline_script(command) {
+        // Commands that differ only in their options start one program, which reads those as it does its variables.
+        let is_same = |known: &&mut Planned| {
+            let Program { language: own, scan: earlier, .. } = &known.program;
+            !language.traits().imports_files
+                && own.name() == language.name()
+                && earlier.entries == scan.entries
+                && operands(earlier.command).eq(operands(command))
+        };
+        if let Some(same) = programs.iter_mut().find(is_same) {
+            same.services[0].extend(services);
+        } else if is_main_language(&scan) && !runs_inline_script(command) {
             let mut dependencies = Dependencies::default();
             let known = if language.traits().imports_files { &mut shared } else { &mut dependencies };
             let program = Program::new(language, scan, *span, known);
@@ -74,6 +92,10 @@ pub fn of_source<'a>(source: &'a Source, runs: &'a Runs, packages: &'a Packages<
     programs
 }
 
+fn operands(command: &[String]) -> impl Iterator<Item = &String> {
+    command.iter().filter(|word| !word.starts_with('-'))
+}
+
 /// The programs that can be read as one: those of one source whose commands only pick the first file.
 pub fn groups(programs: Vec<Planned>) -> Vec<Vec<Planned>> {
     let mut groups: IndexMap<_, Vec<Planned>> = IndexMap::new();
@@ -83,6 +105,34 @@ pub fn groups(programs: Vec<Planned>) -> Vec<Vec<Planned>> {
         groups.entry((std::ptr::from_ref(scan.source), language.name(), alone)).or_default().push(planned);
     }
     groups.into_values().collect()
+}
+
+/// Gives each file that several groups have to one of them to sweep: the one whose own folder it is in, else the widest.
+pub fn share_sweeps(groups: &mut [Vec<Planned>]) {
+    let mut sweepers = FxHashMap::default();
+    for (index, group) in groups.iter().enumerate() {
+        for Program { scan, members, .. } in group.iter().map(|planned| &planned.program) {
+            for file in members.iter().filter(|file| group[0].program.answers_for(**file)) {
+                let home = path::strip(scan.files.path(*file), &scan.source.folder).map(|_| scan.source.folder.len());
+                let claim = (!scan.is_remainder, home, !scan.source.is_undeployed, members.len(), Reverse(index));
+                sweepers.entry(*file).and_modify(|best| *best = claim.max(*best)).or_insert(claim);
+            }
+        }
+    }
+    let entries = |group: &Vec<Planned>| {
+        let deployed = group.iter().filter(|own| !own.program.scan.source.is_undeployed);
+        deployed.flat_map(|own| own.program.entries.clone()).collect()
+    };
+    let entries: Vec<FxHashSet<FileId>> = groups.iter().map(entries).collect();
+    for (index, group) in groups.iter_mut().enumerate() {
+        // Another image of the same program has another environment, and so isn't covered by the first.
+        let is_another = |other: &usize| *other != index && entries[*other].is_disjoint(&entries[index]);
+        let others: FxHashSet<usize> = (0..entries.len()).filter(is_another).collect();
+        for Planned { program, .. } in group {
+            let is_others = |file: &FileId| sweepers.get(file).is_some_and(|(.., sweeper)| others.contains(&sweeper.0));
+            program.left_to_others = program.members.iter().copied().filter(is_others).collect();
+        }
+    }
 }
 
 /// A subcommand is looked up when the binary runs, so only its name says that it leaves most of the code alone.

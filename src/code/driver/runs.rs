@@ -3,27 +3,35 @@
 //! Each gets an evaluation of its own, unless another read only variables that have the same values. Where that would
 //! take too many steps, all share one, and each service whose answer may differ for it says so.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::plan::{At, Planned};
+use super::plan::{self, At, Planned};
 use super::{Reader, adapt};
+use crate::code::eval::reuse::{Read, Surroundings};
 use crate::code::eval::{self, Evaluated};
 use crate::code::frameworks;
 use crate::code::program::roles::Role;
 use crate::code::program::{dead, remainder};
-use crate::model::{Behaviour, Environment, Mount, Span};
+use crate::model::{Behaviour, Environment, Span, Text};
 
 /// The steps that the evaluations of one source may take together, and the least that each of them is allowed.
 const STEPS_FOR_ALL: u64 = 3_000_000;
 const STEPS_FOR_EACH: u64 = 250_000;
+/// What a large program mostly takes. It only decides which evaluation is tried first.
+const LEAST_STEPS_FOR_AN_EXPRESSION: u64 = 4;
+const MOST_BLENDS: usize = 2;
 const MOST_NAMES_SAID: usize = 3;
 
+/// A service, after the index of its command.
+type Run = (usize, At);
+type Options = BTreeMap<String, Text>;
 type Behaviours = Vec<(At, Arc<Behaviour>)>;
 
 impl Reader<'_> {
-    pub(super) fn read_together<'p>(&self, mut programs: Vec<Planned<'p>>) -> Behaviours {
+    pub(super) fn read_together(&self, mut programs: Vec<Planned>) -> Behaviours {
         let runs: usize = programs.iter().map(|planned| self.distinct_environments(planned)).sum();
         let budget = if runs == 1 { u64::MAX } else { STEPS_FOR_EACH.max(STEPS_FOR_ALL / runs as u64) };
         let commands = programs.iter().flat_map(|planned| &planned.program.commands);
@@ -31,22 +39,42 @@ impl Reader<'_> {
         for planned in programs.iter_mut().filter(|planned| planned.program.commands[0].role == Role::Server) {
             planned.program.workers_beside.clone_from(&workers);
         }
+        let mut all = merged(&programs);
+        let is_likely_costly = runs > 1 && LEAST_STEPS_FOR_AN_EXPRESSION * self.prepare(&mut all) > budget;
+        // An evaluation that is given up is wasted, so where that is likely the shared one goes first.
+        let shared = if is_likely_costly { self.evaluate_blended(&all, &all.runs()) } else { None };
+        if shared.as_ref().is_none_or(|(_, evaluated)| evaluated.steps <= budget)
+            && let Some(each) = self.read_each_program(programs, budget)
+        {
+            return each;
+        }
+        self.read_blended(&all, shared)
+    }
+
+    /// Services whose commands or mounted files tell the program something else get a blend of their own.
+    fn read_blended(&self, all: &Planned, mut first: Option<(Environment, Evaluated)>) -> Behaviours {
+        let (mut left, mut behaviours) = (all.runs(), Vec::new());
+        for blends in 1..=MOST_BLENDS {
+            let Some(shared) = first.take().or_else(|| self.evaluate_blended(all, &left)) else { break };
+            let is_covered = |(_, at): &mut Run| blends == MOST_BLENDS || self.reads_alike(all, &shared.1.read, *at);
+            let covered = left.extract_if(.., is_covered).collect();
+            behaviours.extend(self.adapt(all, covered, shared));
+        }
+        behaviours
+    }
+
+    fn reads_alike(&self, planned: &Planned, read: &Read, at: At) -> bool {
+        read.holds_but_for_variables(self.surroundings(at, &self.options_of(planned, at)))
+    }
+
+    fn read_each_program(&self, mut programs: Vec<Planned>, budget: u64) -> Option<Behaviours> {
         // The widest is the likeliest to be too costly, and then the others need not be tried.
         programs.sort_by_key(|planned| std::cmp::Reverse(planned.program.members.len()));
-        let Some((widest, others)) = programs.split_first_mut() else { return Vec::new() };
-        if let Some(first) = self.read_each(widest, budget)
-            && let Some(rest) =
-                others.par_iter_mut().map(|planned| self.read_each(planned, budget)).collect::<Option<Vec<_>>>()
-        {
-            return first.into_iter().chain(rest.into_iter().flatten()).collect();
-        }
-        programs.sort_by_key(|planned| planned.services[0][0]);
-        let merge = |mut all: Planned<'p>, next: Planned<'p>| {
-            all.program.merge(next.program);
-            all.services.extend(next.services);
-            all
-        };
-        programs.into_iter().reduce(merge).map_or(Vec::new(), |mut all| self.read_blended(&mut all))
+        let (widest, others) = programs.split_first_mut()?;
+        let first = self.read_each(widest, budget)?;
+        let rest: Vec<_> =
+            others.par_iter_mut().map(|planned| self.read_each(planned, budget)).collect::<Option<_>>()?;
+        Some(first.into_iter().chain(rest.into_iter().flatten()).collect())
     }
 
     fn distinct_environments(&self, planned: &Planned) -> usize {
@@ -59,26 +87,41 @@ impl Reader<'_> {
         &self.variants[variant].services[index].environment
     }
 
-    fn mounts(&self, (variant, index): At) -> &[Mount] {
-        &self.variants[variant].services[index].mounts
+    fn surroundings<'s>(&'s self, at @ (variant, index): At, options: &'s Options) -> Surroundings<'s> {
+        Surroundings {
+            environment: self.environment(at),
+            mounts: &self.variants[variant].services[index].mounts,
+            options,
+        }
     }
 
-    fn prepare(&self, Planned { program, dependencies, .. }: &mut Planned) {
-        program.find_relevant(self.catalog(program.language), dependencies, self.options.unfiltered);
-        program.relevant.par_iter().for_each(|file| {
-            self.modules.get(program.language, *file);
-        });
+    fn options_of(&self, planned: &Planned, (variant, index): At) -> Options {
+        let (framework, service) = (frameworks::of(planned.program.language), &self.variants[variant].services[index]);
+        let option = |word: &Text| {
+            let (name, value) = framework.option_in(&word.value)?;
+            Some((name, Text::new(value, service.command.first().unwrap_or(word).origin.span)))
+        };
+        plan::own_command(service).iter().rev().filter_map(option).collect()
+    }
+
+    /// Finds and parses the files that matter, and returns how many expressions they have.
+    fn prepare(&self, Planned { program, dependencies, .. }: &mut Planned) -> u64 {
+        let catalog = self.catalog(program.language);
+        program.find_relevant(|file| self.options.unfiltered || self.modules.mentions(catalog, file), dependencies);
+        let modules = program.relevant.par_iter().filter_map(|file| self.modules.get(program.language, *file));
+        let size = modules.map(|module| u64::from(module.size)).sum();
         program.dead = dead::find(program, &self.modules);
+        size
     }
 
     fn evaluate(
         &self,
         Planned { program, .. }: &Planned,
-        container: (&Environment, &[Mount]),
+        surroundings: Surroundings,
         budget: u64,
     ) -> Option<Evaluated> {
         let (framework, catalog) = (frameworks::of(program.language), self.catalog(program.language));
-        let mut evaluated = eval::evaluate(program, framework, &self.modules, catalog, container, budget)?;
+        let mut evaluated = eval::evaluate(program, framework, &self.modules, catalog, surroundings, budget)?;
         if let Some(own) = &program.answers_for {
             for behaviour in &mut evaluated.behaviours {
                 *behaviour = remainder::only_within(behaviour, own);
@@ -92,29 +135,37 @@ impl Reader<'_> {
         self.prepare(planned);
         let (mut known, mut behaviours) = (Vec::<Evaluated>::new(), Vec::new());
         for (command, at) in planned.runs() {
-            let environment = self.environment(at);
-            let reused = known.iter().position(|evaluated| evaluated.read.holds_in(environment)).unwrap_or(known.len());
+            let options = self.options_of(planned, at);
+            let surroundings = self.surroundings(at, &options);
+            let reused =
+                known.iter().position(|evaluated| evaluated.read.holds_in(surroundings)).unwrap_or(known.len());
             if reused == known.len() {
-                known.push(self.evaluate(planned, (environment, self.mounts(at)), budget)?);
+                known.push(self.evaluate(planned, surroundings, budget)?);
             }
             behaviours.push((at, known[reused].behaviours[command].clone()));
         }
         Some(behaviours)
     }
 
-    fn read_blended(&self, planned: &mut Planned) -> Behaviours {
-        self.prepare(planned);
-        let runs = planned.runs();
+    fn evaluate_blended(&self, planned: &Planned, runs: &[Run]) -> Option<(Environment, Evaluated)> {
+        let (_, first) = *runs.first()?;
+        let options = self.options_of(planned, first);
         let blend = adapt::blend(&runs.iter().map(|(_, at)| self.environment(*at)).collect::<Vec<_>>());
-        let mounts = runs.first().map_or(&[][..], |(_, at)| self.mounts(*at));
-        let Some(Evaluated { behaviours, read }) = self.evaluate(planned, (&blend, mounts), u64::MAX) else {
-            return Vec::new();
-        };
-        let adapted = |(command, at): (usize, At)| {
+        let surroundings = Surroundings { environment: &blend, ..self.surroundings(first, &options) };
+        let evaluated = self.evaluate(planned, surroundings, u64::MAX)?;
+        Some((blend, evaluated))
+    }
+
+    fn adapt(&self, planned: &Planned, runs: Vec<Run>, (blend, evaluated): (Environment, Evaluated)) -> Behaviours {
+        let Evaluated { behaviours, read, .. } = evaluated;
+        let adapted = |(command, at): Run| {
             let (own, is_deployed) =
                 (self.environment(at), |host: &str| self.variants[at.0].resolve(at.1, host).is_some());
             let behaviour = adapt::Differences::between(&blend, own, &read, is_deployed).apply(&behaviours[command]);
-            let differing = read.differing_in(own);
+            let mut differing = read.differing_in(own);
+            if !self.reads_alike(planned, &read, at) {
+                differing.insert(0, "options or mounted files");
+            }
             if differing.is_empty() {
                 return (at, behaviour);
             }
@@ -135,9 +186,23 @@ impl Reader<'_> {
     }
 }
 
+/// One program with the commands of all.
+fn merged<'p>(programs: &[Planned<'p>]) -> Planned<'p> {
+    let mut in_order: Vec<_> = programs.iter().collect();
+    in_order.sort_by_key(|planned| planned.services[0][0]);
+    let mut all = in_order[0].clone();
+    for next in &in_order[1..] {
+        all.program.merge(&next.program);
+        all.services.extend_from_slice(&next.services);
+        for (file, used) in &next.dependencies {
+            all.dependencies.entry(*file).or_insert_with(|| used.clone());
+        }
+    }
+    all
+}
+
 impl Planned<'_> {
-    /// Each service that runs it, with the index of its command.
-    fn runs(&self) -> Vec<(usize, At)> {
+    fn runs(&self) -> Vec<Run> {
         self.services.iter().enumerate().flat_map(|(command, all)| all.iter().map(move |at| (command, *at))).collect()
     }
 

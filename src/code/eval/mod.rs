@@ -17,13 +17,14 @@ pub use machine::{Arguments, Called, Closure, Given, Handle, Mark, Number, Shape
 use crate::code::models::Catalog;
 use crate::code::program::modules::Modules;
 use crate::code::program::{Program, roles};
-use crate::model::{Behaviour, Environment, Mount};
-use reuse::Read;
+use crate::model::Behaviour;
+use reuse::{Read, Surroundings};
 
 /// What a program does under each of its commands, and the variables that decided it.
 pub struct Evaluated {
     pub behaviours: Vec<Arc<Behaviour>>,
     pub read: Read,
+    pub steps: u64,
 }
 
 /// `None` if it takes more than `budget` steps.
@@ -32,11 +33,11 @@ pub fn evaluate(
     framework: &'static dyn Framework,
     modules: &Modules,
     catalog: &Catalog,
-    (environment, mounts): (&Environment, &[Mount]),
+    surroundings: Surroundings,
     budget: u64,
 ) -> Option<Evaluated> {
-    let mut evaluator =
-        Evaluator::new(effects::Effects::new(framework, mounts), program, modules, catalog, environment, budget);
+    let host = effects::Effects::new(framework, surroundings);
+    let mut evaluator = Evaluator::new(host, program, modules, catalog, surroundings.environment, budget);
     let whole = evaluator.run_program();
     let commands = [&program.commands[..], &program.workers_beside].concat();
     let behaviours = program.commands.iter().map(|command| {
@@ -45,7 +46,8 @@ pub fn evaluate(
         Arc::new(own)
     });
     let (behaviours, is_whole) = (behaviours.collect(), !evaluator.is_over_budget());
-    let saw_mounts = evaluator.host.mounts.1;
-    let read = Read { saw_mounts, ..evaluator.finish() };
-    is_whole.then_some(Evaluated { behaviours, read })
+    let (mounts, steps) = (std::mem::take(&mut evaluator.host.mounts_read), evaluator.steps());
+    let options = std::mem::take(&mut evaluator.host.options_read);
+    let read = Read { mounts, options, ..evaluator.finish() };
+    is_whole.then_some(Evaluated { behaviours, read, steps })
 }

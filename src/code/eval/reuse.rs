@@ -2,15 +2,43 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Environment, Span};
+use crate::model::{Content, Environment, Mount, Span, Text};
 
-/// The variables that an evaluation read.
+/// All that a program can see of the service that runs it.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub environment: &'a Environment,
+    pub mounts: &'a [Mount],
+    /// The settings that its command gives, by name.
+    pub options: &'a BTreeMap<String, Text>,
+}
+
+/// A file that the program looks for in its container.
+pub enum Wanted {
+    Path(String),
+    Ending(String),
+}
+
+pub type MountRead = (Wanted, Option<Content>);
+
+impl Wanted {
+    pub fn among<'m>(&self, mounts: &'m [Mount]) -> Option<&'m Content> {
+        let is_meant = |mount: &&Mount| match self {
+            Self::Path(path) => mount.path == *path,
+            Self::Ending(ending) => mount.path.ends_with(ending),
+        };
+        mounts.iter().rfind(is_meant).map(|mount| &mount.content)
+    }
+}
+
+/// The variables and mounted files that an evaluation read.
 #[derive(Default)]
 pub struct Read {
     pub values: BTreeMap<String, Option<String>>,
     pub incomplete: bool,
-    /// It looked for a file in its container, which another deployment may fill otherwise.
-    pub saw_mounts: bool,
+    /// The options that were looked for in the command, each with its value.
+    pub options: BTreeMap<String, Option<String>>,
+    pub mounts: Vec<MountRead>,
     /// Every variable's name, if the program looked through them.
     pub names: Option<Vec<String>>,
     /// What the code falls back on for the variable that is set at each place.
@@ -18,10 +46,15 @@ pub struct Read {
 }
 
 impl Read {
-    pub fn holds_in(&self, environment: &Environment) -> bool {
-        !self.saw_mounts
+    pub fn holds_in(&self, surroundings @ Surroundings { environment, .. }: Surroundings) -> bool {
+        self.holds_but_for_variables(surroundings)
             && self.differing_in(environment).is_empty()
             && self.names.as_ref().is_none_or(|names| names.iter().eq(environment.values.keys()))
+    }
+
+    pub fn holds_but_for_variables(&self, Surroundings { mounts, options, .. }: Surroundings) -> bool {
+        self.mounts.iter().all(|(wanted, found)| wanted.among(mounts) == found.as_ref())
+            && self.options.iter().all(|(name, value)| options.get(name).map(|text| &text.value) == value.as_ref())
     }
 
     /// The variables that were read and that have another value in `environment`.

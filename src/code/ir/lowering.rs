@@ -169,6 +169,7 @@ impl<'t> Lowering<'t> {
     pub fn descend(&mut self, node: impl Written) -> bool {
         let has_room = self.has_room_for(1, node);
         self.depth += u32::from(has_room);
+        self.module.size += 1;
         has_room
     }
 

@@ -2,11 +2,26 @@
 
 pub mod jumps;
 pub mod lowering;
+pub mod mending;
 pub mod parsing;
+pub mod walk;
+
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
 use crate::model::Span;
 
 pub type Name = Box<str>;
+
+/// A name's hash, for the indexes in which two names that share one only cost time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NameHash(u64);
+
+impl NameHash {
+    pub fn of(name: &str) -> Self {
+        Self(rustc_hash::FxBuildHasher.hash_one(name))
+    }
+}
 
 /// A longer path of members names nothing that a model knows.
 pub const LONGEST_NAME: usize = 200;
@@ -24,6 +39,8 @@ pub struct Module {
     pub later: Vec<Stmt>,
     /// Modules or packages whose every name is in scope.
     pub wildcards: Vec<Name>,
+    /// About how many expressions it has.
+    pub size: u32,
     /// The first syntax that was left out for being nested too deep.
     pub too_deep: Option<Span>,
     pub syntax_error: Option<SyntaxError>,
@@ -233,6 +250,8 @@ pub struct Function {
     pub body: Option<Vec<Stmt>>,
     /// Outer variables and fields that it, or a function inside it, assigns.
     pub assigns: Vec<Name>,
+    /// See [`Self::names_called`].
+    pub called: OnceLock<Box<[NameHash]>>,
 }
 
 /// A parameter, or a field of each instance.
@@ -323,7 +342,26 @@ impl Function {
             decorators: Vec::new(),
             body: None,
             assigns: Vec::new(),
+            called: OnceLock::new(),
         }
+    }
+
+    /// The last names of all that it calls, or passes to a call.
+    pub fn names_called(&self) -> &[NameHash] {
+        self.called.get_or_init(|| {
+            let mut names = Vec::new();
+            for expr in walk::Walk::of_body(self).exprs() {
+                let Kind::Call(call) = &expr.kind else { continue };
+                for used in call.arguments.iter().map(|given| &given.value).chain([&call.callee]) {
+                    if let Kind::Name(name) | Kind::Member(_, name) = &used.kind {
+                        names.push(NameHash::of(name));
+                    }
+                }
+            }
+            names.sort_unstable();
+            names.dedup();
+            names.into()
+        })
     }
 }
 

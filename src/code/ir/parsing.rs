@@ -9,14 +9,12 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::mending::{mend, open_brackets, whole_lines};
+
 /// An error over more lines than this is worth parsing again for.
 const SMALL_ERROR_LINES: usize = 2;
 /// With more lines than this in one error, the file can't be judged, whatever the cause.
 const LARGE_ERROR_LINES: usize = 10;
-/// How much text may be parsed again to mend one file.
-const MENDING_BYTES: usize = 4 << 20;
-const MOST_MENDS: usize = 8;
-const LONGEST_STATEMENT_LINES: usize = 30;
 
 pub struct Grammar {
     pub language: Language,
@@ -49,7 +47,7 @@ impl Grammar {
             || (open_brackets(&text) != 0 && open_bracket_tokens(&tree) != 0)
             || errors.iter().any(|error| is_never_valid(&text[whole_lines(&text, error)]));
         if most_lines(&text, &errors) > SMALL_ERROR_LINES
-            && let Some((mended, place)) = self.mend(&text)
+            && let Some((mended, place)) = mend(&text, |text| self.run(text, true).1)
             && let Some(better) = self.run(&mended, false).0
         {
             is_broken |= is_never_valid(&text[whole_lines(&text, &place)]);
@@ -86,65 +84,6 @@ impl Grammar {
         }
         (tree, failure)
     }
-
-    /// Makes the smallest changes that let the parser get further. Gives the new text, and the first change.
-    fn mend(&self, broken: &str) -> Option<(String, Range<usize>)> {
-        let (mut text, mut first, mut bytes_left) = (broken.to_string(), None, MENDING_BYTES);
-        for _ in 0..MOST_MENDS {
-            let Some(failure) = self.run(&text, true).1 else { break };
-            let mut best: Option<(usize, String, Range<usize>)> = None;
-            for (place, replacement) in mends(&text, &failure) {
-                let Some(left) = bytes_left.checked_sub(text.len()) else { break };
-                bytes_left = left;
-                let mut mended = text.clone();
-                mended.replace_range(place.clone(), &replacement);
-                let reached = self.run(&mended, true).1.map_or(usize::MAX, |next| next.start);
-                if reached > best.as_ref().map_or(failure.end, |(furthest, ..)| *furthest) {
-                    best = Some((reached, mended, place));
-                }
-                if reached == usize::MAX {
-                    break;
-                }
-            }
-            let Some((_, mended, place)) = best else { break };
-            first.get_or_insert(place.start.min(broken.len())..place.end.min(broken.len()));
-            text = mended;
-        }
-        Some((text, first?))
-    }
-}
-
-/// Changes that may cure a failure, those that lose least first: a brace that closes, then a statement left out.
-fn mends(text: &str, failure: &Range<usize>) -> Vec<(Range<usize>, String)> {
-    let near = whole_lines(text, failure);
-    let start = text[..near.start].rmatch_indices('\n').nth(2).map_or(0, |(at, _)| at + 1);
-    let starts: Vec<usize> = std::iter::once(start)
-        .chain(text[start..near.end].match_indices('\n').map(|(at, _)| start + at + 1))
-        .take(LONGEST_STATEMENT_LINES)
-        .collect();
-    let mut mends = Vec::new();
-    let open_braces = text.matches('{').count().saturating_sub(text.matches('}').count());
-    if (1..LONGEST_STATEMENT_LINES).contains(&open_braces) {
-        mends.push((text.len()..text.len(), "\n}".repeat(open_braces)));
-        let is_free = |at: &&usize| text[**at..].starts_with([' ', '\t']) || text[**at..].starts_with("\n");
-        mends.extend(starts.iter().rev().filter(is_free).map(|at| (*at..at + 1, "}".into())));
-    }
-    let mut left_out = Vec::new();
-    for start in starts {
-        let (mut end, mut open) = (start, 0);
-        for (index, line) in text[start..].split_inclusive('\n').take(LONGEST_STATEMENT_LINES).enumerate() {
-            (end, open) = (end + line.len(), open + open_brackets(line));
-            if (index == 0 || open == 0) && !line.trim().is_empty() {
-                left_out.push(start..end);
-            }
-            if open <= 0 {
-                break;
-            }
-        }
-    }
-    left_out.sort_by_key(Range::len);
-    mends.extend(left_out.into_iter().map(|place| (place.clone(), blank(&text[place]))));
-    mends
 }
 
 /// The outermost nodes that are errors or are missing, in order.
@@ -164,16 +103,6 @@ fn errors_in(tree: &Tree) -> Vec<Range<usize>> {
 
 fn most_lines(text: &str, errors: &[Range<usize>]) -> usize {
     errors.iter().map(|error| text.get(error.clone()).map_or(0, |lost| lost.lines().count())).max().unwrap_or(0)
-}
-
-fn whole_lines(text: &str, place: &Range<usize>) -> Range<usize> {
-    let (start, end) = (text.floor_char_boundary(place.start), text.floor_char_boundary(place.end));
-    text[..start].rfind('\n').map_or(0, |at| at + 1)..text[end..].find('\n').map_or(text.len(), |at| end + at)
-}
-
-/// Those in strings and comments count too.
-fn open_brackets(text: &str) -> isize {
-    text.bytes().map(|byte| isize::from(b"([{".contains(&byte)) - isize::from(b")]}".contains(&byte))).sum()
 }
 
 /// After an error, the parser may take a string's text for tokens.
@@ -208,11 +137,6 @@ fn is_never_valid(lines: &str) -> bool {
 
 pub fn pattern(written: &str) -> Regex {
     Regex::new(written).expect("a valid pattern")
-}
-
-/// Spaces in place of all but the ends of lines.
-pub fn blank(text: &str) -> String {
-    text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
 }
 
 /// Puts what `change` makes of the first group of each match in its place. It must keep the length.

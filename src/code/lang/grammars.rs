@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::code::ir::parsing::{Grammar, as_name, blank, pattern, respelt};
+use crate::code::ir::mending::blank;
+use crate::code::ir::parsing::{Grammar, as_name, pattern, respelt};
 
 /// A pattern, and what its group becomes.
 type Respelling = (Regex, fn(&str) -> String);
@@ -54,50 +55,6 @@ pub fn java() -> Grammar {
         ]
     });
     Grammar { language: tree_sitter_java::LANGUAGE.into(), respell: |text| apply(text, &LACKS), is_complete: false }
-}
-
-static SCRIPTS_LACK: LazyLock<Vec<Respelling>> = LazyLock::new(|| {
-    vec![
-        (pattern(r"\bexport (type) \*"), blank),
-        (pattern(r"\bimport (defer) \*|\bimport (source) \w+ from"), blank),
-        // A bare `&` in the text of JSX.
-        (pattern(r"[^&](&)(?:\s|\w+[^\w;])"), |_| "|".into()),
-        (pattern(r"\b(accessor) [\w#]+\s*[=;:!?]"), blank),
-        (pattern(r#"\bfrom ["'][^"'\n]*["'] ((?:with|assert) \{[^{}]*\})"#), blank),
-        (pattern(r"(?:\bfor \()((?:await )?using) \w+ of\b"), |text| padded("const", text)),
-    ]
-});
-
-pub fn javascript() -> Grammar {
-    let respell = |text: &str| apply(text, &SCRIPTS_LACK);
-    Grammar { language: tree_sitter_javascript::LANGUAGE.into(), respell, is_complete: false }
-}
-
-pub fn typescript(has_jsx: bool) -> Grammar {
-    static LACKS: LazyLock<Vec<Respelling>> = LazyLock::new(|| {
-        vec![
-            // Type arguments of a tagged template.
-            (pattern(r"[\w)](<(?:[^<>`()]|<(?:[^<>`]|<[^<>`]*>)*>)+>)`"), blank),
-            // `import("a").B` as a type.
-            (pattern(r#"\b(import\(\s*["'][^"'\n]*["']\s*\))\.[A-Z]"#), as_name),
-            (pattern(r#"\btypeof (import\(\s*["'][^"'\n]*["']\s*\))"#), as_name),
-            // Names that are keywords only in a type.
-            (pattern(r"\((any|string|number|boolean|object|symbol|unknown)\) =>"), as_name),
-            (pattern(r"< ?(unique|keyof|infer|readonly|abstract|asserts)[.;)]"), as_name),
-            (pattern(r"[<,] ?((?:in out|in|out) )[A-Z]\w*(?:[,>]| extends| =)"), blank),
-            // A generic call signature after a member with no semicolon.
-            (pattern(r"(?m)^\s*(?:[(<].*)?\): [\w<>\[\], .|]+(\r?\n)\s*(?:(?://.*|/\*(?s:.)*?\*/)\s*)*<"), |text| {
-                padded(";", text)
-            }),
-        ]
-    });
-    let language =
-        if has_jsx { tree_sitter_typescript::LANGUAGE_TSX } else { tree_sitter_typescript::LANGUAGE_TYPESCRIPT };
-    Grammar {
-        language: language.into(),
-        respell: |text| apply(&apply(text, &SCRIPTS_LACK), &LACKS),
-        is_complete: false,
-    }
 }
 
 pub fn kotlin() -> Grammar {

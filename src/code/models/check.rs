@@ -136,6 +136,7 @@ impl<'c> Checker<'c> {
         self.check_names(&below(path, "names"), &rule.names);
         self.check_reference(&below(path, "makes"), rule.makes.as_deref());
         self.check_reference(&below(path, "becomes"), rule.becomes.as_deref());
+        self.check_reference(&below(path, "starts_from"), rule.starts_from.as_deref());
         self.check_selectors(&below(path, "args"), &rule.args, true);
         self.check_values(&below(path, "with"), &rule.with, false);
         self.check_values(&below(path, "implies"), &rule.implies, false);

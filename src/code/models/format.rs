@@ -175,11 +175,17 @@ pub struct CallRule {
     pub versions: Option<Parsed<semver::VersionReq>>,
     /// The argument that it acts on, if not the receiver.
     pub on: Option<Selector>,
+    /// A list, or one value. The rule holds once for each item, which is then argument `0`.
+    pub each: Option<Selector>,
+    /// A record or a module. The rule holds once for each function in it, which is then argument `0`, with its name as `1`.
+    pub each_member: Option<Selector>,
     /// Makes a new object of this type, starting from the receiver's settings.
     pub makes: Option<String>,
     /// As `makes`, but it is still the same client: a request under way, a table of a database.
     /// Beside `makes` and `adds`, it is the type of the copy that is added to and returned.
     pub becomes: Option<String>,
+    /// A type of which the package has one object. What is made takes its settings, as they are at that moment.
+    pub starts_from: Option<String>,
     /// Puts what it makes in this list of the receiver, and returns the receiver.
     pub adds: Option<Slot>,
     /// Settings from arguments. Named arguments also set the type's `options`.
@@ -352,6 +358,10 @@ pub struct Conventions {
     pub response: Vec<String>,
     /// Members that are true for these outcomes.
     pub tests: BTreeMap<String, Parsed<Outcomes>>,
+    /// Members of an answer that are true for a redirect, which is no failure.
+    pub redirects: Vec<String>,
+    /// Errors that say that a thing doesn't exist, whichever call they come through.
+    pub absence_errors: Vec<String>,
     /// Named codes, and the outcomes that they stand for.
     pub codes: BTreeMap<String, Parsed<Outcomes>>,
     /// Types that catch every error.

@@ -1,6 +1,6 @@
 //! Reads the built-in models and the repository's own, and says what is wrong with them.
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use include_dir::{Dir, File, include_dir};
 
 use super::check::{self, Mistake, Source};
@@ -37,7 +37,8 @@ impl Catalog {
         }
         built_in.into_iter().for_each(|source| catalog.add(&source.name, source.model));
         if !reads_every_file {
-            catalog.mentions = AhoCorasick::new(catalog.models.iter().flat_map(|(_, model)| &model.mentions)).ok();
+            let mentions = catalog.models.iter().flat_map(|(_, model)| &model.mentions);
+            catalog.mentions = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(mentions).ok();
         }
         catalog
     }

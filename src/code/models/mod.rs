@@ -29,7 +29,7 @@ pub use load::{built_in, built_in_mistakes};
 pub use names::last_part;
 use names::{NameIndex, expand};
 pub use reference::reference;
-pub use selector::Selector;
+pub use selector::{Only, Selector};
 pub use slot::Slot;
 
 /// A language's folder in `rules/libraries`, and the functions that its models may give as `does`.
@@ -96,7 +96,8 @@ impl Catalog {
                     index.add(pattern, self.rules.len());
                 }
                 let (makes, becomes) = (rule.makes.as_deref().map(qualified), rule.becomes.as_deref().map(qualified));
-                self.rules.push(CallRule { model: number, makes, becomes, ..rule });
+                let starts_from = rule.starts_from.as_deref().map(qualified);
+                self.rules.push(CallRule { model: number, makes, becomes, starts_from, ..rule });
             }
         }
         for rule in std::mem::take(&mut model.annotations) {

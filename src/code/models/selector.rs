@@ -5,10 +5,10 @@ use serde::Deserialize;
 
 use crate::syntax::duration;
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Selector {
-    /// Alternatives. The first step of each is a position, `last`, `*`, `1..`, `self`, `type` or a name.
+    /// Alternatives. The first step of each is a position, `last`, `*`, `1..`, `self`, `type`, `called` or a name.
     pub paths: Vec<Vec<String>>,
     /// What a bare number is multiplied by.
     pub scale: f64,
@@ -17,10 +17,20 @@ pub struct Selector {
     pub inverted: bool,
     /// Of the alternatives that are given, the smallest number holds.
     pub takes_least: bool,
-    /// It picks nothing but a function.
-    pub takes_function: bool,
+    /// It picks nothing else.
+    pub only: Option<Only>,
+    /// Each value is one more segment of the path that the setting holds.
+    pub appends: bool,
     /// Nothing is left of an earlier value: for `retries`, of the whole policy.
     pub is_whole: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, JsonSchema)]
+pub enum Only {
+    /// A function, which may be a method of an argument.
+    Function,
+    Duration,
+    NoDuration,
 }
 
 impl TryFrom<String> for Selector {
@@ -33,18 +43,20 @@ impl TryFrom<String> for Selector {
             "" => vec![vec![String::new()]],
             paths => paths.split('|').map(steps).collect::<Result<_, _>>()?,
         };
-        let (has_time_unit, inverted, takes_least, takes_function, is_whole) = Default::default();
-        let mut selector = Self { paths, scale: 1.0, has_time_unit, inverted, takes_least, takes_function, is_whole };
+        let mut selector = Self { paths, scale: 1.0, ..Self::default() };
         for word in words {
             match word {
                 "not" => selector.inverted = true,
                 "whole" => selector.is_whole = true,
                 "least" => selector.takes_least = true,
-                "function" => selector.takes_function = true,
+                "append" => selector.appends = true,
+                "function" => selector.only = Some(Only::Function),
+                "duration" => selector.only = Some(Only::Duration),
+                "plain" => selector.only = Some(Only::NoDuration),
                 "%" => selector.scale = 0.01,
                 _ => {
-                    let unknown =
-                        || format!("`{word}` is not a unit of time, `%`, `not`, `least`, `whole` or `function`");
+                    let words = "`%`, `not`, `least`, `whole`, `append`, `function`, `duration` or `plain`";
+                    let unknown = || format!("`{word}` is not a unit of time, {words}");
                     (selector.scale, selector.has_time_unit) = (time_unit(word).ok_or_else(unknown)?, true);
                 }
             }

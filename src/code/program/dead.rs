@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Program;
 use super::modules::Modules;
-use crate::code::ir::{Expr, Kind, Module, Stmt};
+use super::{Program, words};
+use crate::code::ir::{Expr, Kind, Module, NameHash, Stmt};
 use crate::model::{FileId, Span};
 
 /// A top-level function, or a class with its methods.
@@ -15,7 +15,7 @@ struct Definition<'m> {
 }
 
 /// The places of the dead definitions, in order.
-pub fn find(program: &Program, modules: &Modules) -> Vec<Span> {
+pub fn find<'m>(program: &Program, modules: &'m Modules) -> Vec<Span> {
     if program.entries.is_empty() || program.scan.is_remainder {
         return Vec::new();
     }
@@ -26,27 +26,30 @@ pub fn find(program: &Program, modules: &Modules) -> Vec<Span> {
     if alive.is_empty() {
         return Vec::new();
     }
-    let mut mentions: FxHashMap<&str, usize> = alive.iter().map(|definition| (definition.name, 0)).collect();
-    for word in program.members.iter().flat_map(|file| words(program.scan.files.text(*file))) {
+    let mut mentions: FxHashMap<NameHash, usize> = alive.iter().map(|own| (NameHash::of(own.name), 0)).collect();
+    let in_files: Vec<_> = program.members.par_iter().map(|file| modules.word_counts(*file)).collect();
+    for (word, times) in in_files.into_iter().flatten() {
         if let Some(count) = mentions.get_mut(word) {
-            *count += 1;
+            *count += times;
         }
     }
-    let inside = |definition: &Definition| {
-        definition.spans.iter().flat_map(|span| words(whole_lines(program, *span))).collect::<Vec<_>>()
+    let texts = |own: &Definition| Vec::from_iter(own.spans.iter().map(|span| whole_lines(program, *span)));
+    let count_own = |own: Definition<'m>| {
+        let lines = texts(&own).into_iter().filter(|text| text.contains(own.name)).flat_map(words::code_lines);
+        let naming = lines.filter(|line| line.contains(own.name)).flat_map(words::all);
+        (naming.filter(|word| *word == own.name).count(), NameHash::of(own.name), own)
     };
-    let mut alive: Vec<_> =
-        alive.drain(..).map(|own| (inside(&own).iter().filter(|word| **word == own.name).count(), own)).collect();
+    let mut alive: Vec<_> = alive.par_drain(..).map(count_own).collect();
     let mut dead = Vec::new();
     // What only dead code names is dead too.
     for _ in 0..LONGEST_CHAIN {
-        let found: Vec<_> = alive.extract_if(.., |(own_mentions, own)| mentions[own.name] <= *own_mentions).collect();
+        let found: Vec<_> = alive.extract_if(.., |(own_mentions, name, _)| mentions[name] <= *own_mentions).collect();
         if found.is_empty() {
             break;
         }
-        for (_, definition) in found {
-            for word in inside(&definition) {
-                mentions.entry(word).and_modify(|count| *count = count.saturating_sub(1));
+        for (.., definition) in found {
+            for word in texts(&definition).into_iter().flat_map(words::of_code) {
+                mentions.entry(NameHash::of(word)).and_modify(|count| *count = count.saturating_sub(1));
             }
             dead.extend(definition.spans);
         }
@@ -65,6 +68,7 @@ fn definitions<'m>(modules: &[&'m Module]) -> Vec<Definition<'m>> {
             && let (Some(name), Some(spans)) = (pair[0].name(), extent(&pair[1]))
             && !matches!(name, "main" | "init" | "default" | "_")
             && !name.starts_with("__")
+            && !name.contains('$')
         {
             all.entry(name).or_default().extend(spans);
         }
@@ -96,14 +100,4 @@ fn whole_lines<'a>(program: &Program<'a>, span: Span) -> &'a str {
     let text = program.scan.files.text(span.file);
     let line_start = text.get(..span.start as usize).and_then(|before| before.rfind('\n')).map_or(0, |at| at + 1);
     text.get(line_start..span.end as usize).unwrap_or("")
-}
-
-pub fn code_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter(|line| !["//", "# ", "* ", "/**"].iter().any(|mark| line.trim_ascii_start().starts_with(mark)))
-}
-
-/// The words of all lines but comments. A name in a string counts, since it may be looked up.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    code_lines(text)
-        .flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '$'))
 }

@@ -69,8 +69,8 @@ pub trait Language: Sync {
     /// The file that an import names; for a package, any of its files. `None` is a library.
     fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId>;
 
-    /// Files with the same key declare their names into one scope, and are loaded together.
-    fn shared_scope(&self, _path: &str) -> Option<String> {
+    /// Files of one folder with the same key declare their names into one scope, and are loaded together.
+    fn shared_scope<'p>(&self, _path: &'p str) -> Option<&'p str> {
         None
     }
 

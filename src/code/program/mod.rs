@@ -10,11 +10,11 @@ pub mod remainder;
 pub mod roles;
 pub mod scan;
 pub mod unread;
+pub mod words;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::models::Catalog;
 use crate::files::{self, path};
 use crate::model::{FileId, Span, Unread};
 use language::Language;
@@ -37,6 +37,7 @@ pub struct Command<'a> {
 pub type Dependencies = FxHashMap<FileId, Vec<FileId>>;
 
 /// The code of one service, or of several that are read together.
+#[derive(Clone)]
 pub struct Program<'a> {
     pub language: &'static dyn Language,
     pub scan: Scan<'a>,
@@ -50,7 +51,9 @@ pub struct Program<'a> {
     pub relevant: Vec<FileId>,
     /// The relevant files whose functions are read even if nothing known calls them.
     pub swept: Vec<FileId>,
-    /// The definitions in those that nothing names, in order.
+    /// The members that another program sweeps. Here only the functions that running code names are.
+    pub left_to_others: FxHashSet<FileId>,
+    /// The definitions in the swept files that nothing names, in order.
     pub dead: Vec<Span>,
     /// For a remainder, the members that no other program has.
     pub answers_for: Option<FxHashSet<FileId>>,
@@ -78,6 +81,7 @@ impl<'a> Program<'a> {
             members,
             relevant,
             swept,
+            left_to_others: FxHashSet::default(),
             dead: Vec::new(),
             answers_for: None,
         };
@@ -89,7 +93,7 @@ impl<'a> Program<'a> {
     pub fn mentions(&self, texts: &[&str]) -> bool {
         let has = |source: &str| texts.iter().any(|text| source.contains(text));
         let mut sources = self.members.iter().map(|file| self.scan.files.text(*file));
-        sources.any(|source| has(source) && dead::code_lines(source).any(has))
+        sources.any(|source| has(source) && words::code_lines(source).any(has))
     }
 
     pub fn text(&self, span: Span) -> &'a str {
@@ -97,10 +101,11 @@ impl<'a> Program<'a> {
     }
 
     /// Takes in another way to start the same source.
-    pub fn merge(&mut self, other: Self) {
-        self.commands.extend(other.commands);
+    pub fn merge(&mut self, other: &Self) {
+        self.commands.extend_from_slice(&other.commands);
+        self.left_to_others.extend(&other.left_to_others);
         self.workers_beside.clear();
-        for (own, added) in [(&mut self.entries, other.entries), (&mut self.members, other.members)] {
+        for (own, added) in [(&mut self.entries, &other.entries), (&mut self.members, &other.members)] {
             own.extend(added);
             own.sort();
             own.dedup();
@@ -212,15 +217,15 @@ impl<'a> Program<'a> {
         added
     }
 
-    /// Searches the text for modelled libraries, then adds the files that use those files, until nothing new turns up.
-    pub fn find_relevant(&mut self, catalog: &Catalog, known: &Dependencies, everything: bool) {
+    /// Takes the files that name a modelled library, then the files that use those, until nothing new turns up.
+    pub fn find_relevant(&mut self, names_library: impl Fn(FileId) -> bool + Sync, known: &Dependencies) {
         let mut users: FxHashMap<FileId, Vec<FileId>> = FxHashMap::default();
         for (user, used) in self.members.iter().flat_map(|file| known[file].iter().map(move |used| (file, used))) {
             users.entry(*used).or_default().push(*user);
         }
         let matters = |file: &FileId| {
             let loaded_together = self.language.shared_scope(self.scan.files.path(*file)).is_some();
-            everything || loaded_together || catalog.is_mentioned_in(self.scan.files.text(*file))
+            loaded_together || names_library(*file)
         };
         let mut pending: Vec<FileId> = self.members.par_iter().copied().filter(matters).collect();
         let mut relevant = FxHashSet::default();

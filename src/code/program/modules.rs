@@ -2,9 +2,13 @@
 
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use super::language::Language;
+use super::words;
 use crate::code::ir::lowering::DEEPEST;
-use crate::code::ir::{Module, SyntaxError};
+use crate::code::ir::{Module, NameHash, SyntaxError};
+use crate::code::models::Catalog;
 use crate::files::Files;
 use crate::model::{FileId, GapKind, Gaps, Span};
 
@@ -15,11 +19,30 @@ pub struct Modules<'a> {
     pub files: &'a Files,
     pub gaps: &'a Gaps,
     lowered: Vec<OnceLock<Option<Module>>>,
+    mentions: Vec<OnceLock<bool>>,
+    words: Vec<OnceLock<Box<[(NameHash, usize)]>>>,
 }
 
 impl<'a> Modules<'a> {
     pub fn new(files: &'a Files, gaps: &'a Gaps) -> Self {
-        Self { files, gaps, lowered: files.all().map(|_| OnceLock::new()).collect() }
+        fn for_each<T>(files: &Files) -> Vec<OnceLock<T>> {
+            files.all().map(|_| OnceLock::new()).collect()
+        }
+        Self { files, gaps, lowered: for_each(files), mentions: for_each(files), words: for_each(files) }
+    }
+
+    /// Whether the file's text names a library that `catalog`, which is its language's, has a model of.
+    pub fn mentions(&self, catalog: &Catalog, file: FileId) -> bool {
+        *self.mentions[file.0 as usize].get_or_init(|| catalog.is_mentioned_in(self.files.text(file)))
+    }
+
+    /// How often each word stands in the file, outside its comment lines.
+    pub fn word_counts(&self, file: FileId) -> &[(NameHash, usize)] {
+        self.words[file.0 as usize].get_or_init(|| {
+            let mut counts = FxHashMap::default();
+            words::of_code(self.files.text(file)).for_each(|word| *counts.entry(NameHash::of(word)).or_default() += 1);
+            counts.into_iter().collect()
+        })
     }
 
     pub fn get(&self, language: &dyn Language, file: FileId) -> Option<&Module> {

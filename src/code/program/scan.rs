@@ -10,6 +10,7 @@ use crate::files::{Files, path};
 use crate::model::{FileId, Source};
 use crate::packages::Packages;
 
+#[derive(Clone)]
 pub struct Scan<'a> {
     pub files: &'a Files,
     pub packages: &'a Packages<'a>,

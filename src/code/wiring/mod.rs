@@ -9,4 +9,3 @@ pub mod implementations;
 pub mod queries;
 pub mod routes;
 pub mod settings;
-pub mod walk;

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::walk::Walk;
 use crate::code::eval::Evaluator;
+use crate::code::ir::walk::Walk;
 use crate::code::ir::{Argument, Call, Expr, Kind, Passing};
 use crate::model::{FileId, Span};
 
@@ -86,11 +86,10 @@ pub fn argument_at<'a>(evaluator: &mut Evaluator<'a>, span: Span) -> Option<&'a 
 }
 
 fn index(evaluator: &mut Evaluator, file: FileId) {
-    let walk = walk_file(evaluator, file);
-    let places = evaluator.state::<Places>();
-    if !places.files.insert(file) {
+    if !evaluator.state::<Places>().files.insert(file) {
         return;
     }
+    let (walk, places) = (walk_file(evaluator, file), evaluator.state::<Places>());
     for expr in walk.exprs() {
         if let Some(call) = as_call(expr) {
             places.calls.entry(expr.span).or_insert(call);

@@ -2,11 +2,11 @@
 
 use super::annotations::Annotations;
 use super::queries;
-use super::walk::Walk;
 use crate::code::eval::{
     Arguments, Closure, Evaluator, Handle, Handler, Value, method_in, names_key, names_request_id,
 };
 use crate::code::ir::Expr;
+use crate::code::ir::walk::Walk;
 use crate::code::models::{AnnotationRole, Slot};
 use crate::model::{Method, Methods, Span};
 

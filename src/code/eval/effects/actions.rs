@@ -46,6 +46,7 @@ pub fn action(framework: &dyn Framework, name: &str) -> Option<Action> {
         "mount" => routes::mount,
         "job" => routes::job,
         "produce" => jobs::produce,
+        "prepare_job" => jobs::prepare,
         "consume" => jobs::consume,
         "consume_each" => jobs::consume_each,
         "route_table" => routes::route_table,

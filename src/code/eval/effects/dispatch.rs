@@ -29,7 +29,12 @@ impl<'a> Evaluator<'a> {
 
     /// `owner` is a type's id, `answer` or `any`.
     fn method_rule(&mut self, owner: &str, name: &str) -> Option<&'a CallRule> {
-        self.rule_for(&[owner, "#", name].concat())
+        let mut joined = std::mem::take(&mut self.host.method_name);
+        joined.clear();
+        joined.extend([owner, "#", name]);
+        let rule = self.rule_for(&joined);
+        self.host.method_name = joined;
+        rule
     }
 
     pub(super) fn call_library(&mut self, name: &str, arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
@@ -301,6 +306,32 @@ impl<'a> Evaluator<'a> {
     }
 
     fn apply(&mut self, rule: &'a CallRule, called: Called<'_, 'a>) -> Value<'a> {
+        if rule.each.is_none() && rule.each_member.is_none() {
+            return self.apply_once(rule, called);
+        }
+        for (parts, span) in self.items_for(rule, &called) {
+            let (arguments, receiver) = (&Arguments::of(parts, span), called.receiver.clone());
+            self.apply_once(rule, Called { arguments, receiver, span, mark: self.mark(), ..called });
+        }
+        if rule.makes.is_some() { self.subject(rule, &called).0.value() } else { Value::UNKNOWN }
+    }
+
+    /// The arguments of each use of a rule that holds for several items, and where that item is written.
+    fn items_for(&mut self, rule: &'a CallRule, called: &Called<'_, 'a>) -> Vec<(Vec<Value<'a>>, Span)> {
+        let [lists, tables] = [&rule.each, &rule.each_member].map(|at| at.as_ref().map(|at| self.selected(at, called)));
+        let placed = |item: Value<'a>| (item.object().map_or(called.span, Handle::span), item);
+        let items = lists.iter().flatten().flat_map(|(list, _)| list.flattened()).map(placed);
+        let mut all: Vec<_> = items.map(|(span, item)| (vec![item], span)).collect();
+        for (table, _) in tables.iter().flatten() {
+            for (name, _, span) in table.object().map_or(Vec::new(), Handle::entries) {
+                let member = self.member(table, &name, span);
+                all.extend(self.is_callable(&member).then(|| (vec![member, Value::text(name)], span)));
+            }
+        }
+        all
+    }
+
+    fn apply_once(&mut self, rule: &'a CallRule, called: Called<'_, 'a>) -> Value<'a> {
         let (subject, base) = self.read_call(rule, &called);
         self.act(rule, called, subject, base)
     }
@@ -314,6 +345,9 @@ impl<'a> Evaluator<'a> {
         rule.usage.note();
         let (subject, base) = self.subject(rule, called);
         let span = called.span;
+        if let Some(shared) = rule.starts_from.as_ref().and_then(|id| self.existing_shared(id)) {
+            shared.object().into_iter().for_each(|shared| self.absorb(&subject, shared));
+        }
         rule.implies.iter().for_each(|(slot, value)| self.set(&subject, *slot, literal(value), None));
         rule.with.iter().for_each(|(slot, value)| self.set(&subject, *slot, literal(value), Some(span)));
         for (given, span) in rule.absorbs.iter().flat_map(|absorbs| self.selected(absorbs, called)).collect::<Vec<_>>()

@@ -6,6 +6,16 @@ use crate::code::program::{Command, Program};
 use crate::model::{Behaviour, FileId, Span};
 
 pub trait Framework: Sync {
+    /// The setting that a word of the command gives, if any: its name and its value.
+    fn option_in(&self, _word: &str) -> Option<(String, String)> {
+        None
+    }
+
+    /// The argument that cancels a call, in a language where every client takes one alike.
+    fn signal_in<'a>(&self, _: &mut Evaluator<'a>, _: &Arguments<'a>) -> Option<Value<'a>> {
+        None
+    }
+
     /// The named functions, beyond the shared ones, that its models may give as `does`.
     fn action(&self, _name: &str) -> Option<Action> {
         None

@@ -22,6 +22,8 @@ struct End<'a> {
 #[derive(PartialEq, Eq, Hash)]
 enum Identity {
     Call(Span),
+    /// One call in a decorator registers each function that it is put on, by the variables of its wrapper.
+    Wrapped(Span, u32),
     /// Producers whose settings are written in the same places, or nowhere, queue the same job.
     Settings(Vec<Span>),
 }
@@ -30,7 +32,7 @@ enum Identity {
 pub(super) struct Jobs<'a> {
     producers: Vec<End<'a>>,
     consumers: Vec<End<'a>>,
-    /// Queues that were only made, whose `default` options hold where no producer is seen.
+    /// Queues and jobs that were only made, whose options hold where no producer is seen.
     declared: Vec<End<'a>>,
     /// Each end that was seen: its name, its function, and what else tells it from the others.
     seen: FxHashSet<(Option<String>, Option<Span>, Identity)>,
@@ -66,6 +68,15 @@ pub(super) fn produce<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, '
     consumers.iter().for_each(|consumer| evaluator.add_job(consumer, Some(&producer)));
     evaluator.host.jobs.producers.push(producer);
     result
+}
+
+/// A job that is made with a count of its own, which holds even if nothing is seen to queue it.
+pub(super) fn prepare<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let job = evaluator.end_of_queue(call);
+    if evaluator.has_own_count(&job) && evaluator.is_new_end(&job, Identity::Call(call.span)) {
+        evaluator.host.jobs.declared.push(job);
+    }
+    call.subject.value()
 }
 
 pub(super) fn consume<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
@@ -111,9 +122,16 @@ impl<'a> Evaluator<'a> {
         End { name, function, settings: call.subject.clone(), span: call.span }
     }
 
+    fn has_own_count(&self, job: &End<'a>) -> bool {
+        let is_written = |slot| self.written(&job.settings, slot).is_some();
+        self.is_wrapper(&job.settings.value()) && (is_written(Slot::Attempts) || is_written(Slot::Retries))
+    }
+
     fn add_consumer(&mut self, call: &Invocation<'_, 'a>) {
         let consumer = self.end_of_queue(call);
-        if !self.is_new_end(&consumer, Identity::Call(call.span)) {
+        let wrapper = self.innermost_function(&call.subject.value()).filter(|_| self.mode().starting);
+        let identity = wrapper.map_or(Identity::Call(call.span), |own| Identity::Wrapped(call.span, own.scope.born()));
+        if !self.is_new_end(&consumer, identity) {
             return;
         }
         if self.held(&call.subject, Slot::Name).is_none() {
@@ -145,7 +163,10 @@ impl<'a> Evaluator<'a> {
             let jobs = &self.host.jobs;
             if !jobs.producers.iter().any(|producer| producer.meets(consumer)) {
                 let mut queues = jobs.declared.iter().filter(|queue| queue.meets(consumer));
-                let queue = queues.find(|queue| self.written(&queue.settings, Slot::Default).is_some()).cloned();
+                let has_settings = |queue: &&End<'a>| {
+                    self.written(&queue.settings, Slot::Default).is_some() || self.has_own_count(queue)
+                };
+                let queue = queues.find(has_settings).cloned();
                 self.add_job(consumer, queue.as_ref());
             }
         }

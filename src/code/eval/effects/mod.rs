@@ -34,6 +34,7 @@ mod waits;
 mod wrap;
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use better_any::{Tid, TidAble, TidExt};
@@ -49,8 +50,9 @@ use super::machine::{
     Arguments, Called, Given, Handle, Held, Library, Machine, Mark, Mode, Number, Shape, Str, Thrown, Truth, Value,
     tree,
 };
+use super::reuse::{MountRead, Surroundings, Wanted};
 use crate::code::models::CallRule;
-use crate::model::{Behaviour, Mount, Span};
+use crate::model::{Behaviour, Span};
 use crate::syntax::Document;
 
 /// The machine, with libraries and frameworks behind it.
@@ -58,14 +60,17 @@ pub type Evaluator<'a> = Machine<'a, Effects<'a>>;
 
 pub struct Effects<'a> {
     framework: &'static dyn Framework,
-    /// The files in the service's container, and whether any has been looked for.
-    pub(super) mounts: (&'a [Mount], bool),
+    surroundings: Surroundings<'a>,
+    pub(super) mounts_read: Vec<MountRead>,
+    pub(super) options_read: BTreeMap<String, Option<String>>,
     found: Behaviour,
     /// What frameworks keep, by its type.
     states: FxHashMap<TypeId, Box<dyn Tid<'a> + 'a>>,
     library_values: FxHashMap<Rc<str>, Value<'a>>,
     /// The rule for each name that has been called, in the versions that the program uses.
     rules: FxHashMap<Box<str>, Option<&'a CallRule>>,
+    /// Room to put a method's name together in.
+    method_name: String,
     instances: instances::Instances<'a>,
     entries: entries::Entries<'a>,
     unmodelled: unmodelled::Unmodelled,
@@ -84,14 +89,17 @@ pub struct Effects<'a> {
 }
 
 impl<'a> Effects<'a> {
-    pub(super) fn new(framework: &'static dyn Framework, mounts: &'a [Mount]) -> Self {
+    pub(super) fn new(framework: &'static dyn Framework, surroundings: Surroundings<'a>) -> Self {
         Self {
             framework,
-            mounts: (mounts, false),
+            surroundings,
+            options_read: BTreeMap::new(),
+            mounts_read: Vec::new(),
             found: Behaviour::default(),
             states: FxHashMap::default(),
             library_values: FxHashMap::default(),
             rules: FxHashMap::default(),
+            method_name: String::new(),
             instances: instances::Instances::default(),
             entries: entries::Entries::default(),
             unmodelled: unmodelled::Unmodelled::default(),
@@ -113,20 +121,31 @@ impl<'a> Evaluator<'a> {
         self.host.framework
     }
 
+    /// A setting that the service's command gives, by the name that [`Framework::option_in`] has for it.
+    pub fn command_option(&mut self, name: &str) -> Option<Str> {
+        let given = self.host.surroundings.options.get(name);
+        if !self.host.options_read.contains_key(name) {
+            self.host.options_read.insert(name.into(), given.map(|text| text.value.clone()));
+        }
+        given.map(|text| Str { text: text.value.clone(), from: Some(text.origin.span), ..Str::default() })
+    }
+
     /// The file at this path in the service's container, if the repository holds it.
     pub fn mounted(&mut self, path: &str) -> Option<Document> {
-        self.host.mounts.1 = true;
-        let mount = self.host.mounts.0.iter().rfind(|mount| mount.path == path)?;
-        Some(Document::of_content(&mount.content, self.program.scan.files))
+        self.read_mount(Wanted::Path(path.into()))
+    }
+
+    fn read_mount(&mut self, wanted: Wanted) -> Option<Document> {
+        let found = wanted.among(self.host.surroundings.mounts);
+        self.host.mounts_read.push((wanted, found.cloned()));
+        Some(Document::of_content(found?, self.program.scan.files))
     }
 
     /// The mounted file that the code opens by this name, or else the template that it is made from.
     pub fn mounted_as(&mut self, name: &str) -> Option<(Document, bool)> {
-        self.host.mounts.1 = true;
         let ending = format!("/{}", name.trim_start_matches(['.', '/']));
         [("", false), (".template", true)].into_iter().find_map(|(mark, is_template)| {
-            let mount = self.host.mounts.0.iter().rfind(|mount| mount.path.ends_with(&format!("{ending}{mark}")))?;
-            Some((Document::of_content(&mount.content, self.program.scan.files), is_template))
+            Some((self.read_mount(Wanted::Ending(format!("{ending}{mark}")))?, is_template))
         })
     }
 

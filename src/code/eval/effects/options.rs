@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::dispatch::Called;
 use super::{Evaluator, Handle, Shape, Value};
 use crate::code::eval::machine::{Given, field_at};
-use crate::code::models::{Selector, Slot};
+use crate::code::models::{Only, Selector, Slot, last_part};
 use crate::model::{Ineffective, Site, Span};
 
 /// What an options record that can't be read is taken to set. Guessing at more would lose the address.
@@ -27,7 +27,22 @@ const OF_ONE_CALL: usize = 5;
 impl<'a> Evaluator<'a> {
     pub(super) fn selected(&self, selector: &Selector, called: &Called<'_, 'a>) -> Vec<Given<'a>> {
         let receiver = (called.receiver.clone(), called.span);
-        selector.paths.iter().flat_map(|path| called.arguments.pick(path, &receiver)).collect()
+        let pick = |path: &Vec<String>| match &path[..] {
+            [only] if only == "called" => vec![(Value::text(last_part(called.name)), called.span)],
+            _ => called.arguments.pick(path, &receiver),
+        };
+        selector.paths.iter().flat_map(pick).collect()
+    }
+
+    /// The methods that a selector names on the arguments, which are no fields of theirs.
+    fn selected_methods(&mut self, selector: &Selector, called: &Called<'_, 'a>) -> Vec<Given<'a>> {
+        let mut methods = Vec::new();
+        for (name, holder) in selector.paths.iter().filter_map(|path| path.split_last()) {
+            for (holder, span) in called.arguments.pick(holder, &(called.receiver.clone(), called.span)) {
+                methods.extend(holder.object().map(|_| (self.member(&holder, name, span), span)));
+            }
+        }
+        methods
     }
 
     pub(super) fn read_arguments(
@@ -38,7 +53,10 @@ impl<'a> Evaluator<'a> {
         called: &Called<'_, 'a>,
     ) {
         for (slot, selector) in args {
-            let picked = self.selected(selector, called);
+            let mut picked = self.selected(selector, called);
+            if selector.only == Some(Only::Function) {
+                picked.extend(self.selected_methods(selector, called));
+            }
             if *slot == Slot::Arguments && selector.paths[0][0].ends_with("..") {
                 let rest = self.rest_arguments(picked, called);
                 self.set(subject, *slot, rest, Some(called.span));
@@ -162,8 +180,19 @@ impl<'a> Evaluator<'a> {
     }
 
     fn set_picked(&mut self, object: &Handle<'a>, slot: Slot, selector: &Selector, mut picked: Vec<Given<'a>>) {
-        if selector.takes_function {
-            picked.retain(|(value, _)| self.is_callable(value));
+        picked.retain(|(value, _)| match selector.only {
+            Some(Only::Function) => {
+                self.is_callable(value) || (slot == Slot::Function && matches!(value, Value::Part(..)))
+            }
+            Some(only) => value.as_number().timed == (only == Only::Duration),
+            None => true,
+        });
+        if selector.appends {
+            let segments = picked.into_iter().filter(|(value, _)| !matches!(value, Value::Bool(_)));
+            let whole = self.written(object, slot).into_iter().chain(segments).reduce(|(path, _), (next, span)| {
+                (Value::from_str(super::send::joined_path(path.to_str(), &next.to_str())), span)
+            });
+            picked = Vec::from_iter(whole);
         }
         if selector.takes_least {
             // The one that is set last holds, and an unknown one may be the least.

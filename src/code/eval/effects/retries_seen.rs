@@ -66,11 +66,12 @@ impl<'a> Evaluator<'a> {
                 }
             });
         }
+        let used: FxHashSet<Span> = uses.iter().filter(|(place, at)| place != at).map(|(place, _)| *place).collect();
         for (span, policy) in made {
             let mut layer = self.layer_of(&policy, LayerWord::Client, span);
             let Some(retry) = &mut layer.retry else { continue };
             retry.on_span = self.written(&policy, Slot::On).map(|(_, span)| span);
-            let is_asked_for = retry.on_span.is_some() || uses.iter().any(|(place, at)| *place == span && *at != span);
+            let is_asked_for = retry.on_span.is_some() || used.contains(&span);
             if !retry.attempts.is_default() || layer.kind == LayerKind::Wrapper || is_asked_for {
                 retries.entry(layer.retry_span()).or_insert((Arc::new(layer), "no call was found under it"));
             }

@@ -27,6 +27,9 @@ pub(super) struct Mount<'a> {
     pub prefix: String,
 }
 
+/// The place, path and methods of a handler, and its function with the scope that it closes over.
+type Registration = (Span, String, Option<Methods>, Option<(Span, u32)>);
+
 #[derive(Default)]
 pub(super) struct Server<'a> {
     pub handlers: Vec<Handler<'a>>,
@@ -36,7 +39,7 @@ pub(super) struct Server<'a> {
     /// The error types that each takes, and the function.
     pub error_handlers: Vec<(Option<Value<'a>>, Handler<'a>)>,
     /// What each is told from the others by.
-    registered: FxHashSet<(Span, String, Option<Methods>, Option<Span>)>,
+    registered: FxHashSet<Registration>,
     /// The function of the route that is being read.
     pub serving: Option<Span>,
     /// The request that is being read, as far as it is known.
@@ -236,8 +239,10 @@ impl<'a> Evaluator<'a> {
     pub fn add_handler(&mut self, handler: Handler<'a>) {
         self.note_effect();
         let function = handler.functions.last().and_then(|function| self.innermost_function(function));
-        let identity =
-            (handler.span, handler.path.clone(), handler.methods, function.map(|closure| closure.function.span));
+        // At start-up, one decorator's wrapper stands for each function that it is put on.
+        let is_starting = self.mode().starting;
+        let function = function.map(|own| (own.function.span, if is_starting { own.scope.born() } else { 0 }));
+        let identity = (handler.span, handler.path.clone(), handler.methods, function);
         if !self.mode().replaying && self.host.server.registered.insert(identity) {
             self.host.server.handlers.push(handler);
         }

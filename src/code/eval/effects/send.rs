@@ -6,7 +6,8 @@ use super::request::names_key;
 use super::{Arguments, Evaluator, Handle, Invocation, Str, Thrown, Value};
 use crate::code::models::{LayerWord, Slot, last_part};
 use crate::model::{
-    Body, Cause, Connection, ErrorType, Filter, HOLE, Layer, Method, Outcomes, Protocol, Request, Setting, Span,
+    Body, Cause, Connection, ErrorType, Filter, GapKind, HOLE, Layer, Method, Outcomes, Protocol, Request, Setting,
+    Span,
 };
 
 /// One call on its way through a client's policies.
@@ -22,6 +23,9 @@ struct Sending {
 }
 
 pub(super) fn send<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    if let Some(signal) = evaluator.framework().signal_in(evaluator, call.arguments) {
+        evaluator.set(&call.subject, Slot::Signal, signal, Some(call.span));
+    }
     let mark = evaluator.mark();
     let answer = evaluator.send(&call.subject, call.name, call.span, false);
     match evaluator.written(&call.subject, Slot::Callback) {
@@ -101,6 +105,9 @@ impl<'a> Evaluator<'a> {
             && self
                 .held(client, Slot::BaseUrl)
                 .is_none_or(|base| base.value.as_str().is_some_and(|base| base.starts_with('/')));
+        if is_to_own_origin {
+            self.gaps().add(GapKind::Target, span, "its address has no server, so it is taken for a browser's request");
+        }
         if self.live().is_empty() || is_to_own_origin || self.flag(client, Slot::InProcess) {
             return Value::UNKNOWN;
         }

@@ -45,7 +45,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn kind_of(&self, object: &Handle<'a>) -> &'a Type {
-        object.read().library.as_ref().map_or(self.catalog.type_named(""), |library| library.kind)
+        object.read().library.as_ref().map_or_else(|| self.catalog.type_named(""), |library| library.kind)
     }
 
     /// A new object of the model's type `id`, made because of what is written at `span`.
@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
             |library: &Library<'a>| library.held.iter().rfind(|held| held.slot == slot && held.span.is_some()).cloned();
         let written = object.read().library.as_deref().and_then(of_slot);
         match written {
-            Some(held) => Some(self.forced_value(object, slot).map_or(held.clone(), |value| Held { value, ..held })),
+            Some(held) => Some(Held { value: self.forced_value(object, slot).unwrap_or(held.value), ..held }),
             None => self.unwritten(object, slot),
         }
     }

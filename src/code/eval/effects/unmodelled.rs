@@ -88,7 +88,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn note_import(&mut self, specifier: &str) {
-        self.host.unmodelled.imported.insert(package_of(specifier).into());
+        let (imported, package) = (&mut self.host.unmodelled.imported, package_of(specifier));
+        if !imported.contains(package) {
+            imported.insert(package.into());
+        }
     }
 
     fn is_local(&self, name: &str) -> bool {

@@ -174,7 +174,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let known = |value: &Value| !value.is_nothing() && !matches!(value, Value::Unknown(_) | Value::Made(_));
         let usable: Vec<_> = cases.each_case().filter(|(on, value)| on.meets(live) && known(value)).collect();
         if usable.len() <= 1 {
-            let opaque = cases.each_case().map(|(_, case)| case).find(|case| case.is_opaque());
+            let opaque = cases.each_case().map(|(_, case)| case).filter(|case| case.is_opaque());
+            let opaque = opaque.min_by_key(|case| matches!(case, Value::Unknown(_)));
             let result = work(self, usable.first().map(|(_, value)| *value).or(opaque).unwrap_or(&Value::UNKNOWN));
             // What holds for the one known text need not hold for the unknown one beside it.
             let is_test_of_text = matches!((usable.first(), &result), (Some((_, Value::Text(_))), Value::Bool(_)));

@@ -27,6 +27,15 @@ pub(super) struct Classes<'a> {
     derived: FxHashMap<u32, Vec<Handle<'a>>>,
 }
 
+/// The field of a class that holds the method with this many parameters.
+pub(super) fn overload_key(name: &str, parameters: usize) -> String {
+    // Formatting would take longer than the rest of a call.
+    match "0123456789".get(parameters..=parameters) {
+        Some(digit) => [name, "/", digit].concat(),
+        None => format!("{name}/{parameters}"),
+    }
+}
+
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn define_function(&mut self, function: &'a Function) -> Value<'a> {
         let scope = self.scope();
@@ -49,7 +58,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let plain = Value::Function(closure.clone());
         let value = self.decorated(&function.decorators, plain, function.head);
         if self.traits.overloads && in_class.is_some() {
-            scope.put(format!("{}/{}", function.name, function.parameters.len()), value.clone(), function.head);
+            scope.put(overload_key(&function.name, function.parameters.len()), value.clone(), function.head);
         }
         if self.note_defined(&closure, &value) {
             self.assigners.add(&closure);
@@ -129,8 +138,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     pub fn has_member(&self, object: &Handle<'a>, name: &str) -> bool {
-        let declares = |class: &Handle<'a>| class.get(name).is_some() || self.declared_field(class, name).is_some();
-        object.get(name).is_some() || self.own_classes(object).iter().any(declares)
+        let declares = |class: &Handle<'a>| class.has(name) || self.declared_field(class, name).is_some();
+        object.has(name) || self.own_classes(object).iter().any(declares)
     }
 
     pub(super) fn class_member(&mut self, object: &Handle<'a>, name: &str, span: Span) -> Option<Value<'a>> {
@@ -303,7 +312,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn is_abstract(&self, class: &Handle<'a>) -> bool {
-        let mut methods = class.entries().into_iter().filter_map(|(_, member, _)| self.innermost_function(&member));
+        let class = class.read();
+        let mut methods = class.fields.values().filter_map(|(member, _)| self.innermost_function(member));
         methods.any(|method| method.function.body.is_none())
     }
 
@@ -315,7 +325,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// A method in scope, by its name and number of arguments.
     pub(super) fn overload_in_scope(&mut self, name: &str, arguments: usize, span: Span) -> Value<'a> {
-        let exact = format!("{name}/{arguments}");
+        let exact = overload_key(name, arguments);
         match self.implicit_owner(&exact) {
             Some(owner) => self.member(&owner, &exact, span),
             None => self.lookup(name, span),

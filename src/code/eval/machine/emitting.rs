@@ -40,9 +40,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             .filter(|(_, wait)| !wait.as_number().high.is_nan())
             .fold(Outcomes::NONE, |known, (on, _)| known | on);
         let mut counted = Outcomes::NONE;
+        let vaguest = wait.why().map(|why| why.cause);
         for (on, wait) in wait.each_case() {
             // Of a wait that the answer may ask for and one that the code picks, the code's is judged.
-            let seconds = wait.as_number().in_units(unit);
+            let mut seconds = wait.as_number().in_units(unit);
+            if seconds.high.is_nan() {
+                seconds.cause = seconds.cause.map(|own| vaguest.map_or(own, |cause| cause.max(own)));
+            }
             let on = if seconds.high.is_nan() { on - known } else { on } - counted;
             counted |= on;
             self.flow.sleeps.push(Sleep { on: on & self.flow.live, seconds, span });

@@ -80,6 +80,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 .any(|root| *root == wanted || (root.contains('.') && last_part(root) == wanted));
             value.test(|value| match value {
                 Value::Failure(_) if is_root => Truth::of(Some(true)),
+                Value::Failure(_) if this.catalog.conventions.absence_errors.iter().any(|known| **known == *wanted) => {
+                    Truth::on(Outcomes::statuses([404]))
+                }
                 Value::Failure(family) => match this.catalog.caught_by(*family, &wanted) {
                     Some(outcomes) if matches!(kind, Value::Named(_)) => Truth::on(outcomes),
                     _ => Truth::of(

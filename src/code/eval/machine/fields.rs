@@ -24,7 +24,8 @@ impl Default for Fields<'_> {
 }
 
 fn position(few: &[(Key, Given)], key: &str) -> Option<usize> {
-    few.iter().position(|(known, _)| known.len() == key.len() && known.bytes().eq(key.bytes()))
+    let last = key.as_bytes().last();
+    few.iter().position(|(known, _)| known.len() == key.len() && known.as_bytes().last() == last && known == key)
 }
 
 impl<'a> Fields<'a> {

@@ -77,6 +77,8 @@ pub(super) struct Flow<'a> {
     /// The moments at which the clock was last read, and a shared cache last called.
     pub clock_read: u32,
     pub cache_called: u32,
+    /// The moment at which code last asked whether a request's method is one that writes.
+    pub method_tested: u32,
     pub mode: Mode,
 }
 
@@ -169,6 +171,7 @@ impl<'a> Flow<'a> {
             latest_call: None,
             clock_read: 0,
             cache_called: 0,
+            method_tested: 0,
             mode,
         }
     }

@@ -67,12 +67,16 @@ impl Influencers {
 }
 
 /// Where the container is made, if only requests put things in it.
-fn container_of(value: &Value, assigned_at: Span) -> Option<Span> {
+fn container_of(value: &Value, assigned_at: Span, running: Option<Span>) -> Option<Span> {
     match value.likeliest() {
         Value::Made(name) if HINTS.limiter.containers.has_word_of(last_part(name)) => Some(assigned_at),
         Value::Object(object) if object.is_collection() => {
-            let has_unknown_key = object.get(HOLE.encode_utf8(&mut [0; 4])).is_some();
-            (object.size() == usize::from(has_unknown_key)).then(|| object.span())
+            let is_only_key = |key: &str, written: Span| {
+                key.chars().eq([HOLE]) || running.is_some_and(|function| function.contains(written))
+            };
+            let is_filled_here =
+                object.size() == 1 && object.entries().iter().any(|(key, _, at)| is_only_key(key, *at));
+            (object.size() == 0 || is_filled_here).then(|| object.span())
         }
         _ => None,
     }
@@ -91,7 +95,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.add_influence(self.influences.check_behind(object, name).map(Influence::Checked));
         // Memory that is used only after a shared store has been asked is a fallback.
         if self.flow.live.meets(Outcomes::OK) && self.flow.cache_called < self.frame().label.0 {
-            self.add_influence(container_of(value, span).map(Influence::Stored));
+            let running = self.frame().function.map(|function| function.span);
+            self.add_influence(container_of(value, span, running).map(Influence::Stored));
         }
     }
 

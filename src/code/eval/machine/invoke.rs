@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use super::MethodCall;
+use super::classes::overload_key;
+use super::counters::Position;
 use super::influence::Influences;
 use super::limits::DEEPEST_CALL;
 use super::repeat::{Bound, Repetition, Round};
+use super::rounds::NextRound;
 use super::value::Closure;
 use super::{Arguments, Host, Machine, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
@@ -108,7 +111,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 None
             }
             Value::Object(object) => {
-                let exact = self.traits.overloads.then(|| format!("{name}/{}", arguments.positional.len()));
+                let exact = self.traits.overloads.then(|| overload_key(name, arguments.positional.len()));
                 let exact = exact.filter(|exact| self.has_member(object, exact));
                 match self
                     .own_member(object, exact.as_deref().unwrap_or(name), span)
@@ -245,22 +248,20 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         arguments: Arguments<'a>,
     ) -> Value<'a> {
         let (start, entered) = (self.mark(), self.tick());
-        let (value, round, mut again) = self.pass(closure, this, body, arguments);
+        let (value, round, again) = self.pass(closure, this, body, arguments);
         let live = self.flow.live;
         let body = if Self::is_retry(&round) && self.waits_or_calls(&round, start) {
             self.push_frame(closure.scope.clone(), closure.symbol.clone());
-            let retry = self.retry_of(
-                &round,
-                Repetition::Leaves,
-                (start, entered),
-                (closure.function.head, Bound::default()),
-                |evaluator, alive| {
-                    evaluator.flow.live = alive | Outcomes::OK;
-                    let (_, round, next) = evaluator.pass(closure, this, body, std::mem::take(&mut again));
-                    again = next;
-                    round
-                },
-            );
+            self.frame().this = this.0.clone();
+            let run = &mut |machine: &mut Self, alive, position: &mut Position<'a>| {
+                machine.flow.live = alive | Outcomes::OK;
+                let (_, round, next) = machine.pass(closure, this, body, std::mem::take(&mut position.arguments));
+                position.arguments = next;
+                round
+            };
+            let next = NextRound { position: Position { passes: 0, arguments: again }, run };
+            let place = (closure.function.head, Bound::default());
+            let retry = self.retry_of(&round, Repetition::Leaves, (start, entered), place, next);
             self.flow.frames.pop();
             self.flow.live = live;
             retry.map_or(round.body, |retry| retry.body)
@@ -378,6 +379,7 @@ fn gives_work(argument: &Value) -> bool {
 }
 
 /// A rejected request that is made again with what the function has just built, such as another name, is a new one.
+/// With new credentials it is the same.
 fn asks_for_something_else(live: Outcomes, arguments: &Arguments, function: &Function, began: u32) -> bool {
     let is_here = |place: Option<Span>| place.is_some_and(|place| function.span.contains(place));
     let is_built_here = |value: &Value| match value {
@@ -388,5 +390,6 @@ fn asks_for_something_else(live: Outcomes, arguments: &Arguments, function: &Fun
     };
     (live - Outcomes::CLIENT_ERRORS).is_empty()
         && !live.meets(Outcomes::statuses([408, 429]))
+        && !(live - Outcomes::statuses([401, 403])).is_empty()
         && arguments.values().any(is_built_here)
 }

@@ -44,8 +44,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let mut kinds = FxHasher::default();
         kinds.write(&key.bytes);
-        outline(&closure.scope.value(), &mut kinds, 1);
-        arguments.values().chain(&arguments.types).chain([this]).for_each(|value| outline(value, &mut kinds, 2));
+        // Where a call goes makes no difference to a round that is run only for its count.
+        let mut state = Outline { hasher: kinds, has_addresses: !flow.mode.replaying };
+        outline(&closure.scope.value(), &mut state, 1);
+        arguments.values().chain(&arguments.types).chain([this]).for_each(|value| outline(value, &mut state, 2));
+        let mut kinds = state.hasher;
         key.outline = kinds.finish();
         for (_, value) in arguments.values().flat_map(Value::each_case) {
             if let Value::Function(lambda) = value {
@@ -146,27 +149,39 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 }
 
-fn outline(value: &Value, state: &mut FxHasher, depth: u32) {
+struct Outline {
+    hasher: FxHasher,
+    has_addresses: bool,
+}
+
+fn outline(value: &Value, outlined: &mut Outline, depth: u32) {
+    let state = &mut outlined.hasher;
     match value {
+        Value::Text(text) if !outlined.has_addresses && text.text.contains('/') => {}
         Value::Text(text) if text.may_direct_a_call() || value.as_number().exact().is_some() => text.text.hash(state),
         Value::Number(number) if !number.low.is_nan() => (number.low.to_bits(), number.high.to_bits()).hash(state),
         Value::Function(closure) if depth == 2 && closure.scope.is_local() && !closure.scope.read().lasting => {}
-        Value::Function(closure) if depth == 2 => (closure.function.span, closure.scope.born()).hash(state),
+        // One decorator's wrappers differ only in the scopes that they close over.
+        Value::Function(closure) if depth == 2 || closure.scope.read().lasting => {
+            (closure.function.span, closure.scope.born()).hash(state);
+        }
         Value::Function(closure) => closure.function.span.hash(state),
-        Value::Bound(pair) => [&pair.0, &pair.1].into_iter().for_each(|part| outline(part, state, depth)),
-        Value::Cases(cases) => cases.iter().for_each(|(_, case)| outline(case, state, depth)),
+        Value::Bound(pair) => [&pair.0, &pair.1].into_iter().for_each(|part| outline(part, outlined, depth)),
+        Value::Cases(cases) => cases.iter().for_each(|(_, case)| outline(case, outlined, depth)),
         Value::Object(handle) => {
             let object = handle.read();
             match (&object.library, &object.shape) {
                 (Some(library), _) => (&library.kind.id, library.made, library.held.len()).hash(state),
                 (_, Shape::Instance { class }) => class.span().hash(state),
-                (_, Shape::List(items)) if depth > 0 => items.iter().for_each(|item| outline(item, state, depth - 1)),
+                (_, Shape::List(items)) if depth > 0 => {
+                    items.iter().for_each(|item| outline(item, outlined, depth - 1))
+                }
                 (_, Shape::Record | Shape::List(_)) => {}
                 (_, Shape::Scope { parent: Some(_) }) => object.span.hash(state),
                 _ => return object.born.hash(state),
             }
             if depth > 0 {
-                object.fields.values().take(MOST_OBJECTS).for_each(|(field, _)| outline(field, state, depth - 1));
+                object.fields.values().take(MOST_OBJECTS).for_each(|(field, _)| outline(field, outlined, depth - 1));
             }
         }
         Value::Bool(_) | Value::Null | Value::Answer(_) | Value::Failure(_) | Value::Status if depth == 2 => {

@@ -44,6 +44,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.flow.fuel = self.flow.fuel.saturating_sub(steps);
     }
 
+    pub(in crate::code::eval) fn steps(&self) -> u64 {
+        self.spent
+    }
+
     pub(in crate::code::eval) fn is_over_budget(&self) -> bool {
         self.spent > self.budget
     }

@@ -1,6 +1,8 @@
 //! Runs loops. Most are pagination, polling or for-each, and their bodies count once.
 
+use super::counters::Position;
 use super::repeat::{Bound, Repeated, Round};
+use super::rounds::NextRound;
 use super::{Host, Machine, Number, Shape, Sleep, Truth, Value, tree};
 use crate::code::ir::{Loop, Stmt};
 use crate::model::{Body, Cause, Label, Outcomes, Span};
@@ -156,7 +158,6 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 ..Bound::default()
             },
         };
-        let mut passes = 0;
         let mut ended = Outcomes::NONE;
         let mut pass = |this: &mut Self, passes: u32| {
             let item = match course {
@@ -191,11 +192,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let mut retry = None;
         if is_sure && let Some(kind) = self.repetition(&first, looping, start) {
             self.flow.mode.guessing_calls |= slept_blindly;
-            retry = self.retry_of(&first, kind, (start, entered), (looping.span, bound), |this, alive| {
-                passes += 1;
+            let run = &mut |this: &mut Self, alive, position: &mut Position<'a>| {
+                position.passes += 1;
                 this.flow.live = alive | Outcomes::OK;
-                pass(this, passes)
-            });
+                pass(this, position.passes)
+            };
+            let next = NextRound { position: Position::default(), run };
+            retry = self.retry_of(&first, kind, (start, entered), (looping.span, bound), next);
             self.flow.mode.guessing_calls &= !slept_blindly;
         }
         let body = match retry {

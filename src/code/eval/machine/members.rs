@@ -43,6 +43,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let listed = |names: &[String]| names.iter().any(|known| known == name);
         match conventions.tests.get(name) {
             Some(outcomes) => Truth::on(outcomes.0).value(),
+            None if listed(&conventions.redirects) => Truth { yes: Outcomes::OK, no: Outcomes::ALL }.value(),
             None if listed(&conventions.status) => Value::Status,
             None if listed(&conventions.response) => {
                 let unanswered = Outcomes::NO_ANSWER | Outcomes::OPEN;
@@ -96,7 +97,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         };
         match shape {
             Shape::Module { file, .. } => self.field(object, name).or_else(|| {
-                let submodule = self.language.resolve(&self.program.scan, file, &format!(".{name}"));
+                let submodule = self.resolve(file, &[".", name].concat());
                 submodule.map(|file| self.module_value(file)).or_else(|| self.in_wildcards(file, name, &mut Vec::new()))
             }),
             Shape::Reference(holder, key) => self.field(&holder, &key).map(|target| self.member(&target, name, span)),

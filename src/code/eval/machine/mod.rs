@@ -8,6 +8,7 @@ mod assigners;
 mod branch;
 mod classes;
 mod copies;
+mod counters;
 mod deadlines;
 mod emitting;
 mod errors;
@@ -29,6 +30,7 @@ mod operators;
 mod repeat;
 mod repeated_calls;
 mod results;
+mod rounds;
 mod scopes;
 mod shared;
 mod started;
@@ -87,12 +89,15 @@ pub struct Machine<'a, H> {
     shared_writes: u32,
     influences: influence::Influencers,
     loaded: FxHashMap<FileId, Handle<'a>>,
+    /// What each import of each file leads to.
+    resolved: FxHashMap<FileId, FxHashMap<Box<str>, Option<FileId>>>,
     /// The scopes that closures hold on to.
     captured: Vec<Handle<'a>>,
-    packages: FxHashMap<String, Handle<'a>>,
+    packages: FxHashMap<&'a str, Handle<'a>>,
     versions: FxHashMap<&'a str, Option<Version>>,
     error_types: FxHashMap<String, ErrorType>,
     summaries: summaries::Summaries<'a>,
+    earlier_counts: rounds::EarlierCounts,
     classes: classes::Classes<'a>,
     sweep: sweep::Sweep<'a>,
     assigners: assigners::Assigners<'a>,
@@ -126,11 +131,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             shared_writes: 0,
             influences: influence::Influencers::default(),
             loaded: FxHashMap::default(),
+            resolved: FxHashMap::default(),
             captured: Vec::new(),
             packages: FxHashMap::default(),
             versions: FxHashMap::default(),
             error_types: FxHashMap::default(),
             summaries: summaries::Summaries::default(),
+            earlier_counts: FxHashMap::default(),
             classes: classes::Classes::default(),
             sweep: sweep::Sweep::default(),
             assigners: assigners::Assigners::default(),

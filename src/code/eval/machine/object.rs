@@ -137,6 +137,21 @@ impl<'a> Handle<'a> {
         self.read().fields.get(key).map(|(value, _)| value.clone())
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.read().fields.get(key).is_some()
+    }
+
+    /// The nearest scope from this one outwards that has the variable, and its value there.
+    pub(super) fn find_variable(&self, name: &str) -> Option<(Self, (Value<'a>, Span))> {
+        let object = self.read();
+        match (object.fields.get(name), &object.shape) {
+            (Some(given), _) => Some((self.clone(), given.clone())),
+            (None, Shape::Scope { parent } | Shape::Module { parent, .. }) => parent.as_ref()?.find_variable(name),
+            (None, Shape::Class { scope, .. }) => scope.find_variable(name),
+            (None, _) => None,
+        }
+    }
+
     pub fn entry(&self, key: &str) -> Option<(Value<'a>, Span)> {
         self.read().fields.get(key).cloned()
     }

@@ -144,10 +144,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 a.exact().zip(b.exact()).map(|(a, b)| a == b)
             }
             (Value::Number(count), other) | (other, Value::Number(count)) if other.is_opaque() => {
-                self.note_compared(count.low, super::repeat::SOME_NUMBER);
+                self.note_compared(count.low, super::rounds::SOME_NUMBER);
                 None
             }
-            (Value::Text(_), Value::Text(_)) => left.as_str().zip(right.as_str()).map(|(a, b)| a == b),
+            (Value::Text(_), Value::Text(_)) => {
+                if matches!(
+                    (left.as_str(), right.as_str()),
+                    (Some("POST"), Some("POST")) | (Some("PATCH"), Some("PATCH"))
+                ) {
+                    self.flow.method_tested = self.tick();
+                }
+                left.as_str().zip(right.as_str()).map(|(a, b)| a == b)
+            }
             (Value::Bool(a), Value::Bool(b)) => Some(a == b),
             (Value::Named(a), Value::Named(b)) => (a == b).then_some(true),
             (Value::Object(a), Value::Object(b)) => (a == b).then_some(true),

@@ -1,22 +1,17 @@
-//! Decides whether repeated code is a retry, and counts its attempts and waits by running it again.
+//! Decides whether repeated code is a retry, and makes a layer of it.
 //!
 //! Loops and functions that call themselves both come here. It is a retry if a failure of a call leads back
 //! to that call and success doesn't, or if a counter limits how often failures do.
 
 use std::sync::Arc;
 
+use super::rounds::{NextRound, total};
 use super::{Event, Handle, Host, Machine, Mark, Number, Sleep, tree};
 use crate::code::ir::Loop;
 use crate::model::{
-    Advice, Backoff, Body, Cause, Filter, Layer, LayerKind, Origin, Outcomes, Retry, Setting, Span, UNLIMITED, Wait,
-    Why,
+    Advice, Backoff, Body, Cause, Filter, Layer, LayerKind, Methods, Origin, Outcomes, Retry, Setting, Span, UNLIMITED,
+    Wait, Why,
 };
-
-/// Beyond this many rounds a counter's end is worked out from its pace.
-const MOST_ROUNDS: u32 = 40;
-
-/// In a loop's tests, an unknown value that a number is tested for equality with. It is a limit if that number moves.
-pub(super) const SOME_NUMBER: f64 = f64::NEG_INFINITY;
 
 /// One pass through the repeated code.
 pub(super) struct Round {
@@ -60,18 +55,6 @@ pub(super) struct Repeated {
 /// A loop that treats a success and a failure alike is a retry only up to this many tries.
 const FEW_TRIES: u32 = 5;
 
-#[derive(Default)]
-struct Counted {
-    /// Outcomes that stop after this many attempts.
-    stops: Vec<(Outcomes, u32)>,
-    attempts: Option<u32>,
-    /// What each round slept.
-    sleeps: Vec<Vec<Sleep>>,
-    last_round: Option<Body>,
-    /// A number that it tests grows with each failure.
-    has_counter: bool,
-}
-
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn is_retry(round: &Round) -> bool {
         // Going round on "not found" alone is waiting for a thing, or asking for another.
@@ -110,7 +93,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         repetition: Repetition,
         (start, entered): (Mark, u32),
         (span, bound): (Span, Bound),
-        mut next: impl FnMut(&mut Self, Outcomes) -> Round,
+        next: NextRound<'_, 'a, H>,
     ) -> Option<Repeated> {
         let again =
             if let Repetition::MayGoRound(failures) = repetition { failures } else { first.again - Outcomes::OK };
@@ -120,7 +103,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         // A worker's loop calls much that counts for reasons of its own, so only the loop's own tests can end it.
         let depth = if repetition == Repetition::Leaves { usize::MAX } else { self.flow.frames.len() };
         let outer_depth = std::mem::replace(&mut self.flow.deepest_compared, depth);
-        let mut counted = self.count_rounds((again, first.last), start, bound, &mut next);
+        let mut counted = self.count_rounds((again, first.last), start, (span, bound), next);
         // A way out that can't be worked out, in a loop that reads the clock, is most likely a deadline.
         if counted.attempts == Some(UNLIMITED) && doubtful == again && self.flow.clock_read > entered {
             counted.attempts = None;
@@ -159,6 +142,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             layer
                 .guesses
                 .push("the loop may go round after a success too, and is taken for a retry, not a poll".into());
+        }
+        if doubtful == again && self.flow.method_tested > self.frame().label.0 {
+            retry.methods = Methods::IDEMPOTENT;
+            layer.guess("the loop treats writes apart, under a condition that can't be worked out, and is taken not to repeat them".into());
         }
         let waits = !retry.backoff.is_unset();
         if repetition == Repetition::LooksAlike && !grows {
@@ -204,121 +191,6 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let layer = Arc::new(Layer { name: "a loop that tries again".into(), retry, ..self.loop_layer(span) });
         H::observe(self, Event::Repeats(&layer, reason));
     }
-
-    fn count_rounds(
-        &mut self,
-        (again, last): (Outcomes, bool),
-        start: Mark,
-        bound: Bound,
-        next: &mut impl FnMut(&mut Self, Outcomes) -> Round,
-    ) -> Counted {
-        let mut counted = Counted::default();
-        counted.sleeps.push(self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len())));
-        let (mut alive, mut last, mut rounds) = (again, last, 1);
-        let (mut tests, mut earlier, mut earliest) = (Vec::new(), Vec::new(), Vec::new());
-        while !last && !alive.is_empty() && self.flow.fuel > 0 {
-            let is_near = nears_a_limit([&earliest, &earlier, &tests], MOST_ROUNDS.saturating_sub(rounds));
-            let settled = rounds >= 4 && !is_near && (!still_growing(&counted.sleeps) || extend(&mut counted.sleeps));
-            if settled || rounds >= MOST_ROUNDS {
-                let moves = |(now, before): (&(f64, f64), &(f64, f64))| {
-                    (now.0 - before.0).abs() > 0.0 || (now.1 - before.1).abs() > 0.0
-                };
-                counted.has_counter = tests.iter().zip(&earlier).any(moves);
-                counted.attempts = projected(bound, rounds, &tests, &earlier);
-                return counted;
-            }
-            self.flow.compared.clear();
-            let round = next(self, alive);
-            // A loop that tests its count before it calls makes one more pass than it makes attempts.
-            let is_attempt = round.body.has_calls() || (alive.meets(round.again) && !round.last);
-            rounds += u32::from(is_attempt);
-            let latest = std::mem::take(&mut self.flow.compared);
-            earliest = std::mem::replace(&mut earlier, std::mem::replace(&mut tests, latest));
-            let mut sleeps = self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len()));
-            // A wait that only later rounds reach is for the failure, though another call has succeeded since.
-            let is_for_retry = |sleep: &&mut Sleep| {
-                sleep.on == Outcomes::OK && counted.sleeps[0].iter().all(|first| first.span != sleep.span)
-            };
-            sleeps.iter_mut().filter(is_for_retry).for_each(|sleep| sleep.on = alive);
-            counted.sleeps.push(sleeps);
-            counted.stops.push((alive - round.again, rounds));
-            counted.last_round = Some(round.body);
-            (alive, last) = (alive & round.again, round.last);
-        }
-        counted.stops.retain(|(outcomes, _)| !outcomes.is_empty());
-        counted.attempts = (self.flow.fuel > 0).then_some(rounds);
-        counted
-    }
-}
-
-/// Whether, by the latest three rounds, the two sides of any test may meet within `rounds_left`, or have just met.
-fn nears_a_limit([earliest, earlier, latest]: [&[(f64, f64)]; 3], rounds_left: u32) -> bool {
-    let gap = |(left, right): &(f64, f64)| right - left;
-    latest.iter().zip(earlier).enumerate().any(|(index, (now, before))| {
-        let (now, before) = (gap(now), gap(before));
-        let is_steady = earliest.get(index).is_some_and(|first| gap(first) - before == before - now);
-        let is_far = is_steady && now / (before - now) > f64::from(rounds_left);
-        now != before && (now.abs() < before.abs() || now * before <= 0.0) && !is_far
-    })
-}
-
-/// Lists the later waits without running their rounds, if none has a ceiling and each grows by a fixed factor.
-fn extend(sleeps: &mut Vec<Vec<Sleep>>) -> bool {
-    let [.., first, second, third, last] = &sleeps[..] else { return false };
-    if [first, second, third].iter().any(|round| round.len() != last.len()) {
-        return false;
-    }
-    let factor_of = |index: usize| {
-        let waits = [first, second, third, last].map(|round| round[index].seconds);
-        let factor = waits[3].high / waits[2].high;
-        let is_scaled = |pair: &[Number]| (pair[0].low * factor, pair[0].high * factor) == (pair[1].low, pair[1].high);
-        if waits.iter().all(|wait| wait.high.is_nan() || wait.high == 0.0) {
-            return Some(1.0);
-        }
-        (waits.windows(2).all(is_scaled) && (factor == 1.0 || !waits[3].capped)).then_some(factor)
-    };
-    let Some(factors) = (0..last.len()).map(factor_of).collect::<Option<Vec<f64>>>() else { return false };
-    let longer = |(sleep, factor): (&Sleep, &f64)| Sleep {
-        seconds: sleep.seconds.combine(Number::exactly(*factor), |wait, factor| wait * factor),
-        ..*sleep
-    };
-    while sleeps.len() < MOST_ROUNDS as usize {
-        sleeps.push(sleeps[sleeps.len() - 1].iter().zip(&factors).map(longer).collect());
-    }
-    true
-}
-
-fn still_growing(sleeps: &[Vec<Sleep>]) -> bool {
-    matches!(sleeps, [.., before, last] if total(last).high > total(before).high)
-}
-
-/// The attempts of a loop that was not run to its end.
-fn projected(bound: Bound, rounds: u32, tests: &[(f64, f64)], earlier: &[(f64, f64)]) -> Option<u32> {
-    let rounds_left = tests.iter().zip(earlier).filter_map(|((a, b), (c, d))| {
-        let (gap, closing) = (b - a, (d - c) - (b - a));
-        (gap / closing >= 0.0 && closing != 0.0).then(|| (gap / closing).ceil())
-    });
-    let count = rounds_left.map(|left| f64::from(rounds) + left).chain(bound.count).reduce(f64::min);
-    let may_meet = |((now, other), (before, _)): (&(f64, f64), &(f64, f64))| *other == SOME_NUMBER && now != before;
-    match count {
-        None if tests.iter().zip(earlier).any(may_meet) => None,
-        Some(count) => Some(count.min(f64::from(UNLIMITED)) as u32),
-        None => (!bound.unknown && !tests.iter().any(|(a, b)| (a + b).is_nan())).then_some(UNLIMITED),
-    }
-}
-
-/// What a round slept, for the failure that sleeps the longest of those whose wait is known.
-fn total(sleeps: &[Sleep]) -> Number {
-    let of = |outcome| {
-        let own = sleeps.iter().filter(|sleep| sleep.on.has(outcome));
-        own.fold(Number::exactly(0.0), |sum, sleep| sum.combine(sleep.seconds, |a, b| a + b))
-    };
-    let slept = sleeps.iter().fold(Outcomes::NONE, |slept, sleep| slept | sleep.on) & Outcomes::FAILURES;
-    slept
-        .iter()
-        .map(of)
-        .reduce(|best, next| if next.high > best.high || best.high.is_nan() { next } else { best })
-        .unwrap_or(Number::exactly(0.0))
 }
 
 fn backoff(rounds: &[Vec<Sleep>], attempts: u32) -> Setting<Backoff> {

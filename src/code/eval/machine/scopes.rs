@@ -7,8 +7,7 @@ use crate::model::{FileId, Span, Trigger};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn lookup(&mut self, name: &str, span: Span) -> Value<'a> {
-        let held = std::iter::successors(Some(self.scope()), Handle::parent)
-            .find_map(|scope| scope.entry(name).map(|given| (scope, given)));
+        let held = self.frame().scope.find_variable(name);
         if !held.as_ref().is_some_and(|(scope, _)| scope.is_local())
             && let Some(owner) = self.implicit_owner(name)
         {
@@ -22,7 +21,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     pub(super) fn scope_holding(&mut self, name: &str) -> Option<Handle<'a>> {
-        std::iter::successors(Some(self.scope()), Handle::parent).find(|scope| scope.read().fields.get(name).is_some())
+        self.frame().scope.find_variable(name).map(|(scope, _)| scope)
     }
 
     /// The instance or class whose member a bare name is.
@@ -105,8 +104,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    pub(super) fn resolve(&mut self, from: FileId, specifier: &str) -> Option<FileId> {
+        let known = self.resolved.entry(from).or_default();
+        if let Some(file) = known.get(specifier) {
+            return *file;
+        }
+        let file = self.language.resolve(&self.program.scan, from, specifier);
+        known.insert(specifier.into(), file);
+        file
+    }
+
     pub fn import(&mut self, from: FileId, specifier: &str) -> Value<'a> {
-        match self.language.resolve(&self.program.scan, from, specifier) {
+        match self.resolve(from, specifier) {
             Some(file) => self.module_value(file),
             None if specifier.starts_with('.') => {
                 let module = specifier.rsplit('.').next().unwrap_or("");
@@ -149,8 +158,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (module, span) = (self.module(file)?, Span::start_of(file));
         let files = self.program.scan.files;
         let key = self.language.shared_scope(files.path(file));
-        let is_new = key.as_ref().is_some_and(|key| !self.packages.contains_key(key));
-        let package = key.clone().map(|key| {
+        let is_new = key.is_some_and(|key| !self.packages.contains_key(key));
+        let package = key.map(|key| {
             let born = self.tick();
             self.packages
                 .entry(key)
@@ -166,9 +175,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         H::add_route(self, Trigger::Startup, span, "", body);
         if is_new {
             let program = self.program;
-            let siblings =
-                program.members.iter().filter(|other| program.language.shared_scope(files.path(**other)) == key);
-            let siblings: Vec<_> = siblings.filter_map(|file| Some((self.load(*file)?, self.module(*file)?))).collect();
+            let nearby = files.under(crate::files::path::parent(files.path(file)));
+            let siblings = nearby.filter(|(other, name)| {
+                program.language.shared_scope(name) == key && program.members.binary_search(other).is_ok()
+            });
+            let siblings: Vec<_> =
+                siblings.filter_map(|(file, _)| Some((self.load(file)?, self.module(file)?))).collect();
             siblings.iter().for_each(|(scope, module)| self.attach_methods(scope, module));
             for (scope, module) in siblings.into_iter().filter(|(_, module)| !module.later.is_empty()) {
                 let (span, mode) = (scope.span(), Mode { starting: true, ..Mode::default() });

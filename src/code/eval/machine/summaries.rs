@@ -208,7 +208,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         // A loop that is run again only for its count needs no more than the outline of what it calls.
         let is_rough_enough = self.is_hurried() || self.flow.mode.replaying;
         let is_trusted = self.is_hurried() || self.summaries.agreements.get(&function.span) >= Some(&ENOUGH_AGREEMENTS);
-        let alike = || self.summaries.alike(key).filter(|summary| is_trusted && (is_rough_enough || holds(summary)));
+        let is_only_work = |summary: &Summary| self.flow.mode.replaying && summary.sends > 0 && !summary.calls_back;
+        let serves =
+            |summary: &&Rc<Summary<'a>>| is_only_work(summary) || (is_trusted && (is_rough_enough || holds(summary)));
+        let alike = || self.summaries.alike(key).filter(serves);
         let summary = exact.or_else(alike)?.clone();
         let in_place_of = summary.given.iter().copied().zip(given.iter().cloned());
         let results =
@@ -267,7 +270,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Option<Summary<'a>> {
         let (key, began) = (&recording.key, recording.began);
         let (helper_sends, helper) = self.flow.helper_sends;
-        let names_caller = helper_sends > recording.helper_sends && helper == function.span.file;
+        let is_only_counted = self.flow.mode.replaying;
+        let names_caller = helper_sends > recording.helper_sends && helper == function.span.file && !is_only_counted;
         let has_effects = recording.effects != self.flow.effects;
         let may_skip_effects = !self.flow.mode.starting
             && self.spent - recording.spent >= VERY_COSTLY
@@ -275,7 +279,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         // Functions that call each other and no service, as a parser's do, come to little wherever they are entered.
         let is_cut_short = self.flow.reaches_back <= began || self.flow.fuel == 0;
         let is_local_work = self.is_hurried() && self.flow.fuel > 0 && !body.any(&is_known_call);
-        if (has_effects && !may_skip_effects) || (is_cut_short && !is_local_work) || names_caller {
+        if (has_effects && !may_skip_effects && !is_only_counted) || (is_cut_short && !is_local_work) || names_caller {
             return None;
         }
         let mut shared = shared::changes(&self.log.writes[recording.writes..]);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loop_shape::each_loop;
 use super::{Arguments, Closure, Footprint, Handle, Host, Machine, Mode, Value};
-use crate::code::ir::{Function, Role, Stmt};
+use crate::code::ir::{Function, NameHash, Role, Stmt};
 use crate::model::{Body, GapKind, Route, Span, Trigger};
 
 /// Statements that a condition skipped, with the place to run them in.
@@ -28,12 +28,23 @@ pub enum Swept<'a> {
     Skipped(Skipped<'a>),
 }
 
+/// A function, and what its decorators made of it.
+type Defined<'a> = (Rc<Closure<'a>>, Value<'a>);
+
 #[derive(Default)]
 pub(super) struct Sweep<'a> {
-    /// Functions as their decorators left them, in the order of their definitions.
-    defined: VecDeque<(Rc<Closure<'a>>, Value<'a>)>,
+    /// In the order of their definitions.
+    defined: VecDeque<Defined<'a>>,
     /// Those inside other functions. They come last, since a wrapper knows less than the method that it wraps.
-    nested: VecDeque<(Rc<Closure<'a>>, Value<'a>)>,
+    nested: VecDeque<Defined<'a>>,
+    /// The queued functions that call each name. They go before a function of that name, and mostly reach it.
+    callers: FxHashMap<NameHash, Vec<Defined<'a>>>,
+    /// The functions that wait for their callers, and all that have done so.
+    waiting: Vec<Defined<'a>>,
+    taken: FxHashSet<Span>,
+    /// By name, the functions that another program sweeps. This one does too, once code that it runs names them.
+    left_to_others: FxHashMap<NameHash, Vec<Defined<'a>>>,
+    named: FxHashSet<NameHash>,
     seen: FxHashSet<Span>,
     /// Each function that has run, with the start of the latest entry that ran it.
     reached: FxHashMap<Span, u32>,
@@ -52,7 +63,44 @@ pub(super) struct Sweep<'a> {
     pub loops_run: FxHashSet<Span>,
 }
 
-impl Sweep<'_> {
+impl<'a> Sweep<'a> {
+    fn queue(&mut self, defined: Defined<'a>) {
+        if defined.0.scope.is_local() {
+            return self.nested.push_back(defined);
+        }
+        for name in defined.0.function.names_called() {
+            self.callers.entry(*name).or_default().push(defined.clone());
+        }
+        self.defined.push_back(defined);
+    }
+
+    fn next_unreached(&mut self) -> Option<Defined<'a>> {
+        loop {
+            let next = match self.waiting.last().map(|(closure, _)| closure.function) {
+                None => self.defined.pop_front().or_else(|| self.nested.pop_front())?,
+                Some(function) if self.reached.contains_key(&function.span) => {
+                    self.waiting.pop();
+                    continue;
+                }
+                Some(function) => match self.callers.get_mut(&NameHash::of(&function.name)).and_then(Vec::pop) {
+                    Some(caller) => caller,
+                    None => return self.waiting.pop(),
+                },
+            };
+            if self.taken.insert(next.0.function.span) {
+                self.waiting.push(next);
+            }
+        }
+    }
+
+    fn note_names_in(&mut self, function: &Function) {
+        for name in function.names_called() {
+            if self.named.insert(*name) {
+                self.left_to_others.remove(name).into_iter().flatten().for_each(|defined| self.queue(defined));
+            }
+        }
+    }
+
     fn has_run(&self, skipped: &Skipped) -> bool {
         self.run.contains(&(skipped.statements.as_ptr() as usize))
     }
@@ -69,19 +117,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     pub(in crate::code::eval) fn next_function_to_sweep(&mut self) -> Option<Swept<'a>> {
-        loop {
-            // Skipped start-up code goes first, to show which functions belong to it.
-            if let Some(skipped) = self.sweep.skipped.pop_front_if(|skipped| skipped.at_start) {
-                if !self.sweep.has_run(&skipped) {
-                    return Some(Swept::Skipped(skipped));
-                }
-                continue;
-            }
-            let (closure, value) = self.sweep.defined.pop_front().or_else(|| self.sweep.nested.pop_front())?;
-            if !self.sweep.reached.contains_key(&closure.function.span) {
-                return Some(Swept::Function(closure, value));
+        // Skipped start-up code goes first, to show which functions belong to it.
+        while let Some(skipped) = self.sweep.skipped.pop_front_if(|skipped| skipped.at_start) {
+            if !self.sweep.has_run(&skipped) {
+                return Some(Swept::Skipped(skipped));
             }
         }
+        self.sweep.next_unreached().map(|(closure, value)| Swept::Function(closure, value))
     }
 
     pub(in crate::code::eval) fn next_skipped_code(&mut self) -> Option<Swept<'a>> {
@@ -154,8 +196,17 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.sweep.functions.push(closure.function);
         }
         if is_first && closure.function.body.is_some() && self.is_swept(closure.function.span) {
-            let queue = if closure.scope.is_local() { &mut self.sweep.nested } else { &mut self.sweep.defined };
-            queue.push_back((closure.clone(), decorated.clone()));
+            let (function, defined) = (closure.function, (closure.clone(), decorated.clone()));
+            let name = NameHash::of(&function.name);
+            let is_left = self.program.left_to_others.contains(&function.span.file)
+                && !closure.scope.is_local()
+                && !function.name.is_empty()
+                && !self.sweep.named.contains(&name);
+            if is_left {
+                self.sweep.left_to_others.entry(name).or_default().push(defined);
+            } else {
+                self.sweep.queue(defined);
+            }
         }
         is_first
     }
@@ -190,10 +241,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub(super) fn note_reached(&mut self, function: &Function) {
         let mode = self.flow.mode;
+        let mut is_first = false;
         if !mode.quiet && !mode.sure_calls_only && !mode.switched_off {
-            self.sweep.reached.insert(function.span, self.entry_began);
+            is_first = self.sweep.reached.insert(function.span, self.entry_began).is_none();
         } else if mode.switched_off && self.sweep.at_start {
             self.sweep.for_start.insert(function.span);
+        }
+        // With no environment of its own, a program would find nothing there that the other doesn't.
+        let may_differ = !self.program.left_to_others.is_empty() && !self.program.scan.source.is_undeployed;
+        if (is_first || mode.switched_off) && may_differ {
+            self.sweep.note_names_in(function);
         }
     }
 
@@ -205,6 +262,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Code behind a switch that is off still counts for the graph, and for what is wrong within it.
     pub(super) fn note_skipped(&mut self, statements: &'a [Stmt]) {
+        // No setting turns on what a request's own method turned off.
+        if self.flow.method_tested > self.frame().label.0 {
+            return;
+        }
         let (scope, mode) = (self.scope(), self.flow.mode);
         let is_new = !statements.is_empty()
             && !mode.quiet

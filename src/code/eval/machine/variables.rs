@@ -31,7 +31,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// The value of an environment variable in this variant; `Missing` if it is not set.
     pub fn variable(&mut self, name: &str) -> Value<'a> {
         let given = self.variables.environment.values.get(name);
-        self.variables.read.values.insert(name.to_string(), given.map(|text| text.value.clone()));
+        if !self.variables.read.values.contains_key(name) {
+            self.variables.read.values.insert(name.into(), given.map(|text| text.value.clone()));
+        }
         match given {
             Some(text) => {
                 let from = Some(text.place());

@@ -6,9 +6,9 @@ use super::names::name_of;
 use super::{configuration, hosting, names, policies, requests, services};
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value, names_key};
 use crate::code::ir::Argument;
+use crate::code::ir::walk::Walk;
 use crate::code::models::{Slot, Version};
 use crate::code::wiring::callbacks::{call_back, callbacks, shared};
-use crate::code::wiring::walk::Walk;
 use crate::code::wiring::{container, grpc, queries};
 use crate::model::{HOLE, Span};
 

@@ -3,12 +3,12 @@
 use super::names::name_of;
 use super::{names, services, timeouts};
 use crate::code::eval::{Action, Evaluator, Handle, Handler, Invocation, Value};
+use crate::code::ir::walk::Walk;
 use crate::code::ir::{Function, Role};
 use crate::code::lang::dotnet::types::{type_argument, type_name};
 use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::callbacks::callbacks;
 use crate::code::wiring::routes::Mapping;
-use crate::code::wiring::walk::Walk;
 use crate::code::wiring::{grpc, queries, routes};
 use crate::model::{Method, Methods, Span, grpc_path};
 

@@ -1,10 +1,33 @@
 //! Finds and calls the repository's extension methods.
 
+use rustc_hash::FxHashMap;
+
 use super::names::{classes_in, methods_of, projects};
 use crate::code::eval::{Arguments, Evaluator, Handle, Value};
 use crate::code::ir::{Function, Kind};
 use crate::code::lang::dotnet::types::type_name;
 use crate::model::Span;
+
+type Methods<'a> = Vec<(&'a Function, Value<'a>)>;
+
+#[derive(Default)]
+struct Extensions<'a>(FxHashMap<&'a str, Methods<'a>>);
+better_any::tid!(Extensions<'a>);
+
+fn named<'a>(evaluator: &mut Evaluator<'a>, name: &str) -> Option<Methods<'a>> {
+    let (name, files) = projects(evaluator)?.extension_methods.get_key_value(name)?;
+    if let Some(known) = evaluator.state::<Extensions>().0.get(name.as_str()) {
+        return Some(known.clone());
+    }
+    let classes: Vec<Handle> = files.iter().flat_map(|file| classes_in(evaluator, *file)).collect();
+    let mut methods: Vec<_> = classes.iter().flat_map(|class| methods_of(evaluator, class)).collect();
+    methods.retain(|(function, _)| *function.name == **name);
+    // Their class may still be being defined.
+    if !methods.is_empty() {
+        evaluator.state::<Extensions>().0.insert(name, methods.clone());
+    }
+    Some(methods)
+}
 
 pub fn call<'a>(
     evaluator: &mut Evaluator<'a>,
@@ -13,9 +36,7 @@ pub fn call<'a>(
     arguments: &Arguments<'a>,
     span: Span,
 ) -> Option<Value<'a>> {
-    let files = projects(evaluator)?.extension_methods.get(name)?;
-    let classes: Vec<Handle> = files.iter().flat_map(|file| classes_in(evaluator, *file)).collect();
-    let methods: Vec<_> = classes.iter().flat_map(|class| methods_of(evaluator, class)).collect();
+    let methods = named(evaluator, name)?;
     let given = 1 + arguments.values().count();
     let takes_them = |function: &Function| {
         let needed = function.parameters.iter().filter(|one| one.default.is_none() && one.gathers.is_none()).count();
@@ -24,10 +45,7 @@ pub fn call<'a>(
     };
     // An extension that calls a method of its own name means the library's.
     let fitting = methods.into_iter().filter(|(function, _)| {
-        *function.name == *name
-            && takes_them(function)
-            && !function.span.contains(span)
-            && extends(evaluator, function, receiver)
+        takes_them(function) && !function.span.contains(span) && extends(evaluator, function, receiver)
     });
     let (_, method) =
         fitting.min_by_key(|(function, _)| (function.span.file != span.file, function.parameters.len()))?;

@@ -2,10 +2,10 @@
 
 use super::{names, services};
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value, shared_action};
+use crate::code::ir::walk::Walk;
 use crate::code::models::Slot;
 use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::queries;
-use crate::code::wiring::walk::Walk;
 
 pub fn action(name: &str) -> Option<Action> {
     (name == "expression_job").then_some(expression_job)

@@ -46,6 +46,10 @@ impl Framework for DotNet {
         tables.into_iter().find_map(|table| table(name))
     }
 
+    fn signal_in<'a>(&self, evaluator: &mut Evaluator<'a>, arguments: &Arguments<'a>) -> Option<Value<'a>> {
+        runtime::token_in(evaluator, arguments)
+    }
+
     fn start(&self, evaluator: &mut Evaluator, _: &Program) {
         hosting::start(evaluator);
     }

@@ -38,6 +38,9 @@ pub fn declared_type<'a>(evaluator: &mut Evaluator<'a>, name: &str, from: FileId
     let (files, part_of) = (evaluator.program.scan.files, name.strip_prefix(NEXT_PART));
     let name = part_of.unwrap_or(name);
     let declaring = projects(evaluator)?.types.get(name)?;
+    if let ([only], None) = (&declaring[..], part_of) {
+        return type_in(evaluator, *only, name);
+    }
     let is_part = |file: &&FileId| declares_part(evaluator, **file, name);
     let closeness = |file: &&FileId| {
         let folders = || files.path(**file).split('/');

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 use super::names::name_of;
 use super::{hosting, runtime, services};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Thrown, Value, shared_action};
+use crate::code::ir::walk::Walk;
 use crate::code::ir::{Expr, Function, Kind, Stmt, Variable};
 use crate::code::models::Slot;
 use crate::code::wiring::callbacks::{call_back, callbacks, shared};
 use crate::code::wiring::queries;
-use crate::code::wiring::walk::Walk;
 use crate::model::{ErrorType, Method, Outcomes, Span};
 
 pub const PIPELINE: &str = "polly/pipeline";

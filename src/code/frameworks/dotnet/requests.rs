@@ -35,8 +35,6 @@ pub fn action(name: &str) -> Option<Action> {
         "send_grpc" => |evaluator, call| {
             send(evaluator, &call.subject, call.name.trim_end_matches("Async"), call.arguments, call.span)
         },
-        "send_with_token" => |evaluator, call| send(evaluator, &call.subject, call.name, call.arguments, call.span),
-        "add_segments" => add_segments,
         "refit_client" => refit_client,
         "forward" => forward,
         "grpc_client" => |evaluator, call| match call.receiver.object() {
@@ -121,20 +119,6 @@ fn send_http<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Va
     let gives_content = evaluator.flag(request, Slot::ChecksStatus);
     let answer = send(evaluator, request, call.name, call.arguments, call.span);
     if gives_content { Value::UNKNOWN } else { answer }
-}
-
-/// Appends each argument to the path of `url`.
-fn add_segments<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let mut url = call.get(evaluator, Slot::Url).to_str();
-    for segment in call.arguments.values().filter(|given| !matches!(given, Value::Bool(_))).map(Value::to_str) {
-        url.text = format!("{}/", url.text.trim_end_matches('/'));
-        url.append(&Str { text: segment.text.trim_start_matches('/').into(), ..segment });
-    }
-    if call.receiver.object().is_none() {
-        return Value::from_str(url);
-    }
-    evaluator.set(&call.subject, Slot::Url, Value::from_str(url), Some(call.span));
-    call.subject.value()
 }
 
 /// A path from the root replaces the base address's path, and any other replaces its last segment.

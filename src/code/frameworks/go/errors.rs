@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::eval::{Action, Evaluator, Handler, Invocation, Truth, Value};
+use crate::code::ir::walk::{Node, Walk};
 use crate::code::ir::{Expr, Kind, Operator, Stmt};
 use crate::code::models::Slot;
 use crate::code::wiring::queries;
-use crate::code::wiring::walk::{Node, Walk};
 use crate::model::{FileId, Outcome, Outcomes, Span};
 
 /// The field of an error that lists those which it wraps, where they are several.
@@ -182,8 +182,9 @@ better_any::tid!(FallibleCalls);
 
 /// Whether the result of the call at `span` is returned, tested for nil, or kept in `err`.
 pub fn may_give_error(evaluator: &mut Evaluator, span: Span) -> bool {
-    let walk = queries::walk_file(evaluator, span.file);
+    let module = evaluator.module(span.file);
     let calls = evaluator.state::<FallibleCalls>().0.entry(span.file).or_insert_with(|| {
+        let walk = module.map_or(Walk::default(), Walk::of_module);
         let parts = walk.filter_map(used_as_error).flat_map(|value| Walk::of_expr(value).outside_functions().exprs());
         parts.filter(|expr| matches!(expr.kind, Kind::Call(_))).map(|call| call.span).collect()
     });

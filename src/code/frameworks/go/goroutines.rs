@@ -1,13 +1,19 @@
 //! Waiting on channels, and on groups of goroutines.
 
+use rustc_hash::FxHashMap;
+
 use crate::code::eval::{Action, Arguments, Evaluator, Invocation, Value, shared_action};
-use crate::code::ir::{Expr, Kind, Stmt};
+use crate::code::ir::walk::{Node, Walk};
+use crate::code::ir::{Expr, Kind, Module, Stmt};
 use crate::code::models::Slot;
 use crate::code::wiring::queries;
-use crate::code::wiring::walk::{Node, Walk};
 use crate::model::Span;
 
 const STARTED: &str = "(started)";
+
+#[derive(Default)]
+struct CancellingWaits<'a>(FxHashMap<Span, Option<&'a Expr>>);
+better_any::tid!(CancellingWaits<'a>);
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
@@ -70,7 +76,9 @@ fn is_field_c(evaluator: &mut Evaluator, receive: Span) -> bool {
 /// `context.WithCancel` gives a context with a deadline if a timer calls its cancel function. Else it changes nothing.
 fn cancellable<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let parent = call.arguments.at(0);
-    let Some(wait) = cancelling_wait(evaluator, call.span) else {
+    let module = evaluator.module(call.span.file);
+    let known = evaluator.state::<CancellingWaits>().0.entry(call.span);
+    let Some(wait) = *known.or_insert_with(|| cancelling_wait(module?, call.span)) else {
         return if matches!(parent, Value::Missing) { Value::UNKNOWN } else { parent };
     };
     let (context, scope) = (evaluator.object_of_type("context/context", call.span), evaluator.scope());
@@ -81,8 +89,7 @@ fn cancellable<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> 
 }
 
 /// How long a goroutine or a timer waits before it calls the cancel function that is made at `made`.
-fn cancelling_wait<'a>(evaluator: &Evaluator<'a>, made: Span) -> Option<&'a Expr> {
-    let module = evaluator.module(made.file)?;
+fn cancelling_wait<'a>(module: &'a Module, made: Span) -> Option<&'a Expr> {
     let literals = Walk::of_module(module)
         .exprs()
         .filter_map(|expr| if let Kind::Function(function) = &expr.kind { Some(&**function) } else { None });

@@ -100,6 +100,11 @@ fn rpc<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a
     if evaluator.version("google.golang.org/grpc").is_some_and(|version| version < Version::new(1, 69, 0)) {
         evaluator.set(stub, Slot::Spread, Value::text("0 1"), Some(span));
     }
+    // A method that takes no request opens a stream, which is meant to last.
+    if call.arguments.positional.len() == 1 && super::policies::deadline_of(evaluator, &call.arguments.at(0)).is_none()
+    {
+        evaluator.set(stub, Slot::Deadline, Value::UNKNOWN, Some(span));
+    }
     let options: Vec<Handle> = call.arguments.values().skip(2).filter_map(Value::object).cloned().collect();
     let listed = evaluator.all_held(stub, Slot::Around).into_iter().flat_map(|held| held.value.flattened());
     let retrying = listed.filter(|interceptor| evaluator.is_of(interceptor, "grpc-middleware/retry")).last();

@@ -57,7 +57,9 @@ impl Framework for Go {
             return Some(errors::named(evaluator, kind, None));
         }
         let (host, _) = name.split_once('/')?;
-        host.contains('.').then(|| evaluator.library_value(&packages::model_name(name)))
+        // The standard library has no host, but has major versions, as `math/rand/v2` shows.
+        let is_versioned = name.rsplit('/').next().is_some_and(crate::packages::is_major_version);
+        (host.contains('.') || is_versioned).then(|| evaluator.library_value(&packages::model_name(name)))
     }
 
     fn supply<'a>(

@@ -14,7 +14,7 @@ pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "retry" => retry,
         "poll" => poll,
-        "consume_method" => consume_method,
+        "consume_unless_set" => consume_unless_set,
         "breaker" => breaker,
         // Read by a loop of the repository's own, a policy's waits are only known to be random or not.
         "next_wait" => |evaluator, call| {
@@ -74,11 +74,8 @@ fn retry<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<
     shared_action("wrap", evaluator, call)
 }
 
-/// Consumes with the method of `value` that `mode` names. Code with the name in `default` sets a count that isn't read.
-fn consume_method<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let (worker, name) = (call.get(evaluator, Slot::Value), call.get(evaluator, Slot::Mode).to_str().text);
-    let method = if evaluator.is_callable(&worker) { worker } else { evaluator.member(&worker, &name, call.span) };
-    evaluator.set(&call.subject, Slot::Function, method, Some(call.span));
+/// Code with the name in `default` sets a job's count in a way that isn't read.
+fn consume_unless_set<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let Some(option) = call.get(evaluator, Slot::Default).as_str()
         && queries::has_name(evaluator, &evaluator.program.relevant, option)
     {

@@ -2,7 +2,7 @@
 
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Truth, Value};
 use crate::code::ir::{Operator, Variable};
-use crate::code::models::{Slot, last_part};
+use crate::code::models::{CallRule, Slot, last_part};
 use crate::code::wiring::implementations;
 use crate::model::Span;
 
@@ -43,11 +43,17 @@ fn is_interface(class: &Handle) -> bool {
     class.definition().is_some_and(|class| !class.decorators.is_empty())
 }
 
+/// Whether a model says what the type's empty literal is, as opposed to what a conversion to it does.
+fn is_struct(evaluator: &Evaluator, name: &str) -> bool {
+    let only_sets = |rule: &CallRule| rule.does.is_none() && rule.args.is_empty() && !rule.with.is_empty();
+    evaluator.catalog.constructor(name).is_some() || evaluator.catalog.rules(name).next().is_some_and(only_sets)
+}
+
 fn zero<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     match &call.arguments.at(0) {
         Value::Object(class) if is_interface(class) => Value::Null,
         Value::Named(name) if matches!(last_part(name), "Handler" | "RoundTripper" | "Context") => Value::Null,
-        Value::Named(name) if evaluator.catalog.constructor(name).is_none() => Value::UNKNOWN,
+        Value::Named(name) if !is_struct(evaluator, name) => Value::UNKNOWN,
         kind @ (Value::Object(_) | Value::Named(_)) => evaluator.call(kind, Arguments::default(), call.span),
         _ => Value::UNKNOWN,
     }

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::code::eval::{Evaluator, Invocation, Value};
+use crate::code::ir::walk::Walk;
 use crate::code::ir::{Kind, Loop, Operator};
 use crate::code::wiring::queries;
-use crate::code::wiring::walk::Walk;
 use crate::model::{Setting, Span};
 
 /// The count of each call; `None` where it is in a loop whose count isn't known.

@@ -11,7 +11,6 @@ mod got;
 mod nest;
 mod nest_queues;
 mod node;
-mod plumbing;
 mod proxies;
 mod queues;
 mod retries;
@@ -54,12 +53,6 @@ impl Framework for JavaScript {
             "fetch_for_result" => fetch::fetch_for_result,
             "send_for_result" => fetch::send_for_result,
             "got_send" => got::send,
-            "call_each" => plumbing::call_each,
-            "for_each_given" => plumbing::for_each_given,
-            "method_of" => plumbing::method_of,
-            "serve_paths" => plumbing::serve_paths,
-            "share_settings" => plumbing::share_settings,
-            "with_shared_settings" => plumbing::with_shared_settings,
             "forward" => proxies::forward,
             "ask_again" => retries::ask_again,
             "wrap_passing" => retries::wrap_passing,
@@ -69,8 +62,6 @@ impl Framework for JavaScript {
             "nest_queues" => nest_queues::register,
             "nest_processor" => nest_queues::processor,
             "bull_job" => queues::bull_job,
-            "consume_table" => queues::consume_table,
-            "produce_called" => queues::produce_called,
             "keep_queue_options" => queues::keep_queue_options,
             "produce_with_queue_options" => queues::produce_with_queue_options,
             "serve" => servers::serve,

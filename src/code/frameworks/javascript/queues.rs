@@ -1,6 +1,6 @@
 //! Job queues whose calls need shaping before their producers and consumers can meet by name.
 
-use crate::code::eval::{Evaluator, Handle, Invocation, Value, shared_action};
+use crate::code::eval::{Evaluator, Invocation, Value, shared_action};
 use crate::code::models::Slot;
 
 /// Bull's `add` and `process` take a job's name first, or none. A named job goes only to the processor of that name.
@@ -19,27 +19,6 @@ pub fn bull_job<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) ->
     if let Some((options, span)) = call.arguments.positional.get(1 + usize::from(is_named)) {
         evaluator.read_options(&call.subject, options, *span);
     }
-    shared_action("produce", evaluator, call)
-}
-
-/// Each function of the record or module `value` consumes the jobs of its own name.
-pub fn consume_table<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let table = call.get(evaluator, Slot::Value);
-    for (name, _, span) in table.object().map_or(Vec::new(), Handle::entries) {
-        let function = evaluator.member(&table, &name, span);
-        if evaluator.is_callable(&function) {
-            let subject = evaluator.copy_of(&call.subject, span);
-            evaluator.set(&subject, Slot::Name, Value::text(&*name), Some(span));
-            evaluator.set(&subject, Slot::Function, function, Some(span));
-            shared_action("consume", evaluator, &Invocation { subject, receiver: Value::Missing, span, ..*call });
-        }
-    }
-    call.subject.value()
-}
-
-/// Queues the job that the called method is named for.
-pub fn produce_called<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    evaluator.set(&call.subject, Slot::Name, Value::text(call.name), Some(call.span));
     shared_action("produce", evaluator, call)
 }
 

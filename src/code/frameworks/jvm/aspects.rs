@@ -25,6 +25,11 @@ pub const FALLBACKS: &str = "fallback methods";
 struct MethodPolicies<'a>(FxHashMap<Span, Vec<(Handle<'a>, &'a AnnotationRule)>>);
 better_any::tid!(MethodPolicies<'a>);
 
+/// For each function that has been called, whether a call of it only runs its body.
+#[derive(Default)]
+struct PlainMethods(FxHashMap<Span, bool>);
+better_any::tid!(PlainMethods);
+
 pub fn action(name: &str) -> Option<Action> {
     (name == "spring_backoff").then_some(spring_backoff)
 }
@@ -74,11 +79,25 @@ fn written<'a>(evaluator: &Evaluator<'a>, method: &Closure<'a>) -> Vec<Matched<'
 }
 
 pub fn intercept<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {
+    if is_plain(evaluator, called.closure) {
+        return None;
+    }
     let Some(closure) = super::overloads::better(called) else { return through_proxy(evaluator, called) };
     let through = through_proxy(evaluator, &Called { closure: &closure, ..*called });
     Some(
         through.unwrap_or_else(|| evaluator.call_closure(&closure, called.this, called.arguments.clone(), called.span)),
     )
+}
+
+fn is_plain<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> bool {
+    if let Some(known) = evaluator.state::<PlainMethods>().0.get(&method.function.span) {
+        return *known;
+    }
+    let is_plain = method.function.body.is_some()
+        && super::overloads::rivals(method).nth(1).is_none()
+        && written(evaluator, method).is_empty();
+    evaluator.state::<PlainMethods>().0.insert(method.function.span, is_plain);
+    is_plain
 }
 
 fn through_proxy<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {

@@ -2,11 +2,11 @@
 
 use super::{balancing, last_function, methods};
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Value};
+use crate::code::ir::walk::Node;
 use crate::code::ir::{Expr, Stmt};
 use crate::code::lang::jvm::syntax;
 use crate::code::models::Slot;
 use crate::code::wiring::queries;
-use crate::code::wiring::walk::Node;
 use crate::model::{Method, Outcomes, Span};
 
 /// The field of a request on its way through interceptors that lists those still to come.
@@ -24,7 +24,6 @@ pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "verb" => verb,
         "uri" => uri,
-        "add_path" => add_path,
         "exchange" => |evaluator, call| exchange(evaluator, &call.subject, call.name, call.span),
         "exchange_then" => exchange_then,
         "retrieve" => retrieve,
@@ -75,14 +74,6 @@ fn uri<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a
     };
     evaluator.set(&request, Slot::Url, url, Some(call.span));
     request.value()
-}
-
-/// Gives a copy of the receiver whose address has one more segment.
-fn add_path<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let base = Value::from_str(call.get(evaluator, Slot::Url).to_str());
-    let url = evaluator.call_method(&base, "path", call.arguments.clone(), call.span);
-    evaluator.set(&call.subject, Slot::Url, url, Some(call.span));
-    call.subject.value()
 }
 
 /// From Spring Framework 6.2, `retrieve()` sends nothing until something is asked of what it returns.

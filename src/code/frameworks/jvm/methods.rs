@@ -83,27 +83,12 @@ pub fn action(name: &str) -> Option<Action> {
             }
             call.receiver.clone()
         },
-        "timed_waits" => timed_waits,
         "start_task" => start_task,
         "pairs" => pairs,
         "new_list" => |evaluator, call| evaluator.list(Vec::new(), call.span),
         _ => return None,
     };
     Some(action)
-}
-
-/// Sets waits that have overloads: a bare `wait` is in a unit that isn't read, and a `jitter` that is a time is added.
-fn timed_waits<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let Some(policy) = call.receiver.object() else { return Value::UNKNOWN };
-    for slot in [Slot::Wait, Slot::MaxWait, Slot::Factor, Slot::RandomWait, Slot::Jitter] {
-        let Some((value, span)) = evaluator.written(&call.subject, slot) else { continue };
-        match (slot, value.as_number().timed) {
-            (Slot::Wait, false) => evaluator.set(policy, slot, Value::UNKNOWN, Some(span)),
-            (Slot::Jitter, true) => evaluator.set(policy, Slot::RandomWait, value, Some(span)),
-            _ => evaluator.set(policy, slot, value, Some(span)),
-        }
-    }
-    call.receiver.clone()
 }
 
 /// A task runs on the pool that it is given. With none it is mostly waited for, so it counts as a plain call.

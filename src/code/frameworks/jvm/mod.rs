@@ -53,6 +53,10 @@ impl Framework for Jvm {
         tables.into_iter().find_map(|table| table(name))
     }
 
+    fn option_in(&self, word: &str) -> Option<(String, String)> {
+        properties::option_in(word)
+    }
+
     fn start(&self, evaluator: &mut Evaluator, program: &Program) {
         project(evaluator).properties.errors.iter().for_each(|(span, why)| evaluator.gaps().broken(*span, why));
         properties::read_mounted(evaluator);

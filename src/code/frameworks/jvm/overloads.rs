@@ -23,6 +23,12 @@ pub fn methods_of<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
     implementations::declared_methods(class).filter_map(|function| closure(class, function)).collect()
 }
 
+/// The methods of its class with its name and as many parameters, itself among them.
+pub fn rivals<'a>(method: &Closure<'a>) -> impl Iterator<Item = &'a Function> {
+    let (found, all) = (method.function, method.owner.iter().flat_map(implementations::declared_methods));
+    all.filter(move |other| other.parameters.len() == found.parameters.len() && other.name == found.name)
+}
+
 /// Another overload, if the arguments fit it better. A method that calls its own name means the other one.
 pub fn better<'a>(called: &Called<'_, 'a>) -> Option<Rc<Closure<'a>>> {
     let (found, class) = (called.closure.function, called.closure.owner.as_ref()?);
@@ -36,9 +42,7 @@ pub fn better<'a>(called: &Called<'_, 'a>) -> Option<Rc<Closure<'a>>> {
         });
         (!function.span.contains(called.span), fitting.count())
     };
-    let rivals = implementations::declared_methods(class)
-        .filter(|other| other.name == found.name && other.parameters.len() == found.parameters.len());
-    closure(class, rivals.max_by_key(|other| fit(other)).filter(|best| fit(best) > fit(found))?)
+    closure(class, rivals(called.closure).max_by_key(|other| fit(other)).filter(|best| fit(best) > fit(found))?)
 }
 
 fn fits(kind: &str, value: &Value) -> bool {

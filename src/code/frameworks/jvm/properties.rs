@@ -89,13 +89,14 @@ fn variable(evaluator: &mut Evaluator, name: &str) -> Option<Str> {
     if let Value::Text(text) = evaluator.variable(name) { Some((*text).clone()) } else { None }
 }
 
+pub fn option_in(word: &str) -> Option<(String, String)> {
+    let (name, value) = word.strip_prefix("--").or(word.strip_prefix("-D"))?.split_once('=')?;
+    Some((canonical(name), value.into()))
+}
+
 fn from_command(evaluator: &mut Evaluator, key: &str) -> Option<Str> {
-    let value_in = |word: &str| {
-        let (name, value) = word.strip_prefix("--").or(word.strip_prefix("-D"))?.split_once('=')?;
-        (canonical(name) == key).then(|| value.to_string())
-    };
-    let written = evaluator.program.scan.command.iter().find_map(|word| value_in(word));
-    written.map(|text| Str { text, from: evaluator.command_span(), fresh: None, why: None }).or_else(|| {
+    let value_in = |word: &str| option_in(word).filter(|(name, _)| name == key).map(|(_, value)| value);
+    evaluator.command_option(key).or_else(|| {
         ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "JAVA_OPTS"].into_iter().find_map(|name| {
             let options = variable(evaluator, name)?;
             Some(Str { text: options.text.split_whitespace().find_map(value_in)?, ..options })

@@ -1,11 +1,11 @@
 //! Django's settings, URL lists and throttles.
 
 use crate::code::eval::{Evaluator, Handle, Handler, Invocation, Value};
+use crate::code::ir::walk::Walk;
 use crate::code::ir::{Expr, Kind};
 use crate::code::lang::python::imports;
 use crate::code::models::Slot;
 use crate::code::wiring::queries;
-use crate::code::wiring::walk::Walk;
 use crate::model::{Limiter, Methods, Outcomes, Site, Span};
 
 const SETTINGS_VARIABLE: &str = "DJANGO_SETTINGS_MODULE";

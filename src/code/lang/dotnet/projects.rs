@@ -1,5 +1,6 @@
 //! The projects that a service is built from, and what their files declare, found without parsing them.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
@@ -8,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::models::Version;
 use crate::code::program::scan::Scan;
+use crate::code::program::words;
 use crate::files;
 use crate::files::path;
 use crate::model::FileId;
@@ -49,6 +51,8 @@ fn pattern(text: &str) -> Regex {
 static TYPE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^[^/\n\x22]*?(?-u:\b)(?:class|interface|struct|record)(?: class| struct)? +([A-Za-z_][A-Za-z0-9_]*)")
 });
+static TYPE_WORD: LazyLock<Regex> = LazyLock::new(|| pattern("class |interface |struct |record "));
+static FIRST_IS_THIS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)this\s+\w"));
 static EXTENSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)(\w+)\s*(?:<[\w, ]*>)?\s*\(\s*this\s+\w"));
 static EXTENSION_BLOCK: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\bextension *[<(]"));
 static METHOD: LazyLock<Regex> =
@@ -58,8 +62,44 @@ static STARTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?-u)static +(?:async +)?[\w<>.]+ +Main *\(|\.Create(?:Default|Application|Slim)?Builder\(args")
 });
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+/// What one file declares and names.
+#[derive(Default)]
+struct Outline {
+    types: Vec<String>,
+    bases: Vec<String>,
+    extension_methods: Vec<String>,
+    namespaces: Vec<String>,
+    /// Those that start with a capital.
+    words: Vec<Box<str>>,
+}
+
+impl Outline {
+    fn of<'a>(scan: &Scan<'a>, file: FileId) -> Option<&'a Self> {
+        scan.files.outline(file, Self::read)
+    }
+
+    fn read(text: &str) -> Self {
+        let mut outline = Self::default();
+        let lines = TYPE_WORD.find_iter(text).map(|found| text[..found.start()].rfind('\n').map_or(0, |at| at + 1));
+        for start in lines.collect::<BTreeSet<usize>>() {
+            let line = text[start..].lines().next().unwrap_or("");
+            let Some(name) = TYPE.captures(line).and_then(|found| found.get(1)) else { continue };
+            outline.types.push(name.as_str().into());
+            let head = text[start + name.end()..].split(['{', ';']).next().unwrap_or("");
+            let bases = head.split_once(':').map_or("", |(_, bases)| bases);
+            let named = bases.split(',').filter_map(|base| words::all(base.split(['<', '(']).next()?).last());
+            outline.bases.extend(named.map(String::from));
+        }
+        if FIRST_IS_THIS.is_match(text) {
+            outline.extension_methods.extend(EXTENSION.captures_iter(text).map(|found| found[1].into()));
+        }
+        if let Some(block) = EXTENSION_BLOCK.find(text) {
+            outline.extension_methods.extend(METHOD.captures_iter(&text[block.end()..]).map(|found| found[1].into()));
+        }
+        outline.namespaces.extend(NAMESPACE.captures_iter(text).map(|found| found[1].into()));
+        let words: FxHashSet<&str> = words::all(text).filter(|word| word.starts_with(char::is_uppercase)).collect();
+        Self { words: words.into_iter().map(Box::from).collect(), ..outline }
+    }
 }
 
 impl Projects {
@@ -93,11 +133,9 @@ impl Projects {
         let is_server =
             manifests.first().is_none_or(|own| scan.packages.dotnet_project(*own).is_some_and(|own| own.is_web()));
         let mut projects = Self { is_server, manifests, folder: folder.into(), sources, ..Self::default() };
-        projects.sources.par_iter().for_each(|file| {
-            scan.files.text(*file);
-        });
-        for file in projects.sources.clone() {
-            projects.index(file, scan.files.text(file));
+        let outlines: Vec<_> = projects.sources.par_iter().map(|file| (*file, Outline::of(scan, *file))).collect();
+        for (file, outline) in outlines {
+            outline.into_iter().for_each(|outline| projects.index(file, outline));
         }
         let own = || projects.sources.iter().copied().filter(|file| projects.is_own(scan, *file));
         let by_name = own().find(|file| path::strip(scan.files.path(*file), folder) == Some("Program.cs"));
@@ -111,23 +149,17 @@ impl Projects {
         projects
     }
 
-    fn index(&mut self, file: FileId, text: &str) {
-        let add = |index: &mut Index, name: &str| {
-            let files = index.entry(name.into()).or_default();
-            files.extend((files.last() != Some(&file)).then_some(file));
+    fn index(&mut self, file: FileId, outline: &Outline) {
+        let add = |index: &mut Index, names: &[String]| {
+            for name in names {
+                let files = index.entry(name.clone()).or_default();
+                files.extend((files.last() != Some(&file)).then_some(file));
+            }
         };
-        for name in TYPE.captures_iter(text).filter_map(|found| found.get(1)) {
-            add(&mut self.types, name.as_str());
-            let head = text[name.end()..].split(['{', ';']).next().unwrap_or("");
-            let bases = head.split_once(':').map_or("", |(_, bases)| bases);
-            let named = bases.split(',').filter_map(|base| words(base.split(['<', '(']).next()?).last());
-            named.for_each(|base| add(&mut self.derived, base));
-        }
-        EXTENSION.captures_iter(text).for_each(|found| add(&mut self.extension_methods, &found[1]));
-        if let Some(block) = EXTENSION_BLOCK.find(text) {
-            METHOD.captures_iter(&text[block.end()..]).for_each(|found| add(&mut self.extension_methods, &found[1]));
-        }
-        self.namespaces.extend(NAMESPACE.captures_iter(text).map(|found| found[1].to_string()));
+        add(&mut self.types, &outline.types);
+        add(&mut self.derived, &outline.bases);
+        add(&mut self.extension_methods, &outline.extension_methods);
+        self.namespaces.extend(outline.namespaces.iter().cloned());
     }
 
     pub fn is_own(&self, scan: &Scan, file: FileId) -> bool {
@@ -136,11 +168,10 @@ impl Projects {
 
     /// The files that declare a name which `file` mentions, or that implement an interface which it does.
     pub fn used_by(&self, scan: &Scan, file: FileId) -> Vec<FileId> {
-        let text = scan.files.text(file);
-        let mentioned: FxHashSet<&str> = words(text).filter(|word| word.starts_with(char::is_uppercase)).collect();
+        let mentioned = || Outline::of(scan, file).into_iter().flat_map(|own| &own.words).map(|word| &**word);
         let is_interface = |word: &str| word.starts_with('I') && self.types.contains_key(word);
         let mut used: Vec<FileId> = Vec::new();
-        for word in mentioned {
+        for word in mentioned() {
             let implementing = if is_interface(word) { self.derived.get(word) } else { None };
             used.extend(
                 [self.types.get(word), self.extension_methods.get(word), implementing].into_iter().flatten().flatten(),
@@ -150,7 +181,7 @@ impl Projects {
             // The framework finds these by itself, in every project.
             used.extend(FOUND_BY_BASE.iter().filter_map(|base| self.derived.get(*base)).flatten());
         }
-        if text.contains("UseWolverine") {
+        if mentioned().any(|word| word == "UseWolverine") {
             let handlers =
                 self.types.iter().filter(|(name, _)| name.ends_with("Handler") || name.ends_with("Consumer"));
             used.extend(handlers.flat_map(|(_, files)| files));

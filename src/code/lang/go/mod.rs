@@ -81,8 +81,8 @@ impl Language for Go {
         packages::resolve(scan, from, specifier)
     }
 
-    fn shared_scope(&self, file: &str) -> Option<String> {
-        Some(path::parent(file).into())
+    fn shared_scope<'p>(&self, file: &'p str) -> Option<&'p str> {
+        Some(path::parent(file))
     }
 
     fn version(&self, scan: &Scan, package: &str) -> Option<Version> {

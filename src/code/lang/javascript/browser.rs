@@ -35,7 +35,9 @@ fn needs_server(scan: &Scan, file: FileId) -> bool {
     let text = scan.files.text(file);
     let is_servers =
         |name: &str| name.starts_with("node:") || SERVER_MODULES.contains(&name) || SERVER_PACKAGES.contains(&name);
-    scan.files.path(file).contains(".server.") || has_directive(text, "use server") || specifiers(text).any(is_servers)
+    scan.files.path(file).contains(".server.")
+        || has_directive(text, "use server")
+        || specifiers(scan, file).any(is_servers)
 }
 
 pub fn looks_like_browser_code(scan: &Scan, file: FileId) -> bool {

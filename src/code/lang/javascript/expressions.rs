@@ -1,206 +1,251 @@
-//! Lowers JavaScript and TypeScript expressions and patterns.
+//! Lowers JavaScript and TypeScript expressions.
 
-use tree_sitter::Node;
+use std::ops::Range;
 
-use super::Lower;
-use crate::code::ir::EXPORTS;
-use crate::code::ir::lowering::{Lowering, Lowers, children, has_token, unescaped};
-use crate::code::ir::{Argument, Expr, Kind, Operator, Passing, Stmt};
+use oxc_ast::ast::{
+    self, ArrayExpressionElement, ChainElement, Expression, JSXAttributeItem, JSXAttributeValue, JSXChild,
+    MemberExpression, ObjectPropertyKind, PropertyKind, UnaryOperator,
+};
 
-impl<'t> Lowers<'t> for Lower<'t> {
-    fn base(&self) -> &Lowering<'t> {
-        &self.base
-    }
+use super::{Lower, place};
+use crate::code::ir::{Argument, EXPORTS, Expr, Kind, Operator, Passing, Role, Stmt};
 
-    fn expression(&mut self, node: Node<'t>) -> Expr {
-        if node.is_error() || !self.base.descend(node) {
-            return self.base.unknown(node);
+impl Lower<'_> {
+    /// Goes one level deeper, if there is room.
+    pub(super) fn nested(&mut self, at: Range<usize>, lower: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        if !self.base.descend(at.clone()) {
+            return self.base.unknown(at);
         }
-        let expression = self.expression_at(node);
+        let lowered = lower(self);
         self.base.ascend();
-        expression
+        lowered
     }
-}
 
-impl<'t> Lower<'t> {
-    fn expression_at(&mut self, node: Node<'t>) -> Expr {
-        let (span, text) = (self.base.span(node), self.base.text(node));
-        let kind = match node.kind() {
-            "identifier" | "member_expression" if matches!(text, "exports" | "module.exports") => {
-                Kind::Name(EXPORTS.into())
+    pub(super) fn expression(&mut self, node: &Expression) -> Expr {
+        self.nested(place(node), |this| this.expression_at(node.get_inner_expression()))
+    }
+
+    pub(super) fn or_missing(&mut self, node: Option<&Expression>, at: Range<usize>) -> Expr {
+        node.map_or(self.base.at(at, Kind::Missing), |node| self.expression(node))
+    }
+
+    fn expression_at(&mut self, node: &Expression) -> Expr {
+        let at = place(node);
+        let kind = match node {
+            Expression::Identifier(name) => return self.identifier(&name.name, at),
+            Expression::BooleanLiteral(flag) => Kind::Bool(flag.value),
+            Expression::NullLiteral(_) => Kind::Null,
+            Expression::NumericLiteral(number) => Kind::Number(number.value),
+            Expression::BigIntLiteral(_) => return self.base.number(at),
+            Expression::StringLiteral(text) => Kind::Text(text.value.as_str().into()),
+            Expression::TemplateLiteral(template) => return self.template(template),
+            Expression::ThisExpression(_) => Kind::This,
+            Expression::Super(_) => Kind::Super,
+            Expression::ArrayExpression(list) => Kind::List(list.elements.iter().map(|item| self.item(item)).collect()),
+            Expression::ObjectExpression(record) => {
+                Kind::Record(record.properties.iter().map(|field| self.record_field(field)).collect())
             }
-            "identifier" if text == "Infinity" => Kind::Number(f64::INFINITY),
-            "nested_type_identifier" => {
-                return self.field(node, "module").member(self.base.field_text(node, "name"), span);
-            }
-            "nested_identifier" => {
-                return self.field(node, "object").member(self.base.field_text(node, "property"), span);
-            }
-            kind if kind.ends_with("identifier") || kind.ends_with("identifier_pattern") => {
-                return self.base.name(node);
-            }
-            "number" => return self.base.number(node),
-            "string" | "template_string" => return self.string(node),
-            "parenthesized_expression"
-            | "as_expression"
-            | "satisfies_expression"
-            | "non_null_expression"
-            | "instantiation_expression"
-            | "computed_property_name"
-            | "expression_statement" => return self.first(node),
-            "call_expression" | "new_expression" => return self.call(node),
-            "member_expression" => {
-                return self.field(node, "object").member(self.base.field_text(node, "property"), span);
-            }
-            "assignment_expression" | "augmented_assignment_expression" | "update_expression" => {
-                return self.assignment(node);
-            }
-            "arrow_function"
-            | "function_expression"
-            | "function_declaration"
-            | "generator_function"
-            | "generator_function_declaration" => {
-                return self.function(node, Vec::new());
-            }
-            "unary_expression" => return self.unary(node),
-            "assignment_pattern" | "object_assignment_pattern" => {
-                return self.field(node, "left").binary(Operator::Coalesce, self.field(node, "right"));
-            }
-            "class" | "class_declaration" | "abstract_class_declaration" => self.class(node),
-            "true" | "false" => Kind::Bool(node.kind() == "true"),
-            "null" => Kind::Null,
-            "undefined" => Kind::Missing,
-            "this" => Kind::This,
-            "super" => Kind::Super,
-            "await_expression" => Kind::Await(Box::new(self.first(node))),
-            "subscript_expression" => Kind::Index(Box::new([self.field(node, "object"), self.field(node, "index")])),
-            "ternary_expression" => Kind::Conditional(Box::new(
-                ["condition", "consequence", "alternative"].map(|part| self.field(node, part)),
+            Expression::ArrowFunctionExpression(arrow) => return self.arrow(arrow),
+            Expression::FunctionExpression(function) => return self.function(function),
+            Expression::ClassExpression(class) => return self.class(class),
+            Expression::AssignmentExpression(own) => return self.assignment(own),
+            Expression::UpdateExpression(own) => return self.update(own),
+            Expression::UnaryExpression(own) => return self.unary(own),
+            Expression::BinaryExpression(own) => self.binary(own.operator.as_str(), [&own.left, &own.right]),
+            Expression::LogicalExpression(own) => self.binary(own.operator.as_str(), [&own.left, &own.right]),
+            Expression::PrivateInExpression(own) => Kind::Unknown(vec![self.expression(&own.right)]),
+            Expression::ConditionalExpression(own) => Kind::Conditional(Box::new(
+                [&own.test, &own.consequent, &own.alternate].map(|part| self.expression(part)),
             )),
-            "binary_expression" => {
-                let parts = [self.field(node, "left"), self.field(node, "right")];
-                match Operator::written(self.base.field_text(node, "operator")) {
-                    Some(operator) if operator != Operator::In => Kind::Binary(operator, Box::new(parts)),
-                    _ => Kind::Unknown(parts.into()),
-                }
+            Expression::CallExpression(call) => return self.call(&call.callee, &call.arguments, at),
+            Expression::NewExpression(call) => return self.call(&call.callee, &call.arguments, at),
+            Expression::TaggedTemplateExpression(own) => {
+                let text = self.template(&own.quasi).passed(Passing::Position);
+                return self.expression(&own.tag).call(vec![text], self.base.span(at));
             }
-            "array" | "array_pattern" => Kind::List(self.arguments(node)),
-            "object" | "object_pattern" | "enum_body" => {
-                Kind::Record(children(node).into_iter().map(|field| self.record_field(field)).collect())
-            }
-            "type_assertion" => return self.last(node),
-            "sequence_expression" => {
-                let mut parts: Vec<Expr> = children(node).into_iter().map(|part| self.expression(part)).collect();
-                let value = parts.pop().unwrap_or(self.base.unknown(node));
+            Expression::ImportExpression(own) => match self.expression(&own.source) {
+                Expr { kind: Kind::Text(module), .. } => Kind::Import(module),
+                computed => Kind::Unknown(vec![computed]),
+            },
+            Expression::ChainExpression(chain) => match &chain.expression {
+                ChainElement::CallExpression(call) => return self.call(&call.callee, &call.arguments, at),
+                ChainElement::TSNonNullExpression(own) => return self.expression(&own.expression),
+                member => return self.member(member.to_member_expression()),
+            },
+            Expression::SequenceExpression(own) => {
+                let mut parts: Vec<Expr> = own.expressions.iter().map(|part| self.expression(part)).collect();
+                let value = parts.pop().unwrap_or(self.base.unknown(at.clone()));
                 Kind::Block(parts.into_iter().map(Stmt::Expr).collect(), Box::new(value))
             }
-            "yield_expression" if !has_token(node, "*") => Kind::Yield(Box::new(self.first(node))),
-            "yield_expression" | "spread_element" | "rest_pattern" => Kind::Unknown(vec![self.first(node)]),
-            "jsx_element" | "jsx_self_closing_element" => Kind::Unknown(self.markup(node)),
-            "regex" | "meta_property" | "import" => Kind::Unknown(Vec::new()),
-            _ => {
-                self.base.leave_out(node);
-                Kind::Unknown(children(node).into_iter().map(|child| self.expression(child)).collect())
+            Expression::AwaitExpression(own) => Kind::Await(Box::new(self.expression(&own.argument))),
+            Expression::YieldExpression(own) => {
+                let value = self.or_missing(own.argument.as_ref(), at.clone());
+                if own.delegate { Kind::Unknown(vec![value]) } else { Kind::Yield(Box::new(value)) }
+            }
+            Expression::JSXElement(element) => self.markup(&element.opening_element.attributes, &element.children),
+            Expression::JSXFragment(fragment) => self.markup(&[], &fragment.children),
+            _ if let Some(member) = node.as_member_expression() => return self.member(member),
+            _ => Kind::Unknown(Vec::new()),
+        };
+        self.base.at(at, kind)
+    }
+
+    pub(super) fn identifier(&self, name: &str, at: Range<usize>) -> Expr {
+        let kind = match name {
+            "undefined" => Kind::Missing,
+            "Infinity" => Kind::Number(f64::INFINITY),
+            "exports" => Kind::Name(EXPORTS.into()),
+            _ => Kind::Name(name.into()),
+        };
+        self.base.at(at, kind)
+    }
+
+    pub(super) fn member(&mut self, node: &MemberExpression) -> Expr {
+        let object = self.expression(node.object());
+        let name = match node {
+            MemberExpression::StaticMemberExpression(own) => own.property.name.as_str(),
+            MemberExpression::PrivateFieldExpression(own) => self.base.text(place(&own.field)),
+            MemberExpression::ComputedMemberExpression(own) => {
+                let parts = Box::new([object, self.expression(&own.expression)]);
+                return self.base.at(place(node), Kind::Index(parts));
             }
         };
-        Expr { kind, span }
+        if (object.name(), name) == (Some("module"), "exports") {
+            self.sets_exports = true;
+            return self.base.at(place(node), Kind::Name(EXPORTS.into()));
+        }
+        object.member(name, self.base.span(place(node)))
     }
 
     /// The expressions in JSX that run when it is rendered. Handlers of events run in a browser.
-    fn markup(&mut self, node: Node<'t>) -> Vec<Expr> {
-        let (mut parts, mut pending) = (Vec::new(), vec![node]);
-        while let Some(node) = pending.pop() {
-            let is_handler =
-                self.base.text(node).strip_prefix("on").is_some_and(|rest| rest.starts_with(char::is_uppercase));
-            match node.kind() {
-                "jsx_attribute" if is_handler => {}
-                "jsx_expression" => parts.push(self.first(node)),
-                _ => pending.extend(children(node).into_iter().rev().filter(|inner| inner.kind().starts_with("jsx_"))),
+    fn markup(&mut self, attributes: &[JSXAttributeItem], children: &[JSXChild]) -> Kind {
+        let is_handler = |name: &str| name.strip_prefix("on").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+        let mut parts = Vec::new();
+        for attribute in attributes {
+            let value = match attribute {
+                JSXAttributeItem::SpreadAttribute(spread) => Some(&spread.argument),
+                JSXAttributeItem::Attribute(own) if is_handler(self.base.text(place(&own.name))) => None,
+                JSXAttributeItem::Attribute(own) => match &own.value {
+                    Some(JSXAttributeValue::ExpressionContainer(holder)) => holder.expression.as_expression(),
+                    _ => None,
+                },
+            };
+            parts.extend(value.map(|value| self.expression(value)));
+        }
+        for child in children {
+            let (attributes, children) = match child {
+                JSXChild::Element(inner) => (&inner.opening_element.attributes[..], &inner.children),
+                JSXChild::Fragment(inner) => (&[][..], &inner.children),
+                JSXChild::ExpressionContainer(holder) => {
+                    parts.extend(holder.expression.as_expression().map(|value| self.expression(value)));
+                    continue;
+                }
+                JSXChild::Spread(spread) => {
+                    parts.push(self.expression(&spread.expression));
+                    continue;
+                }
+                JSXChild::Text(_) => continue,
+            };
+            let span = self.base.span(place(child));
+            parts.push(self.nested(place(child), |this| Expr { kind: this.markup(attributes, children), span }));
+        }
+        parts.retain(|part| match &part.kind {
+            Kind::Unknown(inner) => !inner.is_empty(),
+            other => !matches!(other, Kind::Name(_) | Kind::Text(_) | Kind::Number(_) | Kind::Missing),
+        });
+        Kind::Unknown(parts)
+    }
+
+    fn template(&mut self, node: &ast::TemplateLiteral) -> Expr {
+        let mut parts = Vec::new();
+        for (index, piece) in node.quasis.iter().enumerate() {
+            let text = piece.value.cooked.as_ref().unwrap_or(&piece.value.raw).as_str();
+            if !text.is_empty() {
+                parts.push(self.base.at(place(piece), Kind::Text(text.into())));
             }
+            parts.extend(node.expressions.get(index).map(|hole| self.expression(hole)));
         }
-        parts.retain(|part| !matches!(part.kind, Kind::Name(_) | Kind::Text(_) | Kind::Number(_) | Kind::Missing));
-        parts
+        self.base.template(place(node), parts)
     }
 
-    fn string(&mut self, node: Node<'t>) -> Expr {
-        let part = |part: Node<'t>| match part.kind() {
-            "template_substitution" => self.first(part),
-            _ => self.base.at(part, Kind::Text(unescaped(self.base.text(part)))),
-        };
-        let parts = children(node).into_iter().map(part).collect();
-        self.base.template(node, parts)
+    fn binary(&mut self, operator: &str, sides: [&Expression; 2]) -> Kind {
+        let parts = sides.map(|side| self.expression(side));
+        match Operator::written(operator) {
+            Some(operator) if operator != Operator::In => Kind::Binary(operator, Box::new(parts)),
+            _ => Kind::Unknown(parts.into()),
+        }
     }
 
-    fn unary(&mut self, node: Node<'t>) -> Expr {
-        let (operand, span) = (self.field(node, "argument"), self.base.span(node));
-        match self.base.field_text(node, "operator") {
-            "!" => operand.negated(),
-            "-" => self.base.at(node, Kind::Number(0.0)).binary(Operator::Subtract, operand),
-            "+" => self.base.at(node, Kind::Name("Number".into())).call(vec![operand.passed(Passing::Position)], span),
-            "void" => {
-                self.base.at(node, Kind::Block(vec![Stmt::Spawn(operand)], Box::new(self.base.at(node, Kind::Missing))))
+    fn unary(&mut self, node: &ast::UnaryExpression) -> Expr {
+        let (operand, span) = (self.expression(&node.argument), self.base.span(place(node)));
+        let at = |kind| Expr { kind, span };
+        match node.operator {
+            UnaryOperator::LogicalNot => operand.negated(),
+            UnaryOperator::UnaryNegation => at(Kind::Number(0.0)).binary(Operator::Subtract, operand),
+            UnaryOperator::UnaryPlus => {
+                at(Kind::Name("Number".into())).call(vec![operand.passed(Passing::Position)], span)
             }
-            _ => self.base.at(node, Kind::Unknown(vec![operand])),
+            UnaryOperator::Void => at(Kind::Block(vec![Stmt::Spawn(operand)], Box::new(at(Kind::Missing)))),
+            _ => at(Kind::Unknown(vec![operand])),
         }
     }
 
-    fn call(&mut self, node: Node<'t>) -> Expr {
-        let span = self.base.span(node);
-        let field = if node.kind() == "new_expression" { "constructor" } else { "function" };
-        let arguments = match node.child_by_field_name("arguments") {
-            Some(list) if list.kind() == "arguments" => self.arguments(list),
-            Some(template) => vec![self.expression(template).passed(Passing::Position)],
-            None => Vec::new(),
+    fn call(&mut self, callee: &Expression, arguments: &[ast::Argument], at: Range<usize>) -> Expr {
+        let argument = |node: &ast::Argument| match node {
+            ast::Argument::SpreadElement(spread) => self.expression(&spread.argument).passed(Passing::Spread),
+            plain => self.by_position(plain.to_expression()),
         };
-        if let ("require" | "import", [Argument { value: Expr { kind: Kind::Text(module), .. }, .. }]) =
-            (self.base.field_text(node, field), &arguments[..])
-        {
-            return Expr { kind: Kind::Import(module.clone()), span };
-        }
-        match self.field(node, field) {
-            // The grammar reads `await f<T>(x)` as a call of `await f`.
-            Expr { kind: Kind::Await(callee), .. } if node.child_by_field_name("type_arguments").is_some() => {
-                Expr { kind: Kind::Await(Box::new(callee.call(arguments, span))), span }
+        let arguments: Vec<Argument> = arguments.iter().map(argument).collect();
+        let callee = self.expression(callee);
+        match (callee.name(), &arguments[..]) {
+            (Some("require"), [Argument { value: Expr { kind: Kind::Text(module), .. }, .. }]) => {
+                self.base.at(at, Kind::Import(module.clone()))
             }
-            callee => callee.call(arguments, span),
+            _ => callee.call(arguments, self.base.span(at)),
         }
     }
 
-    fn arguments(&mut self, list: Node<'t>) -> Vec<Argument> {
-        let argument = |node: Node<'t>| match node.kind() {
-            "spread_element" | "rest_pattern" => self.first(node).passed(Passing::Spread),
-            _ => Argument { span: self.base.span(node), ..self.expression(node).passed(Passing::Position) },
-        };
-        children(list).into_iter().map(argument).collect()
+    fn by_position(&mut self, node: &Expression) -> Argument {
+        Argument { passing: Passing::Position, value: self.expression(node), span: self.base.span(place(node)) }
     }
 
-    fn record_field(&mut self, node: Node<'t>) -> Argument {
-        let key = ["key", "name", "left"].iter().find_map(|field| node.child_by_field_name(field)).unwrap_or(node);
-        let named = match key.kind() {
-            "computed_property_name" => Passing::Position,
-            _ => Passing::Named(self.base.text(key).trim_matches(['"', '\'']).into()),
-        };
-        let (passing, value) = match node.kind() {
-            "spread_element" | "rest_pattern" => (Passing::Spread, self.first(node)),
-            "pair" | "pair_pattern" | "enum_assignment" => (named, self.field(node, "value")),
-            "method_definition" => (named, self.function(node, Vec::new())),
-            _ => (named, self.expression(node)),
-        };
-        Argument { passing, value, span: self.base.span(node) }
-    }
-
-    fn assignment(&mut self, node: Node<'t>) -> Expr {
-        let operator = Operator::written(self.base.field_text(node, "operator"));
-        let (target, value) = match node.kind() {
-            "update_expression" => (self.field(node, "argument"), self.base.at(node, Kind::Number(1.0))),
-            _ => (self.field(node, "left"), self.field(node, "right")),
-        };
-        let assigned = self.base.assignment(node, target, operator, value);
-        match self.base.text(node).as_bytes() {
-            // `n++` is worth what `n` was.
-            [.., b'+', b'+'] => assigned.binary(Operator::Subtract, self.base.at(node, Kind::Number(1.0))),
-            [.., b'-', b'-'] => assigned.binary(Operator::Add, self.base.at(node, Kind::Number(1.0))),
-            _ => assigned,
+    fn item(&mut self, node: &ArrayExpressionElement) -> Argument {
+        match node {
+            ArrayExpressionElement::SpreadElement(spread) => self.expression(&spread.argument).passed(Passing::Spread),
+            ArrayExpressionElement::Elision(_) => self.base.at(place(node), Kind::Missing).passed(Passing::Position),
+            plain => self.by_position(plain.to_expression()),
         }
+    }
+
+    fn record_field(&mut self, node: &ObjectPropertyKind) -> Argument {
+        let (passing, value) = match node {
+            ObjectPropertyKind::SpreadProperty(spread) => (Passing::Spread, self.expression(&spread.argument)),
+            ObjectPropertyKind::ObjectProperty(field) => match &field.value {
+                Expression::FunctionExpression(method) if field.method || field.kind != PropertyKind::Init => {
+                    let role = if field.kind == PropertyKind::Get { Role::Getter } else { Role::Plain };
+                    let heading = self.heading(place(node), Some(place(&field.key)), role);
+                    (self.key(&field.key), self.method(method, heading))
+                }
+                value => (self.key(&field.key), self.expression(value)),
+            },
+        };
+        Argument { passing, value, span: self.base.span(place(node)) }
+    }
+
+    fn assignment(&mut self, node: &ast::AssignmentExpression) -> Expr {
+        let (target, value) = (self.target(&node.left), self.expression(&node.right));
+        self.sets_exports |= matches!(&target.kind, Kind::Member(of, _) if of.name() == Some(EXPORTS));
+        self.base.assignment(place(node), target, Operator::written(node.operator.as_str()), value)
+    }
+
+    fn update(&mut self, node: &ast::UpdateExpression) -> Expr {
+        let (target, one) = (self.simple_target(&node.argument), self.base.at(place(node), Kind::Number(1.0)));
+        let (step, back) = match node.operator {
+            ast::UpdateOperator::Increment => (Operator::Add, Operator::Subtract),
+            ast::UpdateOperator::Decrement => (Operator::Subtract, Operator::Add),
+        };
+        let assigned = self.base.assignment(place(node), target, Some(step), one.clone());
+        // `n++` is worth what `n` was.
+        if node.prefix { assigned } else { assigned.binary(back, one) }
     }
 }

@@ -32,8 +32,13 @@ fn own_package<'a>(scan: &Scan<'a>) -> Option<&'a Package<'a>> {
 pub(super) fn source_at(scan: &Scan, base: &str) -> Option<FileId> {
     let stem =
         [".js", ".mjs", ".cjs", ".jsx"].iter().find_map(|extension| base.strip_suffix(extension)).unwrap_or(base);
-    let with_extension = |stem: String| {
-        JavaScript.extensions().iter().find_map(move |extension| scan.files.find(&format!("{stem}.{extension}")))
+    let with_extension = |mut name: String| {
+        let stem = name.len();
+        JavaScript.extensions().iter().find_map(move |extension| {
+            name.truncate(stem);
+            name.extend([".", extension]);
+            scan.files.find(&name)
+        })
     };
     let exact = scan.files.find(base).filter(|_| JavaScript.extensions().contains(&path::extension(base)));
     let file = exact.or_else(|| with_extension(stem.into())).or_else(|| with_extension(path::join(base, "index")?))?;
@@ -153,15 +158,18 @@ pub fn resolve(scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {
 }
 
 /// Whatever stands in quotes where a file imports.
-pub(super) fn specifiers(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn specifiers<'a>(scan: &Scan<'a>, file: FileId) -> impl Iterator<Item = &'a str> + use<'a> {
     static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?-u)(?:from|import|require)\s*\(?\s*["'][\w@~#$:+./\[\]()-]+["']"#).expect("a valid pattern")
     });
-    IMPORT.find_iter(text).filter_map(|found| found.as_str().split(['"', '\'']).nth(1))
+    let read = |text: &str| -> Vec<Box<str>> {
+        IMPORT.find_iter(text).filter_map(|found| found.as_str().split(['"', '\'']).nth(1)).map(Box::from).collect()
+    };
+    scan.files.outline(file, read).into_iter().flatten().map(|specifier| &**specifier)
 }
 
 pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {
-    let found = specifiers(scan.files.text(file)).filter_map(|specifier| resolve(scan, file, specifier));
+    let found = specifiers(scan, file).filter_map(|specifier| resolve(scan, file, specifier));
     let is_next = uses(scan, &["next"]);
     found.filter(|file| !(is_next && browser::is_client_component(scan.files.text(*file)))).collect()
 }

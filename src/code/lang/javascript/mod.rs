@@ -1,15 +1,21 @@
 //! JavaScript and TypeScript, as Node.js runs them.
 
 mod browser;
+mod definitions;
 mod expressions;
 pub mod imports;
+mod modules;
 mod namespaces;
+mod parsing;
+mod patterns;
 mod statements;
 
+use std::ops::Range;
+
+use oxc_span::GetSpan;
+
 use crate::code::ir::lowering::Lowering;
-use crate::code::ir::parsing::Parsed;
-use crate::code::ir::{EXPORTS, Expr, Kind, Module};
-use crate::code::lang::grammars;
+use crate::code::ir::{EXPORTS, Expr, Kind, Module, SyntaxError};
 use crate::code::models::Version;
 use crate::code::program::Program;
 use crate::code::program::language::{Language, Traits};
@@ -17,21 +23,19 @@ use crate::code::program::scan::Scan;
 use crate::files::path;
 use crate::model::{FileId, Span, Unread};
 use crate::packages::Ecosystem;
+use parsing::Failure;
 
 pub struct JavaScript;
 
 /// The front end's state.
 struct Lower<'t> {
     base: Lowering<'t>,
+    /// The file exports as CommonJS does.
+    sets_exports: bool,
 }
 
-/// JavaScript that a build step strips of its types parses as TypeScript.
-fn parse_script(text: &str) -> Option<Parsed> {
-    let plain = grammars::javascript().parse(text)?;
-    if plain.error.is_none() {
-        return Some(plain);
-    }
-    Some(grammars::typescript(true).parse(text).filter(|typed| typed.error.is_none()).unwrap_or(plain))
+fn place(node: &impl GetSpan) -> Range<usize> {
+    node.span().start as usize..node.span().end as usize
 }
 
 impl Language for JavaScript {
@@ -52,18 +56,20 @@ impl Language for JavaScript {
     }
 
     fn lower(&self, file: FileId, file_path: &str, text: &str) -> Option<Module> {
-        let parsed = match path::extension(file_path) {
-            "ts" | "mts" | "cts" => grammars::typescript(false).parse(text)?,
-            "tsx" => grammars::typescript(true).parse(text)?,
-            _ => parse_script(text)?,
-        };
-        let mut lower = Lower { base: Lowering::of_parsed(file, text, &parsed) };
-        let mut body = lower.block(parsed.tree.root_node());
-        if text.contains("module.exports") || text.lines().any(|line| line.starts_with("exports.")) {
-            let at = |kind| Expr { kind, span: Span::start_of(file) };
-            body.insert(0, at(Kind::Name(EXPORTS.into())).declared_as(at(Kind::Record(Vec::new()))));
-        }
-        Some(lower.base.finish(body))
+        parsing::with_program(text, path::extension(file_path), |program, error| {
+            let mut lower = Lower { base: Lowering::new(file, text), sets_exports: false };
+            lower.base.module.syntax_error = error.map(|Failure { place, detail, is_broken }| SyntaxError {
+                span: lower.base.first_line(place),
+                detail: Some(detail),
+                is_broken,
+            });
+            let mut body = lower.statements(&program.body);
+            if lower.sets_exports {
+                let at = |kind| Expr { kind, span: Span::start_of(file) };
+                body.insert(0, at(Kind::Name(EXPORTS.into())).declared_as(at(Kind::Record(Vec::new()))));
+            }
+            lower.base.finish(body)
+        })
     }
 
     fn entries(&self, scan: &Scan) -> Vec<FileId> {

@@ -46,9 +46,9 @@ impl Language for Jvm {
     fn dependencies(&self, scan: &Scan, file: FileId) -> Vec<FileId> {
         let project = Project::of(scan);
         if project.entries.first() == Some(&file) {
-            [project.sources.clone(), project.names.used_by(file, scan.files.text(file))].concat()
+            [project.sources.clone(), project.names.used_by(scan.files, file)].concat()
         } else {
-            project.names.used_by(file, scan.files.text(file))
+            project.names.used_by(scan.files, file)
         }
     }
 

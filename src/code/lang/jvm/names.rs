@@ -1,10 +1,12 @@
 //! What each file declares and imports, found without parsing it.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::code::ir::NameHash;
+use crate::code::program::words;
 use crate::files::{Files, path};
 use crate::model::FileId;
 
@@ -12,7 +14,9 @@ use crate::model::FileId;
 pub struct Names {
     /// The file of each top-level declaration, by qualified name.
     declared: FxHashMap<String, FileId>,
-    pub imports: FxHashMap<FileId, Imports>,
+    /// The same by plain name, each with its package.
+    by_plain_name: FxHashMap<NameHash, Vec<(String, FileId)>>,
+    pub imports: FxHashMap<FileId, Arc<Imports>>,
     /// The names of Kotlin's extension functions.
     pub extensions: FxHashSet<String>,
 }
@@ -24,32 +28,46 @@ pub struct Imports {
     pub packages: Vec<String>,
 }
 
+/// What one file declares, imports and names.
+struct Outline {
+    imports: Arc<Imports>,
+    /// Each with whether it is an extension.
+    declared: Vec<(String, bool)>,
+    words: Box<[NameHash]>,
+}
+
 pub fn qualified(package: &str, name: &str) -> String {
-    if package.is_empty() { name.into() } else { format!("{package}.{name}") }
+    if package.is_empty() { name.into() } else { [package, ".", name].concat() }
+}
+
+fn outline(files: &Files, file: FileId) -> Option<&Outline> {
+    static KOTLIN_DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m-u)^(?:[\w@]+ )*(?:class|interface|object|fun|val|var) (?:<[\w :,?]*> )?([\w<>?*, ]+\.)?(\w+)")
+            .expect("a valid pattern")
+    });
+    files.outline(file, |text| {
+        let declared = match path::file_name(files.path(file)).strip_suffix(".java") {
+            Some(class) => vec![(class.into(), false)],
+            None => KOTLIN_DECLARATION.captures_iter(text).map(|own| (own[2].into(), own.get(1).is_some())).collect(),
+        };
+        let words: FxHashSet<NameHash> = words::all(text).map(NameHash::of).collect();
+        Outline { imports: Arc::new(Imports::read(text)), declared, words: words.into_iter().collect() }
+    })
 }
 
 impl Names {
     pub fn read(files: &Files, sources: &[FileId]) -> Self {
-        static KOTLIN_DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(
-                r"(?m-u)^(?:[\w@]+ )*(?:class|interface|object|fun|val|var) (?:<[\w :,?]*> )?([\w<>?*, ]+\.)?(\w+)",
-            )
-            .expect("a valid pattern")
-        });
         let mut names = Self::default();
-        for file in sources {
-            let (text, name) = (files.text(*file), path::file_name(files.path(*file)));
-            let imports = Imports::read(text);
-            match name.strip_suffix(".java") {
-                Some(class) => drop(names.declared.insert(qualified(&imports.packages[0], class), *file)),
-                None => {
-                    for found in KOTLIN_DECLARATION.captures_iter(text) {
-                        names.declared.insert(qualified(&imports.packages[0], &found[2]), *file);
-                        names.extensions.extend(found.get(1).map(|_| found[2].to_string()));
-                    }
-                }
+        for (file, own) in sources.iter().filter_map(|file| Some((*file, outline(files, *file)?))) {
+            for (name, is_extension) in &own.declared {
+                names.declared.insert(qualified(&own.imports.packages[0], name), file);
+                names.extensions.extend(is_extension.then(|| name.clone()));
             }
-            names.imports.insert(*file, imports);
+            names.imports.insert(file, own.imports.clone());
+        }
+        for (full, file) in &names.declared {
+            let (package, name) = full.rsplit_once('.').unwrap_or(("", full));
+            names.by_plain_name.entry(NameHash::of(name)).or_default().push((package.into(), *file));
         }
         names
     }
@@ -63,12 +81,10 @@ impl Names {
     }
 
     /// The files whose declarations `file` may name.
-    pub fn used_by(&self, file: FileId, text: &str) -> Vec<FileId> {
-        let Some(imports) = self.imports.get(&file) else { return Vec::new() };
-        let words: FxHashSet<&str> = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
-        let nearby = words.iter().flat_map(|word| {
-            imports.packages.iter().filter_map(|package| self.declared.get(&qualified(package, word)))
-        });
+    pub fn used_by(&self, files: &Files, file: FileId) -> Vec<FileId> {
+        let Some((imports, own)) = self.imports.get(&file).zip(outline(files, file)) else { return Vec::new() };
+        let named = own.words.iter().filter_map(|word| self.by_plain_name.get(word)).flatten();
+        let nearby = named.filter(|(package, _)| imports.packages.contains(package)).map(|(_, file)| file);
         let imported = imports.by_name.values().filter_map(|name| Some(self.locate(name)?.0));
         nearby.copied().chain(imported).filter(|used| *used != file).collect()
     }

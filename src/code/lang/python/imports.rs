@@ -6,7 +6,7 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::program::scan::Scan;
-use crate::code::program::{Program, dead, function};
+use crate::code::program::{Program, function, words};
 use crate::files::{self, path};
 use crate::model::FileId;
 
@@ -137,7 +137,7 @@ pub fn used_only_by_name(program: &Program) -> Vec<FileId> {
     let mut unnamed: FxHashSet<&str> = closed.iter().map(|file| stem(*file)).collect();
     for line in program.members.iter().flat_map(|file| scan.files.text(*file).lines()) {
         let rest = line.trim_ascii_start().strip_prefix("from ").and_then(|rest| rest.split_once(" import "));
-        for word in dead::words(rest.map_or(line, |(_, names)| names)) {
+        for word in words::of_code(rest.map_or(line, |(_, names)| names)) {
             unnamed.remove(word);
         }
     }

@@ -8,6 +8,7 @@ mod role;
 mod statements;
 
 use crate::code::ir::lowering::Lowering;
+use crate::code::ir::mending::is_nested_beyond_reason;
 use crate::code::ir::{Module, SyntaxError};
 use crate::code::models::Version;
 use crate::code::program::Program;
@@ -31,16 +32,6 @@ struct Lower<'t> {
 
 fn place(node: &impl ruff_text_size::Ranged) -> std::ops::Range<usize> {
     node.range().into()
-}
-
-/// The parser takes memory for each open bracket, and Python itself allows 200.
-fn is_nested_beyond_reason(text: &str) -> bool {
-    const DEEPEST: u32 = 10_000;
-    let mut depths = text.bytes().scan(0u32, |depth, byte| {
-        *depth = (*depth + u32::from(b"([{".contains(&byte))).saturating_sub(u32::from(b")]}".contains(&byte)));
-        Some(*depth)
-    });
-    text.len() > DEEPEST as usize && depths.any(|depth| depth > DEEPEST)
 }
 
 impl Language for Python {

@@ -13,7 +13,8 @@ use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use crate::code::ir::lowering::{Lowering, child_of, children};
-use crate::code::ir::parsing::{blank, pattern, respelt};
+use crate::code::ir::mending::blank;
+use crate::code::ir::parsing::{pattern, respelt};
 use crate::code::ir::{Expr, Module};
 use crate::code::lang::grammars;
 use crate::model::FileId;

@@ -1,6 +1,6 @@
 //! Visits every statement and expression under some point of the IR, in the order of the source.
 
-use crate::code::ir::{Expr, Function, Kind, Loop, Module, Stmt, Variable};
+use super::{Expr, Function, Kind, Loop, Module, Stmt, Variable};
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {

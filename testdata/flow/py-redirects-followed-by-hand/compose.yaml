@@ -1,0 +1,6 @@
+services:
+  api:
+    build: .
+    command: flask run --port 8080
+  stock:
+    image: stock

@@ -1,0 +1,4 @@
+services:
+  api:
+    build: .
+    command: uvicorn app:app --workers 4

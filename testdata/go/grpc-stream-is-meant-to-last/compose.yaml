@@ -1,0 +1,8 @@
+services:
+  api:
+    build: .
+    command: /app
+  stock:
+    image: stock
+  events:
+    image: events

@@ -1,0 +1,6 @@
+services:
+  api:
+    build: .
+    command: tsx server.ts
+  stock:
+    image: stock

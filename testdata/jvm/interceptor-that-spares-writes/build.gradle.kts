@@ -1,0 +1,3 @@
+dependencies {
+    implementation("com.squareup.okhttp3:okhttp:4.12.0")
+}
