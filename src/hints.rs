@@ -18,6 +18,13 @@ pub struct Hints {
     pub limiter: Limiter,
     pub hosts: Hosts,
     pub options: Options,
+    pub tools: Tools,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tools {
+    pub prompts: Words,
 }
 
 #[derive(Deserialize)]
@@ -43,6 +50,8 @@ pub struct Options {
 pub struct Reading {
     segments: Words,
     bare_segments: Words,
+    model_hosts: Words,
+    model_segments: Words,
     pub choosing_fields: Words,
     pub shaping_fields: Words,
     pub writing_queries: Words,
@@ -131,6 +140,11 @@ impl Reading {
             before == "api" || before.starts_with(HOLE) || before.trim_start_matches('v').starts_with(char::is_numeric)
         };
         self.segments.has(last) || self.bare_segments.has(last) && segments.next().is_none_or(names_no_thing)
+    }
+
+    /// Whether a POST to this address asks a provider's model.
+    pub fn asks_model(&self, host: &str, last_segment: &str) -> bool {
+        self.model_hosts.has(host) && self.model_segments.has(last_segment)
     }
 
     /// Whether a path's last segment, such as `searchUsers` or `user-search`, is named for work that only reads.

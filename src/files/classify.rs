@@ -82,7 +82,9 @@ fn meaning(folder_name: &str) -> Option<(Unread, Reach)> {
         return Some((Unread::Test, Reach::Anywhere));
     }
     let is_hidden = folder_name.starts_with('.') && folder_name != ".server";
-    if is_hidden || TOOL_FOLDER_ENDINGS.iter().any(|ending| folder_name.ends_with(ending)) {
+    let is_tool_project =
+        folder_name.contains('.') && folder_name.split('.').any(|part| matches!(part, "Tool" | "Tools"));
+    if is_hidden || is_tool_project || TOOL_FOLDER_ENDINGS.iter().any(|ending| folder_name.ends_with(ending)) {
         return Some((Unread::Tool, Reach::Outside));
     }
     static BY_NAME: LazyLock<FxHashMap<&str, (Unread, Reach)>> = LazyLock::new(|| {

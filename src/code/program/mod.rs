@@ -16,7 +16,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::files::{self, path};
+use crate::hints::HINTS;
 use crate::model::{FileId, Span, Unread};
+use crate::packages::Package;
 use language::Language;
 use roles::Role;
 use scan::Scan;
@@ -162,14 +164,21 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// A package that no deployment runs, that makes a command, and none of whose code stays up.
+    /// A package that no deployment runs, that makes a command, and that asks a person or has no code that stays up.
     pub fn is_hand_run(&self) -> bool {
         let scan = &self.scan;
         let package = scan.packages.at(&scan.source.folder, self.language.ecosystem());
+        let asks_questions =
+            |package: &Package| package.manifest.dependencies.iter().any(|used| HINTS.tools.prompts.has(&used.name));
+        // A library that it shares with a server says nothing of what it does itself.
+        let stays_up = |file: &FileId| {
+            path::strip(scan.files.path(*file), &scan.source.folder).is_some()
+                && purpose::stays_up(scan.files.text(*file))
+        };
         scan.source.is_undeployed
             && package.is_some_and(|package| package.manifest.is_command)
             && self.language.talks_to_terminal(scan, &self.members)
-            && !self.members.iter().any(|file| purpose::stays_up(scan.files.text(*file)))
+            && (package.is_some_and(asks_questions) || !self.members.iter().any(stays_up))
     }
 
     /// Whether the code at `span` is read even if nothing known calls it.

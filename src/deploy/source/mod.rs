@@ -28,6 +28,8 @@ pub struct Sources<'a> {
     packages: &'a Packages<'a>,
     /// How each image that a build file names is built, by its repository and by its short name.
     builds: BTreeMap<String, Build>,
+    /// Each service that is built, with each image that another service pulls beside it, and so isn't that build.
+    beside_builds: BTreeSet<(String, String)>,
     namesakes: Namesakes<'a>,
     /// An image has the name of the package at the root.
     is_root_deployed: bool,
@@ -35,6 +37,15 @@ pub struct Sources<'a> {
     only_build: Option<Build>,
     /// Many services and variants share a build.
     images: Mutex<FxHashMap<Build, Arc<Image>>>,
+}
+
+fn pulled_beside_builds(plan: &Plan) -> Vec<(String, String)> {
+    let with_images =
+        || plan.services.iter().filter_map(|(service, own)| Some((service, own, service.image.as_ref()?)));
+    let pulled =
+        || with_images().filter(|(_, own, _)| own.build.is_none()).map(|(.., image)| images::repository(image));
+    let built = with_images().filter(|(_, own, _)| own.build.is_some());
+    built.flat_map(|(service, ..)| pulled().map(|image| (service.name.clone(), image))).collect()
 }
 
 impl<'a> Sources<'a> {
@@ -76,8 +87,16 @@ impl<'a> Sources<'a> {
             namesakes.folders.get(&plain(path::file_name(image))).is_some_and(|folders| folders.contains(&""))
         };
         let is_root_deployed = own_images.iter().any(is_root);
-        let mut sources =
-            Self { files, packages, builds, namesakes, is_root_deployed, only_build: None, images: Mutex::default() };
+        let mut sources = Self {
+            files,
+            packages,
+            builds,
+            beside_builds: plans.iter().flat_map(pulled_beside_builds).collect(),
+            namesakes,
+            is_root_deployed,
+            only_build: None,
+            images: Mutex::default(),
+        };
         if own_images.len() == 1 && services().all(|(_, container)| container.build.is_none()) {
             sources.only_build = sources.only_candidate();
         }

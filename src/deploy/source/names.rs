@@ -90,9 +90,10 @@ impl Sources<'_> {
             return whole;
         }
         let mut parts = parts(&short).into_iter();
+        let is_anothers = self.beside_builds.contains(&(service.name.clone(), images::repository(image)));
         (self.namesakes.dockerfiles.get(&plain(&short)).map(|file| self.guessed_build(*file)))
             .or(whole)
-            .or_else(|| as_service(&service.name))
+            .or_else(|| as_service(&service.name).filter(|_| !is_anothers))
             .or_else(|| self.go_program(&short))
             .or_else(|| self.named_folder(&service.name))
             .or_else(|| parts.clone().filter(is_namesake).find_map(by_part))

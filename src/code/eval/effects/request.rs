@@ -108,11 +108,14 @@ impl<'a> Evaluator<'a> {
         }
         call.only_reads = self.flag(client, Slot::OnlyReads)
             || words.is_path(&call.address.path)
+            || call.address.host.as_ref().is_some_and(|host| words.asks_model(host, last_segment))
             || (query.is_some() && (keyword.is_some() || !is_graphql))
             || body.object().is_some_and(|body| asks_model(body) || only_selects(body));
         let mut functions = call.asked_at.iter().map(|(_, symbol)| symbol).chain([&call.symbol]);
         call.may_only_read = if is_graphql {
             Some("its GraphQL document is unknown, and may be a query")
+        } else if last_segment == "token" && call.address.path.contains("oauth") {
+            Some("it asks for an OAuth token, which can be asked for again")
         } else if words.is_segment(last_segment) {
             Some("the end of its path is named for reading")
         } else if (last_segment.is_empty() || last_segment.contains(HOLE)) && functions.any(|name| words.is_name(name))

@@ -3,18 +3,19 @@
 use super::names::{methods_of, name_of};
 use super::{hosting, services};
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value};
-use crate::code::ir::Role;
+use crate::code::ir::walk::Walk;
+use crate::code::ir::{Kind, Operator, Role};
 use crate::code::lang::dotnet::types::{type_argument, type_name};
 use crate::code::models::Slot;
 use crate::code::wiring::callbacks::{call_back, shared};
-use crate::code::wiring::routes;
+use crate::code::wiring::{queries, routes};
 use crate::model::Span;
 
 #[derive(Default)]
 struct Bus<'a> {
     /// Outermost first, each with the endpoint that it is for; `None` is the whole bus.
     policies: Vec<(Option<Span>, Handle<'a>)>,
-    /// The names of each endpoint's consumers.
+    /// The names of each endpoint's consumers, or of their messages.
     consumers: Vec<(Span, String)>,
     /// The endpoint that is being set up.
     endpoint: Option<Span>,
@@ -64,7 +65,9 @@ fn add_policy<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> V
         return policy.value();
     }
     if call.get(evaluator, Slot::Mode).as_str() == Some("first match") {
-        for (_, earlier) in evaluator.state::<Bus>().policies.clone() {
+        let Bus { policies, endpoint, .. } = evaluator.state::<Bus>();
+        let beside = policies.iter().filter(|(other, _)| other.is_none() || other == endpoint);
+        for (_, earlier) in beside.cloned().collect::<Vec<_>>() {
             let taken = evaluator.setting_value(&earlier, Slot::On);
             evaluator.set(policy, Slot::Except, taken, Some(call.span));
         }
@@ -110,6 +113,10 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
             this.as_startup(class.span(), consumer, |this| call_back(this, &configure, |_, _| host.clone()));
         });
     }
+    let is_policy = |class: &&Handle| {
+        class.definition().is_some_and(|class| class.bases.iter().any(|base| type_name(base) == "IHandlerPolicy"))
+    };
+    classes.iter().filter(is_policy).for_each(|class| apply_handler_policy(evaluator, class));
     for class in classes {
         let name = name_of(&class.value());
         let is_named_so = name.ends_with("Handler") || name.ends_with("Consumer");
@@ -119,15 +126,41 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     }
 }
 
+/// Wolverine hands a policy the chains of all handlers. It picks one by comparing its `MessageType`, or sets up all.
+fn apply_handler_policy<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) {
+    let (span, policy) = (class.span(), services::build(evaluator, &class.value(), class.span()));
+    let apply = evaluator.member(&policy, "Apply", span);
+    let Some(closure) = evaluator.innermost_function(&apply) else { return };
+    let messages = Walk::of_body(closure.function).exprs().filter_map(|expr| match &expr.kind {
+        Kind::Binary(Operator::Equal, sides) if queries::last_name(&sides[0]) == "MessageType" => Some(&sides[1]),
+        _ => None,
+    });
+    let messages: Vec<_> = messages.map(|message| (span, type_name(message).to_string())).collect();
+    let chain = shared(evaluator, hosting::HOST);
+    let chains = evaluator.list(vec![chain], span);
+    let run = |this: &mut Evaluator<'a>| {
+        this.as_startup(span, &closure.symbol, |this| call_back(this, &apply, |_, _| chains.clone()));
+    };
+    if messages.is_empty() {
+        return run(evaluator);
+    }
+    evaluator.state::<Bus>().consumers.extend(messages);
+    at_endpoint(evaluator, span, None, run);
+}
+
+/// Those of the whole bus, and of each endpoint that goes by one of these names.
+fn policies_for<'a>(bus: &Bus<'a>, names: [&str; 2]) -> Vec<Handle<'a>> {
+    let is_own = |endpoint| bus.consumers.iter().any(|(place, name)| *place == endpoint && names.contains(&&**name));
+    bus.policies.iter().filter(|(endpoint, _)| endpoint.is_none_or(is_own)).map(|(_, policy)| policy.clone()).collect()
+}
+
 fn add_consumer<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>, name: &str) {
-    let Bus { policies, consumers, .. } = evaluator.state::<Bus>();
-    let is_own = |endpoint: Span| consumers.iter().any(|(place, consumer)| *place == endpoint && consumer == name);
-    let policies = policies.iter().filter(|(endpoint, _)| endpoint.is_none_or(is_own));
-    let policies: Vec<Handle> = policies.map(|(_, policy)| policy.clone()).collect();
     for (function, method) in methods_of(evaluator, class) {
         if !matches!(function.name.trim_end_matches("Async"), "Handle" | "Consume") {
             continue;
         }
+        let message = function.parameters.first().and_then(|first| first.declared.as_ref()).map_or("", type_name);
+        let policies = policies_for(evaluator.state::<Bus>(), [name, message]);
         let mut work = match function.role {
             Role::Static => method,
             _ => Value::Bound((method, services::build(evaluator, &class.value(), class.span())).into()),

@@ -71,6 +71,14 @@ impl Framework for JavaScript {
         Some(action)
     }
 
+    fn library_value<'a>(&self, evaluator: &mut Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        match name {
+            "globalThis" => Some(node::global_object(evaluator)),
+            "global" => Some(evaluator.library_value("globalThis")),
+            _ => None,
+        }
+    }
+
     fn start(&self, evaluator: &mut Evaluator, program: &Program) {
         nest_queues::start(evaluator);
         file_routes::register(evaluator, program);

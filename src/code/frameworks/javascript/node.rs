@@ -1,7 +1,7 @@
 //! Promises.
 
-use crate::code::eval::{Arguments, Evaluator, Invocation, Value};
-use crate::model::Outcomes;
+use crate::code::eval::{Arguments, Evaluator, Invocation, Shape, Value};
+use crate::model::{FileId, Outcomes, Span};
 
 /// `new Promise((resolve, reject) => …)` is what it is resolved with.
 pub fn promise<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
@@ -18,4 +18,16 @@ pub fn resolve<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> 
     evaluator.replace_resolved(Some(value));
     evaluator.note_effect();
     Value::Missing
+}
+
+/// Applications keep their one client on it, so that a module that is loaded again doesn't make another.
+pub fn global_object<'a>(evaluator: &mut Evaluator<'a>) -> Value<'a> {
+    let span = Span::start_of(FileId(0));
+    let global = evaluator.make(Shape::Record, span);
+    for name in ["fetch", "setTimeout", "setInterval", "process", "AbortController", "AbortSignal"] {
+        global.put(name, evaluator.library_value(name), span);
+    }
+    global.write().open = true;
+    global.write().lasting = true;
+    global.value()
 }

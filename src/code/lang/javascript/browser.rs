@@ -112,7 +112,16 @@ fn is_for_browser(scan: &Scan, file: FileId) -> bool {
     let is_node_package = scan.packages.main(&scan.source.folder).is_some_and(|own| own.ecosystem == Ecosystem::Node);
     let is_guest = !is_node_package && scan.is_remainder;
     let has_pages = uses(scan, BROWSER_PACKAGES) || !is_node_package;
-    let is_web_page = uses(scan, BROWSER_PACKAGES) && !uses(scan, SERVER_PACKAGES) && scan.entries.is_empty();
-    let is_suggested = is_guest || is_web_page || uses(scan, &["next"]) || has_pages && is_in(PAGE_FOLDERS);
+    // A command that only runs a bundler on its settings starts no server.
+    let starts_nothing = scan.entries.iter().all(|entry| path::file_name(scan.files.path(*entry)).contains(".config."));
+    // Under a folder that is mounted whole, the file's own package says what it is.
+    let own = scan.packages.around(path::parent(scan.files.path(file)), Ecosystem::Node);
+    let needs = |names: &[&str]| {
+        uses(scan, names)
+            || !is_node_package
+                && own.is_some_and(|own| names.iter().any(|name| own.manifest.dependency(name).is_some()))
+    };
+    let is_web_page = needs(BROWSER_PACKAGES) && !needs(SERVER_PACKAGES) && starts_nothing;
+    let is_suggested = is_guest || is_web_page || needs(&["next"]) || has_pages && is_in(PAGE_FOLDERS);
     is_in_bundle(scan, file) || is_suggested && !needs_server(scan, file)
 }

@@ -1,0 +1,1 @@
+fetch("https://stock.example.net/levels");

@@ -1,0 +1,2 @@
+require("http").createServer().listen(2022);
+fetch("https://templates.example.net/starter");
