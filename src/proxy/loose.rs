@@ -61,8 +61,11 @@ fn candidates(files: &Files) -> Vec<(FileId, &'static Format)> {
     };
     let format_of = |(file, path): (FileId, &str)| {
         let text = files.text(file);
-        // Manifests that hold a configuration, and other tools' templates, can't be read on their own.
+        // Manifests and charts' values that hold a configuration, and other tools' templates, can't be read on their own.
         let is_wrapped = ["apiVersion:", "{{", "{%", "<%"].iter().any(|mark| text.contains(mark));
+        let is_wrapped = is_wrapped
+            || (path::file_name(path).starts_with("values")
+                && files.find_from(path::parent(path), "Chart.yaml").is_some());
         let format = FORMATS.iter().find(|format| !is_wrapped && (format.recognises)(path::file_name(path), text))?;
         Some((file, *format))
     };

@@ -91,7 +91,8 @@ pub enum Kind {
     /// The condition, then both values.
     Conditional(Box<[Expr; 3]>),
     List(Vec<Argument>),
-    /// An item with no name is spread into the record, and a [`Passing::Position`] one has a key that isn't known.
+    /// An item with no name is spread into the record, and a [`Passing::Position`] one is a list of a computed key and
+    /// its value.
     Record(Vec<Argument>),
     Function(Box<Function>),
     Class(Box<Class>),
@@ -310,6 +311,12 @@ impl Expr {
 
     pub fn passed(self, passing: Passing) -> Argument {
         Argument { passing, span: self.span, value: self }
+    }
+
+    /// A record's item with this computed key.
+    pub fn keyed(self, value: Self) -> Self {
+        let span = value.span;
+        Self { kind: Kind::List([self, value].map(|part| part.passed(Passing::Position)).into()), span }
     }
 
     /// The statement that declares this target.

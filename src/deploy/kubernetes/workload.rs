@@ -74,6 +74,7 @@ impl Workload<'_> {
                 let probe = container.get(key)?;
                 match words(probe.items_at("exec.command")) {
                     Some(command) => Check::of_command(*kind, command),
+                    None if self.probes_own_exporter(container, probe) => None,
                     None => self.network_check(probe, *kind),
                 }
             })
@@ -175,6 +176,16 @@ impl Workload<'_> {
         let apart = self.pod.items_at("affinity.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution");
         let is_binding = |rule: &Node| rule.str_at("whenUnsatisfiable") != Some("ScheduleAnyway");
         !apart.is_empty() || self.pod.items_at("topologySpreadConstraints").iter().any(is_binding)
+    }
+
+    /// Whether a container that is neither the service nor a proxy answers the probe, on a port of its own.
+    fn probes_own_exporter(&self, container: &Node, probe: &Node) -> bool {
+        let port = probe.get("httpGet").and_then(|request| self.port(request.get("port")?));
+        let is_probed =
+            |own: &Node| port.is_some() && own.str_at("containerPort").and_then(|own| own.parse().ok()) == port;
+        !std::ptr::eq(container, self.main)
+            && container.str_at("image").and_then(images::kind) != Some(ServiceKind::Proxy)
+            && container.items_at("ports").iter().any(is_probed)
     }
 
     fn network_check(&self, probe: &Node, kind: ProbeKind) -> Option<Check> {

@@ -111,10 +111,20 @@ impl<'a> Evaluator<'a> {
             || call.address.host.as_ref().is_some_and(|host| words.asks_model(host, last_segment))
             || (query.is_some() && (keyword.is_some() || !is_graphql))
             || body.object().is_some_and(|body| asks_model(body) || only_selects(body));
+        let is_about_token =
+            |name: &str| ["oauth", "token"].iter().all(|word| name.to_ascii_lowercase().contains(word));
+        let grant = body.object().and_then(|body| body.get("grant_type"));
+        let asks_for_token = match grant.as_ref().and_then(Value::as_str) {
+            Some(grant) => grant == "client_credentials",
+            None => {
+                is_about_token(&call.address.path) && last_segment.to_ascii_lowercase().ends_with("token")
+                    || last_segment.contains(HOLE) && is_about_token(&call.symbol)
+            }
+        };
         let mut functions = call.asked_at.iter().map(|(_, symbol)| symbol).chain([&call.symbol]);
         call.may_only_read = if is_graphql {
             Some("its GraphQL document is unknown, and may be a query")
-        } else if last_segment == "token" && call.address.path.contains("oauth") {
+        } else if asks_for_token {
             Some("it asks for an OAuth token, which can be asked for again")
         } else if words.is_segment(last_segment) {
             Some("the end of its path is named for reading")

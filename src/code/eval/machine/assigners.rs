@@ -43,7 +43,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let classes = self.own_classes(holder);
         // A struct that starts with zeros is often finished by whoever made it.
-        let is_set_from_outside = self.traits.errors_are_values && matches!(value, Value::Bool(false));
+        let is_set_from_outside =
+            self.traits.errors_are_values && matches!(value, Value::Bool(false) | Value::Number(_));
         let reaches = |closure: &&Rc<Closure<'a>>| match &closure.owner {
             _ if is_set_from_outside && !classes.is_empty() => true,
             Some(owner) if !classes.is_empty() => classes.contains(owner),

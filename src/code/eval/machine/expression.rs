@@ -3,7 +3,7 @@
 use super::limits::DEEPEST;
 use super::{Host, Machine, Number, Shape, Str, Truth, Value};
 use crate::code::ir::{Argument, Call, Expr, Kind, Operator, Passing};
-use crate::model::{Cause, Span};
+use crate::model::{Cause, HOLE, Span};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn eval(&mut self, expr: &'a Expr) -> Value<'a> {
@@ -161,7 +161,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn eval_record(&mut self, fields: &'a [Argument], span: Span) -> Value<'a> {
         let given = self.arguments(fields);
         let record = self.make(Shape::Record, span);
-        record.write().open = given.open.is_some() || fields.iter().any(|field| field.passing == Passing::Position);
+        record.write().open = given.open.is_some();
+        for (position, (pair, span)) in given.positional.into_iter().enumerate() {
+            let pair = pair.object().and_then(|pair| pair.items()).unwrap_or_default();
+            let (key, value) = (pair.first().and_then(Value::as_str), pair.get(1).cloned().unwrap_or_default());
+            record.write().open |= key.is_none();
+            match key {
+                Some(key) => drop(record.put(key.to_string(), value, span)),
+                // A table of handlers is read with unknown keys too, and then each of them may run.
+                None if self.is_callable(&value) => drop(record.put(format!("{HOLE}{position}"), value, span)),
+                None => {}
+            }
+        }
         for (key, (value, span)) in given.named {
             record.put(key, value, span);
         }

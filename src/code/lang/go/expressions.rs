@@ -192,6 +192,10 @@ impl<'t> Lower<'t> {
         let key = self.base.field_text(element, "key");
         let is_known = !key.is_empty() && (!in_map || key.starts_with('"'));
         let passing = if is_known { Passing::Named(key.trim_matches('"').into()) } else { Passing::Position };
+        let value = match element.child_by_field_name("key").filter(|_| in_map && !is_known) {
+            Some(key) => self.expression(key).keyed(value),
+            None => value,
+        };
         Argument { passing, value, span: self.base.span(element) }
     }
 }

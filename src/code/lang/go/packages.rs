@@ -56,6 +56,13 @@ pub fn is_tool(scan: &Scan, main: FileId) -> bool {
     files::is_aside(path::parent(relative))
         || files::aside_kind_within(relative).is_some()
         || is_for_terminal(scan, main)
+        || imports_test_code(scan, main)
+}
+
+fn imports_test_code(scan: &Scan, main: FileId) -> bool {
+    let own_folder = path::parent(scan.files.path(main));
+    let imported = dependencies(scan, main).into_iter().map(|file| scan.files.path(file));
+    imported.filter(|other| path::parent(other) != own_folder).any(files::is_test)
 }
 
 /// The folders of the programs that nothing deploys, and that have subcommands which print for a person and never listen.
@@ -66,19 +73,25 @@ fn terminal_programs(scan: &Scan) -> Vec<String> {
         let own = scan.files.under(folder).filter(|(file, _)| is_built(scan.files, *file));
         let texts: Vec<&str> = own.map(|(file, _)| scan.files.text(file)).collect();
         let with = |marks: &[&str]| texts.iter().filter(|text| marks.iter().any(|mark| text.contains(mark))).count();
+        // One that is named as a client may still listen, for the answer to a login.
+        let is_named_so = path::file_name(folder).ends_with("cli") || folder.ends_with("ctl");
         with(&PARSERS) > 0
-            && with(&["fmt.Print"]) >= LEAST_PRINTING_FILES
-            && with(&["ListenAndServe", ".Serve(", "net.Listen("]) == 0
+            && (is_named_so
+                || with(&["fmt.Print"]) >= LEAST_PRINTING_FILES
+                    && with(&["ListenAndServe", ".Serve(", "net.Listen("]) == 0)
     };
     let mains = scan.sources.iter().filter(|file| is_main(scan, **file));
     let folders = mains.map(|main| path::parent(scan.files.path(*main))).filter(|folder| *folder != scan.source.folder);
-    folders.filter(is_for_terminal).map(String::from).collect()
+    let (tools, others): (Vec<&str>, Vec<&str>) = folders.partition(is_for_terminal);
+    // A repository whose only program is a command has nothing else to be judged by.
+    let is_beside_others = scan.has_other_start || !others.is_empty();
+    tools.into_iter().filter(|_| is_beside_others).map(String::from).collect()
 }
 
 fn is_for_terminal(scan: &Scan, file: FileId) -> bool {
     let is_in = |folder: &String| path::strip(scan.files.path(file), folder).is_some();
     let among = |index: &Index| index.terminal_programs.get_or_init(|| terminal_programs(scan)).iter().any(is_in);
-    scan.is_remainder && scan.has_other_start && index(scan).is_some_and(among)
+    scan.source.is_undeployed && index(scan).is_some_and(among)
 }
 
 /// A binary holds only what its `main` imports. Other modules can import the rest, unless it is internal.
@@ -139,7 +152,8 @@ pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {
     imported.chain(siblings).collect()
 }
 
-/// Of the `main`s that the image compiles, the one that the command names, else the one at the top, else all that aren't tools.
+/// Of the `main`s that the image compiles, the one that the command names, else the one at the top, else those
+/// named after the module, else all that aren't tools.
 pub fn entries(scan: &Scan) -> Vec<FileId> {
     let runs_script = scan.command.iter().any(|word| path::extension(word) == "py" && scan.find(word).is_some());
     if runs_script || scan.command.first().is_some_and(|program| OTHER_RUNTIMES.contains(&path::file_name(program))) {
@@ -180,7 +194,13 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
         return vec![*main];
     }
     let is_module = builds_nothing_else || module.is_some();
-    mains.into_iter().filter(|file| is_module && !is_tool(scan, *file)).collect()
+    let programs: Vec<FileId> = mains.into_iter().filter(|file| is_module && !is_tool(scan, *file)).collect();
+    let product = module
+        .filter(|_| !scan.source.is_undeployed)
+        .map(|module| scan.packages.service_name(module.folder, Some(module)));
+    let is_product =
+        |file: &FileId| product.as_ref().is_some_and(|name| path::file_name(folder(file)).starts_with(name));
+    if programs.iter().any(is_product) { programs.into_iter().filter(is_product).collect() } else { programs }
 }
 
 pub fn version(scan: &Scan, package: &str) -> Option<Version> {

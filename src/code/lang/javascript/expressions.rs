@@ -229,6 +229,14 @@ impl Lower<'_> {
                 value => (self.key(&field.key), self.expression(value)),
             },
         };
+        let key = match node {
+            ObjectPropertyKind::ObjectProperty(field) if passing == Passing::Position => field.key.as_expression(),
+            _ => None,
+        };
+        let value = match key {
+            Some(key) => self.expression(key).keyed(value),
+            None => value,
+        };
         Argument { passing, value, span: self.base.span(place(node)) }
     }
 

@@ -70,10 +70,16 @@ pub fn duration(amount: &Expr, unit: &str) -> Option<Expr> {
 }
 
 /// A call. An amount that is followed by its unit becomes a duration, and `this.f()` becomes `f()`.
-pub fn call(callee: Expr, mut arguments: Vec<Argument>, span: Span) -> Expr {
+pub fn call(mut callee: Expr, mut arguments: Vec<Argument>, span: Span) -> Expr {
     for index in 1..arguments.len() {
         if let Some(timed) = duration(&arguments[index - 1].value, last_name(&arguments[index].value)) {
             arguments[index - 1].value = timed;
+            // Only a future's `get` takes a time, and its name alone is far too common to model.
+            if let Kind::Member(_, method) = &mut callee.kind
+                && &**method == "get"
+            {
+                *method = "getWithin".into();
+            }
         }
     }
     let Kind::Member(receiver, method) = &callee.kind else { return callee.call(arguments, span) };

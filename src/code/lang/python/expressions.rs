@@ -150,9 +150,8 @@ impl<'t> Lower<'t> {
             Some(_) => Passing::Position,
         };
         let mut value = self.expression(&item.value);
-        if let Some(key @ Py::Call(_)) = &item.key {
-            let span = value.span;
-            value = Expr { kind: Kind::Block(vec![Stmt::Expr(self.expression(key))], Box::new(value)), span };
+        if let Some(key) = item.key.as_ref().filter(|_| passing == Passing::Position) {
+            value = self.expression(key).keyed(value);
         }
         Argument { passing, value, span: self.base.span(place(item)) }
     }

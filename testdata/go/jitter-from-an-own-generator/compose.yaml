@@ -1,0 +1,6 @@
+services:
+  api:
+    build: .
+    command: /app
+  stock:
+    image: stock

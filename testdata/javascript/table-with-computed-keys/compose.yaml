@@ -1,0 +1,6 @@
+services:
+  api:
+    build: .
+    command: node server.js
+  stock:
+    image: stock

@@ -1,0 +1,3 @@
+dependencies {
+    implementation("io.grpc:grpc-stub:1.68.0")
+}

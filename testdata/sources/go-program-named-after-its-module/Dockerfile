@@ -1,0 +1,3 @@
+FROM golang:1.24
+COPY . .
+CMD ["air"]
