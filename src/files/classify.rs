@@ -42,8 +42,8 @@ const FOLDERS: &[(Unread, Reach, &[&str])] = &[
 const TEST_FOLDER_ENDINGS: &[&str] =
     &["_tests", "-tests", "_e2e", "-e2e", "integration-test", "integration_test", "integrated-test", "Tests", ".Test"];
 
-/// Harnesses that score a model.
-const TOOL_FOLDER_ENDINGS: &[&str] = &["_eval", "-eval", "_evals", "-evals"];
+/// Harnesses that score a model, and what sets up a developer's machine.
+const TOOL_FOLDER_ENDINGS: &[&str] = &["_eval", "-eval", "_evals", "-evals", "dev-env", "devtools", "dev-tools"];
 
 /// Each language's name, whether stormlint reads it, and its files' extensions.
 const LANGUAGES: &[(&str, bool, &[&str])] = &[

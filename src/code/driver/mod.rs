@@ -50,7 +50,8 @@ pub fn read(
     coverage.has_services = plan::has_services(&sources, packages);
     let mut programs: Vec<Planned> =
         sources.par_iter().flat_map(|(source, runs)| plan::of_source(source, runs, packages)).collect();
-    programs.retain(|planned| !coverage.has_services || !planned.program.is_hand_run());
+    programs.retain(|planned| !(coverage.has_services && planned.program.is_hand_run()));
+    programs.retain(|planned| !planned.program.is_test_harness());
     programs.iter().for_each(|planned| planned.note_in(&mut coverage, variants));
     let remainders = Remainder::find_all(LANGUAGES, packages, &mut coverage);
     programs.extend(plan::of_remainders(&remainders, packages, variants, &mut coverage));

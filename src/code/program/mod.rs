@@ -164,6 +164,14 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// A package that no deployment runs, and most of whose own files make assertions, though they lie with main code.
+    pub fn is_test_harness(&self) -> bool {
+        let (files, source) = (self.scan.files, self.scan.source);
+        let own = self.members.iter().filter(|file| path::strip(files.path(**file), &source.folder).is_some());
+        let asserts = |file: &&FileId| purpose::imports_test_framework(files.text(**file));
+        source.is_undeployed && 2 * own.clone().filter(asserts).count() > own.count()
+    }
+
     /// A package that no deployment runs, that makes a command, and that asks a person or has no code that stays up.
     pub fn is_hand_run(&self) -> bool {
         let scan = &self.scan;

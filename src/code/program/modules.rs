@@ -15,12 +15,14 @@ use crate::model::{FileId, GapKind, Gaps, Span};
 /// How many places of one file are listed.
 const MOST_NOT_LOWERED: usize = 20;
 
+type WordCounts = Box<[(NameHash, usize)]>;
+
 pub struct Modules<'a> {
     pub files: &'a Files,
     pub gaps: &'a Gaps,
     lowered: Vec<OnceLock<Option<Module>>>,
     mentions: Vec<OnceLock<bool>>,
-    words: Vec<OnceLock<Box<[(NameHash, usize)]>>>,
+    words: Vec<OnceLock<WordCounts>>,
 }
 
 impl<'a> Modules<'a> {

@@ -50,7 +50,7 @@ pub fn imports_test_framework(text: &str) -> bool {
             r"^(?:import|from) (?:pytest|unittest|django\.test)[ \r\n]",
             r#"(?:from |require\()["'](?:vitest|mocha|chai|supertest|nock|sinon|node:test|@jest/globals|@playwright/test)["']"#,
             r#"^(?:import |\t)"(?:testing|[\w./]+/(?:testify/\w+|gomock|gomega|ginkgo/v2))""#,
-            r"^import (?:static )?org\.(?:junit|testng|mockito)\.",
+            r"^import (?:static )?org\.(?:junit|testng|mockito|hamcrest|assertj)\.",
             r"^using (?:Xunit|NUnit\.Framework|Moq|NSubstitute);",
         ])
     });

@@ -90,8 +90,9 @@ impl Remainder {
             }
         }
         program.adopt(strays, &mut known);
-        if coverage.has_services && program.is_hand_run() {
-            left.iter().for_each(|file| coverage.leave_out(*file, Unread::Tool));
+        let is_tool = coverage.has_services && program.is_hand_run();
+        if is_tool || program.is_test_harness() {
+            left.iter().for_each(|file| coverage.leave_out(*file, if is_tool { Unread::Tool } else { Unread::Test }));
             return None;
         }
         let own: FxHashSet<FileId> = program.members.iter().copied().filter(|file| !coverage.is_read(*file)).collect();

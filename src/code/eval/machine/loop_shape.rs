@@ -1,5 +1,6 @@
 //! What a loop's statements say about it before it is run.
 
+use crate::code::ir::walk::Walk;
 use crate::code::ir::{Expr, Kind, Loop, Operator, Stmt};
 
 /// The lists of statements directly inside a statement, but for a loop's.
@@ -47,6 +48,14 @@ fn is_length(bound: &Expr) -> bool {
 impl Loop {
     pub(super) fn has_way_out(&self) -> bool {
         any_statement(&self.body, &|statement| matches!(statement, Stmt::Return(_) | Stmt::Break))
+    }
+
+    /// Whether it tests the status of a call's answer in place, and so keeps nothing else of that answer.
+    pub(super) fn only_tests_status(&self, is_status: impl Fn(&str) -> bool) -> bool {
+        let reads_status = |expr: &Expr| matches!(&expr.kind, Kind::Member(of, name) if is_status(name) && matches!(of.kind, Kind::Call(_)));
+        let tests =
+            |statement: &Stmt| matches!(statement, Stmt::If(test, ..) if Walk::of_expr(test).exprs().any(reads_status));
+        any_statement(&self.body, &tests)
     }
 
     /// Whether something other than its count can end it.

@@ -83,10 +83,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         match (over, shape) {
             (Value::Number(count), _) => Course::Counting(
                 0.0,
-                Bound { count: count.exact(), unknown: count.exact().is_none(), from: count.from },
+                Bound { count: count.exact(), unknown: count.exact().is_none(), from: count.from, ..Bound::default() },
             ),
             (_, Some((Shape::Range { start, count, from }, _))) => {
-                Course::Counting(start, Bound { count, unknown: count.is_none(), from })
+                Course::Counting(start, Bound { count, unknown: count.is_none(), from, ..Bound::default() })
             }
             (_, Some((Shape::List(items), false)))
                 if items.len() > 1 && items.iter().all(|item| matches!(item, Value::Number(_) | Value::Null)) =>
@@ -198,6 +198,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 pass(this, position.passes)
             };
             let next = NextRound { position: Position::default(), run };
+            let known = &self.catalog.conventions;
+            let is_status = |name: &str| known.tests.contains_key(name) || known.status.iter().any(|own| own == name);
+            let bound = Bound { only_probes: looping.only_tests_status(is_status), ..bound };
             retry = self.retry_of(&first, kind, (start, entered), (looping.span, bound), next);
             self.flow.mode.guessing_calls &= !slept_blindly;
         }

@@ -9,8 +9,8 @@ use super::rounds::{NextRound, total};
 use super::{Event, Handle, Host, Machine, Mark, Number, Sleep, tree};
 use crate::code::ir::Loop;
 use crate::model::{
-    Advice, Backoff, Body, Cause, Filter, Layer, LayerKind, Methods, Origin, Outcomes, Retry, Setting, Span, UNLIMITED,
-    Wait, Why,
+    Advice, Backoff, Body, Cause, Filter, Layer, LayerKind, Method, Methods, Origin, Outcomes, Request, Retry, Setting,
+    Span, UNLIMITED, Wait, Why,
 };
 
 /// One pass through the repeated code.
@@ -28,6 +28,8 @@ pub(super) struct Bound {
     pub count: Option<f64>,
     pub unknown: bool,
     pub from: Option<Span>,
+    /// Only the status of each answer is looked at.
+    pub only_probes: bool,
 }
 
 impl Bound {
@@ -148,8 +150,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             layer.guess("the loop treats writes apart, under a condition that can't be worked out, and is taken not to repeat them".into());
         }
         let waits = !retry.backoff.is_unset();
+        let only_reads = !first
+            .body
+            .any(&|step| matches!(step, Body::Call(call) if call.request != Request::Own(Some(Method::Get))));
         if repetition == Repetition::LooksAlike && !grows {
             layer.may_be_no_retry = Some("the loop treats a failure as it does a result that is no good");
+        } else if bound.only_probes && counted.attempts == Some(UNLIMITED) && only_reads {
+            layer.may_be_no_retry = Some("the loop only asks for a status, so it may wait for something to come up");
         } else if doubtful == again && !waits && counted.attempts.is_none() && !counted.has_counter && !bound.unknown {
             layer.may_be_no_retry = Some("the loop neither waits nor counts, so it may only work through batches");
         }

@@ -6,6 +6,8 @@ use crate::code::ir::walk::Walk;
 use crate::code::models::Slot;
 use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::queries;
+use crate::files::path;
+use crate::model::Span;
 
 pub fn action(name: &str) -> Option<Action> {
     (name == "expression_job").then_some(expression_job)
@@ -15,6 +17,9 @@ pub fn action(name: &str) -> Option<Action> {
 fn expression_job<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (job, span) = (&call.subject, call.span);
     let Some(lambda) = evaluator.innermost_function(&job.value()) else { return Value::UNKNOWN };
+    if is_for_another_host(evaluator, span) {
+        return Value::UNKNOWN;
+    }
     if let Some(filter) = evaluator.existing_shared("hangfire/filter").as_ref().and_then(Value::object) {
         evaluator.absorb(job, filter);
     }
@@ -40,4 +45,25 @@ fn expression_job<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
     evaluator.set(job, Slot::Arguments, given, Some(span));
     shared_action("job", evaluator, call);
     Value::UNKNOWN
+}
+
+/// Whether the program starts a Hangfire server, once that has been looked up.
+#[derive(Default)]
+struct RunsJobs(Option<bool>);
+better_any::tid!(RunsJobs);
+
+/// A job in a shared project runs in the host that starts a server, and not in each one that has the project.
+fn is_for_another_host(evaluator: &mut Evaluator, job: Span) -> bool {
+    let program = evaluator.program;
+    if path::strip(program.scan.files.path(job.file), &program.scan.source.folder).is_some() {
+        return false;
+    }
+    let known = evaluator.state::<RunsJobs>().0;
+    let runs_jobs = known.unwrap_or_else(|| {
+        ["HangfireServer", "BackgroundJobServer"]
+            .iter()
+            .any(|name| queries::has_name(evaluator, &program.members, name))
+    });
+    evaluator.state::<RunsJobs>().0 = Some(runs_jobs);
+    !runs_jobs
 }

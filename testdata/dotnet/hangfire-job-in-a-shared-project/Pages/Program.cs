@@ -1,0 +1,3 @@
+var builder = WebApplication.CreateBuilder(args);
+Jobs.Schedule();
+builder.Build().Run();

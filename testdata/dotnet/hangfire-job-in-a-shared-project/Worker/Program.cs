@@ -1,0 +1,4 @@
+var builder = WebApplication.CreateBuilder(args);
+builder.Services.AddHangfireServer();
+Jobs.Schedule();
+builder.Build().Run();

@@ -1,0 +1,5 @@
+services:
+  pages:
+    build: Pages
+  worker:
+    build: Worker

@@ -1,0 +1,5 @@
+plugins { application }
+
+dependencies {
+    implementation("org.springframework:spring-web:6.2.0")
+}
