@@ -1,6 +1,6 @@
 use super::context::Context;
 use super::retrying::Retrying;
-use crate::model::{Finding, LayerKind, Outcome, Protocol, Severity};
+use crate::model::{Finding, LayerKind, Method, Outcome, Protocol, Severity};
 use crate::trace::Tracer;
 
 /// Answers that the same request will get again.
@@ -25,7 +25,13 @@ fn retried_status(context: &Context, retrying: &Retrying) -> Option<Outcome> {
 
 fn pointless(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
     uses.retain(|retrying| !retrying.layer.of_platform && retried_status(context, retrying).is_some());
-    let first = uses.first().filter(|_| !context.only_connects(&uses))?;
+    // Whatever a service answers while it comes up is worth waiting out.
+    let is_at_start = context.only_connects(&uses);
+    let only_asks = |retrying: &&Retrying| {
+        let link = context.sites[retrying.site].link;
+        retrying.retry.reconnects || link.call.connects || link.method == Some(Method::Get)
+    };
+    let first = uses.first().filter(|_| !(is_at_start && uses.iter().all(only_asks)))?;
     let status = retried_status(context, first)?;
     let location = first.retry.on_span.unwrap_or(first.layer.span);
     let mut finding = context.layer_finding(&uses, location, format!("this retries a {status}"));
@@ -36,7 +42,7 @@ fn pointless(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
         finding.service
     );
     // A queue that runs a job again after any error does so unasked.
-    if first.layer.kind == LayerKind::Job && first.retry.on_span.is_none() {
+    if is_at_start || first.layer.kind == LayerKind::Job && first.retry.on_span.is_none() {
         finding.severity = Severity::Note;
     }
     finding.help = "retry only connection failures, timeouts, 408, 429 and 5xx".into();

@@ -7,25 +7,32 @@ pub fn check(context: &Context) -> Vec<Finding> {
     context.retrying_layers().filter_map(|uses| at_once(context, uses)).collect()
 }
 
+/// The faults that are tried again at once.
+fn unwaited(Retrying { retry, faults, .. }: &Retrying) -> Outcomes {
+    let never_waits = retry.backoff.value().map_or(retry.backoff.is_unset(), |waits| waits.is_none());
+    if never_waits { *faults } else { *faults & retry.unwaited }
+}
+
 fn at_once(context: &Context, mut uses: Vec<&Retrying>) -> Option<Finding> {
-    uses.retain(|Retrying { layer, retry, faults, .. }| {
+    uses.retain(|retrying @ Retrying { layer, retry, faults, .. }| {
         let is_proxy = layer.kind.is_proxy();
-        let no_wait = retry.backoff.value().map_or(retry.backoff.is_unset(), |waits| waits.is_none());
-        no_wait
+        !unwaited(retrying).is_empty()
             && !layer.of_platform
             && layer.kind != LayerKind::Transport
             && retry.servers.is_none()
             && !(is_proxy && *faults == Outcomes::REFUSED)
     });
-    let Retrying { layer, retry, faults, .. } = uses.first()?;
-    let location = retry.backoff.span().or(retry.attempts.span()).or(retry.on_span).unwrap_or(layer.span);
+    let first @ Retrying { layer, retry, .. } = uses.first()?;
+    let own_wait = retry.backoff.span().filter(|_| retry.unwaited.is_empty());
+    let location = own_wait.or(retry.attempts.span()).or(retry.on_span).unwrap_or(layer.span);
     let mut finding = context.layer_finding(&uses, location, format!("{}, with no wait", wording::attempts(layer)));
     let untouched = retry.attempts.is_default() && retry.on_span.is_none() && layer.kind != LayerKind::Wrapper;
     if untouched || context.only_connects(&uses) {
         finding.severity = Severity::Note;
     }
     let target = finding.callee();
-    finding.message = format!("{} retries {target} with no wait after {}", finding.service, wording::failures(*faults));
+    finding.message =
+        format!("{} retries {target} with no wait after {}", finding.service, wording::failures(unwaited(first)));
     finding.help = layer.advice.add_backoff.clone().unwrap_or("wait a growing, random time between attempts".into());
     Some(finding)
 }

@@ -163,6 +163,8 @@ pub struct Retry {
     pub any_method: Outcomes,
     /// `Unset` is no wait.
     pub backoff: Setting<Backoff>,
+    /// The failures that go round at once, though others get that wait.
+    pub unwaited: Outcomes,
     /// The wait is unknown, but it is a setting's and nothing random goes into it.
     pub waits_in_step: bool,
     /// No try starts once this much time has passed; a running one is left to finish.
@@ -189,6 +191,7 @@ impl Retry {
             methods: Methods::ALL,
             any_method: Outcomes::REFUSED,
             backoff: Setting::Unset,
+            unwaited: Outcomes::NONE,
             waits_in_step: false,
             give_up_after: Setting::Unset,
             hedge_after: None,

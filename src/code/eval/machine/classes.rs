@@ -145,7 +145,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn class_member(&mut self, object: &Handle<'a>, name: &str, span: Span) -> Option<Value<'a>> {
         let is_instance = object.class().is_some();
         if is_instance && let Some(value) = self.field(object, name) {
-            return Some(value);
+            let is_unknown = matches!(value, Value::Unknown(_)) && self.traits.explicit_receiver;
+            return Some(if is_unknown { self.declared_service(object, name).unwrap_or(value) } else { value });
         }
         let inherited = self.inherited_member(object, name, span);
         // The instance may yet be given a field of its own by this name.
@@ -155,6 +156,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.note_read(object, name);
         }
         inherited
+    }
+
+    /// A field that was given an unknown is still what its annotation says. A class of data would only bring defaults.
+    fn declared_service(&mut self, object: &Handle<'a>, name: &str) -> Option<Value<'a>> {
+        let classes = self.own_classes(object);
+        let (class, field) = classes.iter().find_map(|class| Some((class, self.declared_field(class, name)?)))?;
+        let declared = field.declared.as_ref()?;
+        let kind = self.for_values_only(class.parent()?, |this| this.eval(declared));
+        let is_service = kind.object()?.definition()?.fields.is_empty();
+        is_service.then(|| self.instance_of(&kind, field.target.span))
     }
 
     fn inherited_member(&mut self, object: &Handle<'a>, name: &str, span: Span) -> Option<Value<'a>> {

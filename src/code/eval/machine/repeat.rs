@@ -119,6 +119,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         retry.backoff = backoff(&counted.sleeps, most);
         let for_failures = || counted.sleeps.iter().flatten().filter(|sleep| sleep.on.meets(again));
         retry.waits_in_step = retry.backoff.is_unknown() && for_failures().all(|sleep| sleep.seconds.is_steady());
+        let waited_for = counted.sleeps.iter().flatten().fold(Outcomes::NONE, |all, sleep| all | sleep.on);
+        if waited_for.meets(again) && !waited_for.meets(Outcomes::OK) {
+            retry.unwaited = again - waited_for;
+        }
         let grows = retry.backoff.value().is_some_and(|waits| waits.after(2).longest > waits.after(1).longest);
         let is_retry = match repetition {
             Repetition::Leaves => true,

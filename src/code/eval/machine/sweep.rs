@@ -68,7 +68,11 @@ impl<'a> Sweep<'a> {
         if defined.0.scope.is_local() {
             return self.nested.push_back(defined);
         }
-        for name in defined.0.function.names_called() {
+        // An override that calls the method of its base does so on an instance of its own.
+        let has_base =
+            defined.0.owner.as_ref().and_then(Handle::definition).is_some_and(|class| !class.bases.is_empty());
+        let own = has_base.then(|| NameHash::of(&defined.0.function.name));
+        for name in defined.0.function.names_called().iter().filter(|name| Some(**name) != own) {
             self.callers.entry(*name).or_default().push(defined.clone());
         }
         self.defined.push_back(defined);

@@ -1,0 +1,6 @@
+services:
+  api:
+    build: .
+    command: python app.py
+  stock:
+    image: stock
