@@ -51,13 +51,15 @@ pub struct Compared<'a> {
     variants: &'a BTreeSet<String>,
 }
 
-/// Ways to recognise a finding, the surest first. The last two follow code and folders that were moved or renamed.
-const LIKENESSES: [fn(&Entry) -> [&str; 5]; 5] = [
+/// Ways to recognise a finding, the surest first. The last three follow code, folders and services that were moved or
+/// renamed.
+const LIKENESSES: [fn(&Entry) -> [&str; 5]; 6] = [
     |entry| [&entry.rule, &entry.file, &entry.site, entry.target_name(), &entry.text],
     |entry| [&entry.rule, &entry.file, &entry.site, entry.target_name(), ""],
     |entry| [&entry.rule, &entry.file, &entry.site, "", &entry.text],
     |entry| [&entry.rule, &entry.service, "", entry.target_name(), &entry.text],
     |entry| [&entry.rule, path::file_name(&entry.file), &entry.site, entry.target_name(), &entry.text],
+    |entry| [&entry.rule, &entry.file, "", entry.target_name(), &entry.text],
 ];
 
 impl Baseline {

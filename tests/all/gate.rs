@@ -118,6 +118,19 @@ fn a_moved_file_is_no_news() {
 }
 
 #[test]
+fn a_call_whose_function_and_service_are_both_renamed_is_no_news() {
+    let repo = adopt(Repo::with(&[
+        ("compose.yaml", "services:\n  shop:\n    build: .\n"),
+        ("requirements.txt", "requests\n"),
+        ("app.py", "import requests\n\ndef levels():\n    return requests.get('https://stock.example.net/levels')\n"),
+    ]));
+    repo.replace("compose.yaml", "shop", "store");
+    repo.replace("app.py", "def levels", "def stock_levels");
+    assert_eq!(repo.findings(&[]).len(), 1);
+    assert_no_news(&repo);
+}
+
+#[test]
 fn the_settings_can_name_the_baseline_and_a_bad_one_is_an_error() {
     let repo = adopt(amplified_stack());
     repo.write("stormlint.toml", "baseline = 'known.json'");
