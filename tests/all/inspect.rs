@@ -74,11 +74,11 @@ fn a_retry_helper_is_shown_wherever_it_is_given_work() {
 
 #[test]
 fn only_clients_are_named_as_lacking_a_model() {
-    let code = "var search = new SearchIndexClient(address);\nvar headers = new BlobHttpHeaders();\n\
+    let code = "var search = new DigitalTwinsClient(address);\nvar headers = new BlobHttpHeaders();\n\
                 var app = WebApplication.Create();\napp.Run();\n";
     let project = "<Project Sdk=\"Microsoft.NET.Sdk.Web\"></Project>";
     let seen = Repo::with(&[("Api.csproj", project), ("Program.cs", code)]).json(&["inspect"]);
     let unmodelled = rows(&seen, "unresolved").iter().filter(|gap| gap["kind"] == "no-model");
     let named: Vec<_> = unmodelled.filter_map(|gap| gap["message"].as_str()?.split(' ').next()).collect();
-    assert_eq!(named, ["SearchIndexClient"]);
+    assert_eq!(named, ["DigitalTwinsClient"]);
 }
