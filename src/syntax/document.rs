@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use similar::Algorithm;
+
 use crate::files::Files;
 use crate::model::{Content, FileId, Origin, Span, Text};
 
 /// Enough lines to tell which of two places holds a text.
 const SAMPLE_LINES: usize = 50;
+/// Aligning costs up to the square of the lines. A longer text that a template changed is located as a whole.
+const MOST_ALIGNED_LINES: usize = 10_000;
 
 #[derive(Clone, Copy, Debug)]
 struct Piece {
@@ -47,16 +51,20 @@ impl Document {
         };
         // A template may have taken the whole text from a values file, or from a file beside it.
         let span = via.iter().take(1).chain([span]).max_by_key(lines_in).unwrap_or(span);
-        let (source, mut document, mut searched) = (written(span), Self::new(*span), 0);
-        for line in text.value.split_inclusive('\n') {
-            let content = line.trim_end();
-            match source[searched..].find(content) {
-                Some(found) => {
-                    let start = span.start as usize + searched + found;
-                    document.push_verbatim(line, Span::new(span.file, start..start + content.len()));
-                    searched += found + content.len();
-                }
-                None => document.push(line, *span, via.first().copied()),
+        let (source, mut document) = (written(span), Self::new(*span));
+        let lines: Vec<&str> = text.value.split_inclusive('\n').collect();
+        let places = found_in_order(&lines, source).or_else(|| aligned(&lines, source));
+        for (index, line) in lines.iter().enumerate() {
+            let Some(place) = places.as_ref().map(|places| places[index].clone()) else {
+                document.push(line, *span, via.first().copied());
+                continue;
+            };
+            let start = span.start as usize;
+            let at = Span::new(span.file, start + place.start..start + place.end);
+            if source[place] == *line.trim_end() {
+                document.push_verbatim(line, at);
+            } else {
+                document.push(line, at, via.first().copied());
             }
         }
         document
@@ -137,4 +145,35 @@ impl Document {
     fn piece_index(&self, offset: usize) -> usize {
         self.pieces.partition_point(|piece| piece.offset <= offset).saturating_sub(1)
     }
+}
+
+/// The place of each line, if `source` has them all as they are.
+fn found_in_order(lines: &[&str], source: &str) -> Option<Vec<Range<usize>>> {
+    let mut searched = 0;
+    let find = |line: &&str| {
+        let start = searched + source[searched..].find(line.trim_end())?;
+        searched = start + line.trim_end().len();
+        Some(start..searched)
+    };
+    lines.iter().map(find).collect()
+}
+
+/// For each line that a template wrote, the line of `source` that is the same, or that stands in its place.
+fn aligned(lines: &[&str], source: &str) -> Option<Vec<Range<usize>>> {
+    let written: Vec<&str> = source.lines().map(str::trim).collect();
+    if written.is_empty() || written.len() + lines.len() > MOST_ALIGNED_LINES {
+        return None;
+    }
+    let rendered: Vec<&str> = lines.iter().map(|line| line.trim()).collect();
+    let mut places = vec![0..0; lines.len()];
+    for operation in similar::capture_diff_slices(Algorithm::Myers, &written, &rendered) {
+        let old = operation.old_range();
+        for (step, index) in operation.new_range().enumerate() {
+            let line = written[(old.start + step).min(old.end.saturating_sub(1)).min(written.len() - 1)];
+            let start = line.as_ptr().addr() - source.as_ptr().addr();
+            let (end, whole) = (start + line.len(), lines[index].trim_end());
+            places[index] = if source[..end].ends_with(whole) { end - whole.len()..end } else { start..end };
+        }
+    }
+    Some(places)
 }

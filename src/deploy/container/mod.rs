@@ -66,7 +66,9 @@ impl Container {
         service.base_image = image.base.clone();
         let program = service.base_image.iter().chain(&service.image).find(|image| images::kind(image).is_some());
         let program = program.cloned().unwrap_or_default();
-        service.kind = images::kind(&program).unwrap_or_default();
+        // An image that isn't known may be a fork, or a company's own build, of the store that the service is named for.
+        let by_name = images::kind(&service.name).filter(|kind| *kind == ServiceKind::Database && image.base.is_none());
+        service.kind = images::kind(&program).or(by_name).unwrap_or_default();
         self.absent.iter().for_each(|absent| absent.report(service, gaps));
         for (name, value) in &image.environment {
             service.environment.values.entry(name.clone()).or_insert_with(|| value.clone());

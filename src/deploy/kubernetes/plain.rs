@@ -120,7 +120,9 @@ pub fn objects(file: FileId, files: &Files, gaps: &Gaps) -> Vec<Node> {
     if !may_hold_one(text) {
         return Vec::new();
     }
-    let is_templated = ["{{", "{%", "<%"].iter().any(|mark| text.contains(mark));
+    // `${{NAME}}` is a parameter of an OpenShift Template, and plain YAML.
+    let has_action = text.match_indices("{{").any(|(at, _)| !text[..at].ends_with('$'));
+    let is_templated = has_action || ["{%", "<%"].iter().any(|mark| text.contains(mark));
     if is_templated && files.path(file).split('/').any(|folder| folder == "templates") {
         return Vec::new();
     }

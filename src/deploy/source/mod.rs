@@ -35,6 +35,7 @@ pub struct Sources<'a> {
     is_root_deployed: bool,
     /// The build of the only image that can be the repository's own.
     only_build: Option<Build>,
+    by_image: BTreeMap<String, Option<Build>>,
     /// Many services and variants share a build.
     images: Mutex<FxHashMap<Build, Arc<Image>>>,
 }
@@ -95,12 +96,30 @@ impl<'a> Sources<'a> {
             namesakes,
             is_root_deployed,
             only_build: None,
+            by_image: BTreeMap::new(),
             images: Mutex::default(),
         };
         if own_images.len() == 1 && services().all(|(_, container)| container.build.is_none()) {
             sources.only_build = sources.only_candidate();
         }
+        sources.by_image = sources.builds_by_image(services().map(|(service, _)| service));
         sources
+    }
+
+    /// An image that one deployment's names tie to code is the same code in another, if all such ties agree.
+    fn builds_by_image<'s>(&self, services: impl Iterator<Item = &'s Service>) -> BTreeMap<String, Option<Build>> {
+        let (mut seen, mut builds) = (BTreeSet::new(), BTreeMap::new());
+        for service in services {
+            let Some(image) = service.image.as_deref().filter(|image| !images::is_well_known(image)) else { continue };
+            let image = images::repository(image);
+            if !image.contains(HOLE)
+                && seen.insert((&service.name, image.clone()))
+                && let Some(build) = self.build_of(service)
+            {
+                builds.entry(image).or_insert(Some(build.clone())).take_if(|known| *known != build);
+            }
+        }
+        builds
     }
 
     /// The build of the repository's only Dockerfile, or of its only package if it has no Dockerfile.
@@ -198,7 +217,8 @@ impl<'a> Sources<'a> {
         }
         let short = images::short_name(image);
         let declared = declared.or_else(|| self.builds.get(&short_key(image)).filter(|_| !short.contains(HOLE)));
-        declared.cloned().or_else(|| self.build_by_name(service, image))
+        let as_elsewhere = || self.by_image.get(&images::repository(image))?.clone();
+        declared.cloned().or_else(|| self.build_by_name(service, image)).or_else(as_elsewhere)
     }
 
     /// Code that is mounted into an image which only runs it.

@@ -154,6 +154,18 @@ impl<'a> AppHost<'a> {
         projects.map(|package| package.folder).max_by_key(nearness)
     }
 
+    /// A gateway's routes are set up in code that isn't run here. It forwards to each resource which that code is given.
+    fn forward(&mut self, id: ServiceId, arguments: &[Node], span: Span) {
+        for word in
+            arguments.iter().flat_map(|given| self.text(*given).split(['(', ')', ',', ' ', '\n'])).collect::<Vec<_>>()
+        {
+            let Some((other, _)) = self.variables.get(word) else { continue };
+            let name = self.plan.services[*other].0.name.clone();
+            let address = Text::new(format!("http://{name}"), span);
+            self.plan.services[id].0.environment.values.insert(format!("services__{name}__http__0"), address);
+        }
+    }
+
     fn amend(&mut self, id: ServiceId, method: &str, arguments: &[Node], span: Span) {
         let referred = |node: &Node| self.variables.get(self.text(*node).split('.').next()?);
         let host = |(other, _): &Resource| self.plan.services[*other].0.name.clone();
@@ -170,6 +182,11 @@ impl<'a> AppHost<'a> {
             }
             ("WithReplicas", [count]) => {
                 return self.plan.services[id].0.replicas = Setting::read(self.text(*count).parse().ok(), span);
+            }
+            _ if self.plan.services[id].0.image.as_ref() == CATALOGUE.aspire.get("AddYarp")
+                && !method.starts_with("Wait") =>
+            {
+                return self.forward(id, arguments, span);
             }
             _ => None,
         };
