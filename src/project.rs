@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{self, Config, Settings};
 use crate::files::{self, Files, Scope, Storage, path};
-use crate::graph::Graph;
+use crate::graph::Outline;
 use crate::model::{Content, Service};
 
 pub struct Project {
@@ -95,12 +95,12 @@ impl Project {
     }
 
     /// Among several scanned folders, those that give no service its code, its configuration or a setting.
-    pub fn idle_folders(&self, graphs: &[Graph]) -> Vec<String> {
+    pub fn idle_folders(&self, outlines: &[Outline]) -> Vec<String> {
         if self.scope.folders.len() < 2 {
             return Vec::new();
         }
-        let layers = graphs.iter().flat_map(|graph| &graph.variant.sidecars).flat_map(|route| &route.layers);
-        let services = graphs.iter().flat_map(|graph| &graph.variant.services);
+        let layers = outlines.iter().flat_map(|outline| &outline.variant.sidecars).flat_map(|route| &route.layers);
+        let services = outlines.iter().flat_map(|outline| &outline.variant.services);
         let used = services.flat_map(|service| self.paths_of(service));
         let used: Vec<&str> = used.chain(layers.map(|layer| self.files.path(layer.span.file))).collect();
         self.scope.folder_names().filter(|folder| used.iter().all(|name| path::strip(name, folder).is_none())).collect()

@@ -142,7 +142,7 @@ impl Arguments {
         let (verdict, mut report) = (self.policy(&project).judge(&project)?, Report::default());
         report.add(&project, &verdict, String::new());
         self.close(&report)?;
-        let text = Baseline::of(&verdict.findings, &verdict.graphs, &project.files).text();
+        let text = Baseline::of(&verdict.findings, &verdict.outlines, &project.files).text();
         output::write(&[Output { file, kind: Kind::Baseline, text }], &[project])?;
         say(&format!("Wrote {} to {}.\n", counted(verdict.findings.len(), "finding"), file.display()));
         Ok(())

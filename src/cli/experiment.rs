@@ -86,7 +86,7 @@ impl Arguments {
             });
         }
         chosen.sort_by_key(|finding| Reverse(Rank::of(finding)));
-        let (mut graphs, mut first_failure) = (self.usable(verdict.graphs)?, None);
+        let (mut graphs, mut first_failure) = (self.usable(verdict.graphs(&project))?, None);
         for finding in chosen {
             let mut forms: Vec<&Finding> = finding.in_variants.iter().collect();
             forms.sort_by_key(|form| Reverse(Rank::of(form)));

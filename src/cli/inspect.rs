@@ -23,8 +23,8 @@ pub fn run(arguments: &Arguments) -> Result<String, Failure> {
     let (project, gaps) = (Project::open(&paths, &arguments.system.shared)?, Gaps::default());
     let given = paths.iter().zip(lines).filter(|(path, _)| !path.is_dir() && *path != Path::new("-"));
     let focus = given.map(|(path, line)| focus_on(&project, path, line)).collect::<Result<Vec<_>, _>>()?;
-    let analysis::Analysis { graphs, ledger } = analysis::analyse(&project, &gaps);
-    let graphs = analysis::only(graphs, arguments.system.variant.as_deref())?;
+    let system = analysis::System::read(&project, &gaps);
+    let (graphs, ledger) = (system.link(&project, arguments.system.variant.as_deref(), &gaps)?, system.ledger);
     let inspection = Inspection::new(&Inventory::of(&graphs), &ledger, &gaps.sorted(), &project.files, &focus);
     Ok(match arguments.format {
         TextOrJson::Text => inspection.text(),

@@ -30,9 +30,10 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<String, Failure> {
     let project = Project::open(&arguments.system.paths, &arguments.system.shared)?;
-    let mut verdict = Policy::new(&project.config, &[], &[], arguments.system.variant.as_deref()).judge(&project)?;
-    let simulation = arguments.storm.run(&mut verdict.graphs, project.config.prefer)?;
-    let review = Review::of(&project, &verdict, simulation);
+    let verdict = Policy::new(&project.config, &[], &[], arguments.system.variant.as_deref()).judge(&project)?;
+    let mut graphs = verdict.graphs(&project);
+    let simulation = arguments.storm.run(&mut graphs, project.config.prefer)?;
+    let review = Review::of(&project, &verdict, &graphs, simulation);
     let text = match arguments.format {
         Format::Html => review.html(),
         Format::Markdown => review.markdown(),

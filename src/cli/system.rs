@@ -24,7 +24,7 @@ pub struct System {
 impl System {
     pub fn read(&self) -> Result<(Project, Vec<Graph>), Failure> {
         let (project, gaps) = (Project::open(&self.paths, &self.shared)?, Gaps::default());
-        let graphs = analysis::only(analysis::graphs(&project, &gaps), self.variant.as_deref())?;
+        let graphs = analysis::System::read(&project, &gaps).link(&project, self.variant.as_deref(), &gaps)?;
         let problems = gaps.sorted().iter().filter(|gap| gap.kind == GapKind::Unreadable).count();
         if problems > 0 {
             super::say(&format!(

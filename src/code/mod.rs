@@ -9,5 +9,5 @@ mod models;
 mod program;
 mod wiring;
 
-pub use driver::{Options, mistakes_in_built_in_models, model_reference, read};
+pub use driver::{Adaptations, Options, mistakes_in_built_in_models, model_reference, read};
 pub use models::built_in as built_in_models;

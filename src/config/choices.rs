@@ -6,7 +6,6 @@ use super::values::Scalar;
 use super::{At, Placed, Release, Variant};
 use crate::deploy::{Choices, Inputs, NamedRelease, NamedVariant};
 use crate::files::{Files, path};
-use crate::graph::Graph;
 use crate::model::{FileId, Gaps, Service, Setting, Text};
 
 impl Placed<'_> {
@@ -62,7 +61,7 @@ impl Placed<'_> {
     }
 
     /// A misspelt name would otherwise just have no effect.
-    pub fn report_unknown_services(&self, graphs: &[Graph], gaps: &Gaps) {
+    pub fn report_unknown_services(&self, has_service: impl Fn(&str) -> bool, gaps: &Gaps) {
         let config = self.config;
         // What many repositories share names services that most runs don't see.
         if config.is_shared {
@@ -71,7 +70,7 @@ impl Placed<'_> {
         let tables = config.services.iter().map(|(name, table)| (name, self.span(table)));
         let ends = config.calls.iter().map(|call| &call.from).chain(config.clients.iter().map(|client| &client.to));
         for (name, span) in tables.chain(ends.map(|name| (&**name, self.span(name)))) {
-            if graphs.iter().all(|graph| graph.named(name).next().is_none()) {
+            if !has_service(name) {
                 gaps.unreadable(span, format!("there is no service `{name}`; `stormlint graph` lists them"));
             }
         }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Policy;
 use super::harm::{Harm, Rise, is_above, is_milder};
 use crate::files::{self, Files, path};
-use crate::graph::Graph;
+use crate::graph::Outline;
 use crate::lint::stable_hash;
 use crate::model::Finding;
 
@@ -63,10 +63,14 @@ const LIKENESSES: [fn(&Entry) -> [&str; 5]; 6] = [
 ];
 
 impl Baseline {
-    pub fn of(findings: &[Finding], graphs: &[Graph], files: &Files) -> Self {
+    pub fn of(findings: &[Finding], outlines: &[Outline], files: &Files) -> Self {
         let mut findings: Vec<Entry> = findings.iter().map(|finding| Entry::of(finding, files)).collect();
         findings.sort();
-        Self { version: VERSION, findings, variants: graphs.iter().map(|graph| graph.variant.name.clone()).collect() }
+        Self {
+            version: VERSION,
+            findings,
+            variants: outlines.iter().map(|outline| outline.variant.name.clone()).collect(),
+        }
     }
 
     pub fn read(path: &Path) -> Result<Self, String> {

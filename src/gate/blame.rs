@@ -123,7 +123,7 @@ impl Search<'_> {
         self.runs_left = self.runs_left.checked_sub(1)?;
         let project = Project::new(self.changes.first(hunks), self.today.scope.clone()).ok()?;
         let verdict = self.policy.judge_other(&project);
-        Some(Baseline::of(&verdict.findings, &verdict.graphs, &project.files))
+        Some(Baseline::of(&verdict.findings, &verdict.outlines, &project.files))
     }
 }
 

@@ -14,13 +14,14 @@ pub use baseline::Baseline;
 pub use fix::Fixed;
 pub use news::Known;
 
+use crate::analysis::System;
 use crate::config::{Level, Settings};
 use crate::files::path;
-use crate::graph::Graph;
-use crate::lint::{self, RULES, Rule};
-use crate::model::{Finding, Gap, Gaps, Ledger};
+use crate::graph::{Graph, Outline};
+use crate::lint::{Linter, RULES, Rule};
+use crate::model::{Finding, Gap, Gaps};
+use crate::progress;
 use crate::project::Project;
-use crate::{analysis, progress};
 
 /// How findings are made and weighed.
 pub struct Policy<'a> {
@@ -32,8 +33,9 @@ pub struct Policy<'a> {
 }
 
 pub struct Verdict {
-    pub graphs: Vec<Graph>,
-    pub ledger: Ledger,
+    pub system: System,
+    /// Of the variants that were judged.
+    pub outlines: Vec<Outline>,
     pub gaps: Vec<Gap>,
     pub findings: Vec<Finding>,
     pub left_out: LeftOut,
@@ -48,6 +50,13 @@ pub struct LeftOut {
     pub unchanged: usize,
     /// They rest on none of the files that were given.
     pub elsewhere: usize,
+}
+
+impl Verdict {
+    /// Links the variants that were judged again, for a command that needs more than their findings.
+    pub fn graphs(&self, project: &Project) -> Vec<Graph> {
+        self.system.graphs(project, |name| self.outlines.iter().any(|outline| outline.variant.name == name))
+    }
 }
 
 impl<'a> Policy<'a> {
@@ -65,13 +74,14 @@ impl<'a> Policy<'a> {
     /// Every finding that neither a comment nor the settings turn off.
     pub fn judge(&self, project: &Project) -> Result<Verdict, String> {
         let gaps = Gaps::default();
-        let analysis::Analysis { graphs, ledger } = analysis::analyse(project, &gaps);
-        Ok(Verdict { ledger, ..self.judge_graphs(project, analysis::only(graphs, self.variant)?, gaps.sorted()) })
+        let system = System::read(project, &gaps);
+        system.expect_variant(self.variant)?;
+        Ok(self.judge_system(project, system, &gaps))
     }
 
-    fn judge_graphs(&self, project: &Project, graphs: Vec<Graph>, gaps: Vec<Gap>) -> Verdict {
+    fn judge_system(&self, project: &Project, system: System, gaps: &Gaps) -> Verdict {
         let files = &project.files;
-        let mut findings = progress::during("checking", || self.check(project, &graphs, &gaps));
+        let (outlines, mut findings) = progress::during("checking", || self.check(project, &system, gaps));
         let mut suppressed = suppression::apply(&mut findings, files, self);
         suppressed +=
             remove(&mut findings, |finding| self.config.ignores(finding.rule, files.path(finding.location.file)));
@@ -83,27 +93,40 @@ impl<'a> Policy<'a> {
             finding.in_variants.iter_mut().for_each(|finding| finding.severity = severity);
         }
         Verdict {
-            graphs,
-            ledger: Ledger::default(),
-            gaps,
+            system,
+            outlines,
+            gaps: gaps.sorted(),
             findings,
             left_out: LeftOut { suppressed, ..LeftOut::default() },
         }
     }
 
     /// A finding is judged by the thresholds of the repository that it is located in.
-    fn check(&self, project: &Project, graphs: &[Graph], gaps: &[Gap]) -> Vec<Finding> {
-        let (files, folders, mut findings) = (&project.files, self.config.judged_apart(), Vec::new());
-        let home = |finding: &Finding| {
-            folders.iter().rfind(|folder| path::strip(files.path(finding.location.file), folder).is_some())
+    fn check(&self, project: &Project, system: &System, gaps: &Gaps) -> (Vec<Outline>, Vec<Finding>) {
+        let (files, folders) = (&project.files, self.config.judged_apart());
+        let linter = |folder| Linter::new(&self.rules, self.config.for_rules(folder, &project.config, files), files);
+        let linters: Vec<Linter> = folders.iter().map(|folder| linter(folder)).collect();
+        let lint = |graph: &Graph| {
+            let by_folder = || linters.iter().map(|linter| linter.in_variant(graph)).collect::<Vec<_>>();
+            self.judges(&graph.variant.name).then(by_folder)
         };
-        for folder in &folders {
-            let settings = self.config.for_rules(folder, &project.config, files);
-            let found = lint::check(graphs, gaps, &self.rules, &settings, files);
-            findings.extend(found.into_iter().filter(|finding| home(finding) == Some(folder)));
+        let visited = system.visit(project, gaps, lint).into_iter();
+        let (outlines, mut found): (Vec<_>, Vec<_>) =
+            visited.filter_map(|(outline, found)| Some((outline, found?))).unzip();
+        let home = |finding: &Finding| {
+            folders.iter().rposition(|folder| path::strip(files.path(finding.location.file), folder).is_some())
+        };
+        let (gaps, mut findings) = (gaps.sorted(), Vec::new());
+        for (folder, linter) in linters.iter().enumerate() {
+            let own = found.iter_mut().flat_map(|by_folder| std::mem::take(&mut by_folder[folder])).collect();
+            findings.extend(linter.finish(own, &gaps, &outlines).into_iter().filter(|it| home(it) == Some(folder)));
         }
         findings.sort_by_key(|finding| (finding.location, finding.rule));
-        findings
+        (outlines, findings)
+    }
+
+    fn judges(&self, variant: &str) -> bool {
+        self.variant.is_none_or(|asked| asked == variant)
     }
 
     fn runs_in(&self, rule: &str, file: &str) -> bool {
@@ -113,9 +136,7 @@ impl<'a> Policy<'a> {
     /// The findings of a tree that is not the work tree, and may lack the chosen variant.
     fn judge_other(&self, project: &Project) -> Verdict {
         let gaps = Gaps::default();
-        let mut graphs = analysis::graphs(project, &gaps);
-        graphs.retain(|graph| self.variant.is_none_or(|name| graph.variant.name == name));
-        self.judge_graphs(project, graphs, gaps.sorted())
+        self.judge_system(project, System::read(project, &gaps), &gaps)
     }
 
     fn runs(&self, rule: &str) -> bool {

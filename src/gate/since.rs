@@ -1,6 +1,7 @@
 //! The system as it was at an earlier revision.
 
 use super::{Baseline, Policy, Verdict};
+use crate::analysis::System;
 use crate::graph::Graph;
 use crate::model::Finding;
 use crate::project::Project;
@@ -9,7 +10,7 @@ use crate::{progress, trace};
 pub struct Earlier {
     pub baseline: Baseline,
     pub project: Project,
-    graphs: Vec<Graph>,
+    system: System,
 }
 
 impl Earlier {
@@ -19,14 +20,14 @@ impl Earlier {
 
     /// Today's policy judges both, so that a change of rules isn't taken for a change to the system.
     pub fn of(project: Project, policy: &Policy) -> Result<Self, String> {
-        let Verdict { findings, graphs, .. } = policy.judge_other(&project);
+        let Verdict { findings, system, outlines, .. } = policy.judge_other(&project);
         if let Some(file) = project.files.not_fetched() {
             return Err(format!(
                 "this partial clone doesn't hold the earlier {file}, and stormlint fetches nothing; \
                  run `git diff` on that revision first, which does, or clone without --filter"
             ));
         }
-        Ok(Self { baseline: Baseline::of(&findings, &graphs, &project.files), project, graphs })
+        Ok(Self { baseline: Baseline::of(&findings, &outlines, &project.files), project, system })
     }
 
     /// What the request that starts a chain used to become, though that may have been no finding.
@@ -40,6 +41,7 @@ impl Earlier {
             let relevant = trace::reaching(graph, target);
             trace::worst(graph, &entries, target, chain.fault, &relevant)?.1.load.along_chain().bounded()
         };
-        self.graphs.iter().filter(|graph| finding.variants.contains(&graph.variant.name)).filter_map(in_graph).max()
+        let graphs = |name: &String| self.system.graphs(&self.project, |own| own == name);
+        finding.variants.iter().flat_map(graphs).filter_map(|graph| in_graph(&graph)).max()
     }
 }

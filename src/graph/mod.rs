@@ -2,6 +2,7 @@
 
 mod entries;
 mod link;
+mod outline;
 mod routes;
 mod routing;
 mod samples;
@@ -17,9 +18,11 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsPostOrder, Reversed, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Body, Call, Gaps, HOLE, Method, Route, Service, ServiceId, Span, Trigger, Variant};
+use crate::model::{Body, Call, Gaps, HOLE, Method, Route, Service, ServiceId, Trigger, Variant};
+pub use outline::Outline;
 pub use routing::Routing;
 pub use sites::CallSite;
+pub use unreadable::{Unreadable, unreadable};
 
 pub type EndpointId = NodeIndex;
 
@@ -57,8 +60,7 @@ pub struct Graph {
     pub edges: BTreeSet<(ServiceId, ServiceId)>,
     /// The calls that could not be followed.
     pub gaps: Gaps,
-    /// Where deployed files can't be read, each with the services that hold the file.
-    pub unreadable: Vec<(Span, Vec<ServiceId>)>,
+    pub unreadable: Unreadable,
     endpoints: DiGraph<Endpoint, ()>,
     /// For each service.
     routes: Vec<routes::Routes>,
@@ -71,13 +73,13 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn build(variant: Variant) -> Self {
+    pub fn build(variant: Variant, unreadable: Unreadable) -> Self {
         let mut graph = Self {
             targets: targets::Targets::of(&variant),
             variant,
             edges: BTreeSet::new(),
             gaps: Gaps::default(),
-            unreadable: Vec::new(),
+            unreadable,
             endpoints: DiGraph::new(),
             routes: Vec::new(),
             forwarded: FxHashMap::default(),

@@ -37,7 +37,9 @@ impl Graph {
         let words = service.command.iter().chain(&service.mentioned).map(|word| (String::new(), word));
         let calls: Vec<Body> = variables
             .chain(words)
-            .filter(|(name, _)| !OWN_ADDRESS_WORDS.iter().any(|word| name.contains(word)))
+            .filter(|(name, text)| {
+                names_its_host(name, text) || !OWN_ADDRESS_WORDS.iter().any(|word| name.contains(word))
+            })
             .filter_map(|(name, text)| self.suggested_call(caller, &name, text))
             .collect();
         (!calls.is_empty()).then_some(Route {
@@ -94,4 +96,10 @@ impl Graph {
             matches!(self.service(callee).kind, ServiceKind::Database | ServiceKind::Cache | ServiceKind::Broker);
         is_store && (written(store).is_none() || written(store) != written(callee))
     }
+}
+
+/// `BILLING_PUBLIC_URL=http://billing` is where billing is found, whoever is given it.
+fn names_its_host(variable: &str, text: &Text) -> bool {
+    let host = Address::parse(&text.value).host.map(|host| host.to_ascii_uppercase().replace('-', "_") + "_");
+    host.is_some_and(|host| variable.starts_with(&host))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::files::Files;
-use crate::model::{Confidence, Exposure, Finding, Severity, Span};
+use crate::model::{Callee, Confidence, Exposure, Finding, Severity, Span};
 
 type Cause = (&'static str, Span, String);
 
@@ -16,8 +16,12 @@ fn claim(finding: &Finding) -> String {
     finding.unknown_target.as_ref().map_or(finding.message.clone(), |name| finding.message.replace(name, ""))
 }
 
+fn is_ruled_out(finding: &Finding) -> bool {
+    finding.of_callee == Some(Callee::RulesOut)
+}
+
 pub fn harm(finding: &Finding) -> impl Ord + use<> {
-    (finding.severity, finding.attempts, finding.confidence, finding.target.is_some())
+    (!is_ruled_out(finding), finding.severity, finding.attempts, finding.confidence, finding.target.is_some())
 }
 
 /// A file that is read under several names gives one finding, at the file that a person edits.
@@ -62,14 +66,38 @@ pub fn same_causes(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
 pub fn across_variants(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     let mut groups: BTreeMap<Cause, Vec<Finding>> = BTreeMap::new();
     findings.for_each(|finding| groups.entry(cause(&finding)).or_default().push(finding));
-    let merge = |in_variants: Vec<Finding>| {
+    let merge = |mut in_variants: Vec<Finding>| {
+        if in_variants.iter().any(is_ruled_out) {
+            in_variants.retain(|finding| finding.of_callee.is_none());
+        }
         let worst = in_variants.iter().rev().max_by_key(|finding| harm(finding))?.clone();
         let mut variants: Vec<String> = in_variants.iter().flat_map(|finding| finding.variants.clone()).collect();
         variants.dedup();
         let exposure = in_variants.iter().map(|finding| finding.exposure).max()?;
         Some(Finding { variants, in_variants, exposure, ..worst })
     };
-    groups.into_values().filter_map(merge).collect()
+    with_known_targets(groups.into_values().filter_map(merge).collect())
+}
+
+/// A chain whose target one variant leaves unknown is the same chain as in the variants that name it.
+fn with_known_targets(findings: Vec<Finding>) -> Vec<Finding> {
+    let (unknown, mut kept): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|finding| finding.chain.is_some() && finding.target.is_none());
+    for finding in unknown {
+        let is_same = |named: &&mut Finding| {
+            (named.rule, named.cause, named.location) == (finding.rule, finding.cause, finding.location)
+                && named.target.is_some()
+                && (named.severity, named.attempts) == (finding.severity, finding.attempts)
+                && finding.variants.iter().all(|variant| !named.variants.contains(variant))
+        };
+        match kept.iter_mut().find(is_same) {
+            // Its forms stay out, or a baseline that has both findings would take them for a rise of the named one.
+            Some(named) => named.variants.extend(finding.variants),
+            None => kept.push(finding),
+        }
+    }
+    kept.sort_by_cached_key(cause);
+    kept
 }
 
 /// A route that alternative manifests each write again is one finding, which shows every copy.

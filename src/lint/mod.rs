@@ -39,10 +39,8 @@ mod uncapped_backoff;
 mod unreadable_file;
 mod wider_fix;
 
-use rayon::prelude::*;
-
 use crate::files::Files;
-use crate::graph::Graph;
+use crate::graph::{Graph, Outline};
 use crate::model::{Finding, Gap, Severity};
 use context::Context;
 pub use merge::{finish, harm, stable_hash};
@@ -102,10 +100,22 @@ pub const RULES: &[Rule] = &[
 ];
 
 /// Judges each variant alone, and reports each cause once.
-pub fn check(graphs: &[Graph], gaps: &[Gap], rules: &[&Rule], settings: &Settings, files: &Files) -> Vec<Finding> {
-    let answers = retrying::Answers::default();
-    let in_variant = |graph: &Graph| {
-        let context = Context::new(graph, settings, files, &answers);
+pub struct Linter<'a> {
+    rules: &'a [&'a Rule],
+    settings: Settings,
+    files: &'a Files,
+    answers: retrying::Answers,
+}
+
+impl<'a> Linter<'a> {
+    pub fn new(rules: &'a [&'a Rule], settings: Settings, files: &'a Files) -> Self {
+        Self { rules, settings, files, answers: retrying::Answers::default() }
+    }
+
+    pub fn in_variant(&self, graph: &Graph) -> Vec<Finding> {
+        let files = self.files;
+        self.answers.forget_dropped_layers();
+        let context = Context::new(graph, &self.settings, files, &self.answers);
         let named = |rule: &&Rule| {
             let (found, Rule { name, on_by_default, .. }) = ((rule.check)(&context), **rule);
             found.into_iter().map(move |finding| Finding {
@@ -115,16 +125,20 @@ pub fn check(graphs: &[Graph], gaps: &[Gap], rules: &[&Rule], settings: &Setting
                 ..finding
             })
         };
-        let mut found: Vec<Finding> = rules.iter().flat_map(named).collect();
+        let mut found: Vec<Finding> = self.rules.iter().flat_map(named).collect();
         retry_amplification::overrule(&mut found);
         let found = found.into_iter().filter_map(|finding| generated::at_own_code(finding, files));
         merge::same_causes(found.map(|finding| merge::at_real_files(finding, files)))
-    };
-    let found: Vec<Vec<Finding>> = graphs.par_iter().map(in_variant).collect();
-    let mut found = merge::restatements(merge::across_variants(found.into_iter().flatten()));
-    if rules.iter().any(|rule| rule.name == unreadable_file::NAME) {
-        let unreadable = unreadable_file::check(gaps, graphs, files).into_iter();
-        found.extend(merge::same_causes(unreadable.map(|finding| merge::at_real_files(finding, files))));
     }
-    merge::finish(found, files)
+
+    /// Joins what was found in the variants.
+    pub fn finish(&self, found: Vec<Finding>, gaps: &[Gap], outlines: &[Outline]) -> Vec<Finding> {
+        let files = self.files;
+        let mut found = merge::restatements(merge::across_variants(found.into_iter()));
+        if self.rules.iter().any(|rule| rule.name == unreadable_file::NAME) {
+            let unreadable = unreadable_file::check(gaps, outlines, files).into_iter();
+            found.extend(merge::same_causes(unreadable.map(|finding| merge::at_real_files(finding, files))));
+        }
+        merge::finish(found, files)
+    }
 }

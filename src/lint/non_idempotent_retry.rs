@@ -4,7 +4,9 @@ use super::context::Context;
 use super::retrying::Retrying;
 use crate::graph::{CallSite, EndpointId, Graph, Link, Routing};
 use crate::hints::HINTS;
-use crate::model::{Finding, IdempotencyKey, Outcomes, Protocol, Request, Severity, Trigger, UNLIMITED, WiderFix};
+use crate::model::{
+    Callee, Confidence, Finding, IdempotencyKey, Outcomes, Protocol, Request, Severity, Trigger, UNLIMITED, WiderFix,
+};
 use crate::wording;
 
 pub fn check(context: &Context) -> Vec<Finding> {
@@ -29,7 +31,8 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     if faults.is_empty() || call.only_reads || (forwarded && !can_carry_write(context.graph, site)) {
         return None;
     }
-    if handlers_only_read(context.graph, link) || is_declared_safe(context, site, &mut FxHashSet::default()) {
+    let only_reads = handlers_only_read(context.graph, link);
+    if (only_reads && forwarded) || is_declared_safe(context, site, &mut FxHashSet::default()) {
         return None;
     }
     let by_proxy = layer.kind.is_proxy();
@@ -38,7 +41,16 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     let asked = call.asked_at.as_ref().map_or((call.span, &call.symbol), |(span, symbol)| (*span, symbol));
     let (location, symbol) = if written_in_proxy { (setting, &layer.symbol) } else { asked };
     let mut finding = context.finding(context.caller(site), location, symbol);
+    if only_reads {
+        return Some(Finding {
+            severity: Severity::Note,
+            confidence: Confidence::Low,
+            of_callee: Some(Callee::RulesOut),
+            ..finding
+        });
+    }
     finding.severity = Severity::Error;
+    finding.of_callee = link.handlers.is_empty().then_some(Callee::Unread);
     finding.target = context.target(site);
     context.expose(&mut finding, [site], faults);
     if fresh_key.is_none() {

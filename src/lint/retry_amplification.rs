@@ -18,11 +18,13 @@ pub(super) struct Multiplied {
 }
 
 pub fn check(context: &Context) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = chains(context).into_iter().map(|chain| chain.finding).collect();
-    let ends = |finding: &Finding| {
-        let site = context.sites.iter().find(|site| Some(site.link.id) == finding.trial.map(|trial| trial.link));
-        context.graph.leading_to(site.map(|site| site.endpoint))
+    // Advice takes many traces, so only the worst chain of each cause gets it.
+    let mut findings = super::merge::same_causes(chains(context).into_iter().map(|chain| chain.finding));
+    let site_of = |finding: &Finding| {
+        context.sites.iter().position(|site| Some(site.link.id) == finding.trial.map(|trial| trial.link))
     };
+    findings.sort_by_cached_key(site_of);
+    let ends = |finding: &Finding| context.graph.leading_to(site_of(finding).map(|site| context.sites[site].endpoint));
     let relevant: Vec<_> = findings.iter().map(ends).collect();
     let mut plans = Vec::new();
     for (finding, relevant) in findings.iter_mut().zip(&relevant) {

@@ -1,7 +1,7 @@
 //! Which layers retry which failures of the calls under them.
 
 use std::mem::Discriminant;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -20,7 +20,13 @@ pub struct Retrying<'g> {
 
 /// Answers by the shape of a body. Routes that use one helper, and variants that run one program, have the same.
 #[derive(Default)]
-pub struct Answers(Mutex<FxHashMap<Shape, Arc<[Outcomes]>>>);
+pub struct Answers(Mutex<FxHashMap<Shape, Answer>>);
+
+struct Answer {
+    faults: Arc<[Outcomes]>,
+    /// While these are held, no other layer can get an address that the shape has.
+    layers: Vec<Weak<Layer>>,
+}
 
 /// All that the answers for some calls under one outermost layer depend on.
 #[derive(PartialEq, Eq, Hash)]
@@ -49,6 +55,15 @@ enum Step {
 }
 
 impl Answers {
+    fn known(&self) -> MutexGuard<'_, FxHashMap<Shape, Answer>> {
+        self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+
+    /// Some layers are one variant's own, and go with its graph.
+    pub fn forget_dropped_layers(&self) {
+        self.known().retain(|_, answer| answer.layers.iter().all(|layer| layer.strong_count() > 0));
+    }
+
     /// Every layer that retries some failure of a call, in the order of `sites`.
     pub fn retrying<'g>(&self, graph: &'g Graph, sites: &[CallSite<'g>]) -> Vec<Retrying<'g>> {
         let (mut found, mut first) = (Vec::new(), 0);
@@ -69,16 +84,17 @@ impl Answers {
 
     /// For each call of `group`, and each of its layers that can retry, the faults that it does retry.
     fn faults<'g>(&self, graph: &'g Graph, enclosing: &Body<Link>, group: &[CallSite<'g>]) -> Arc<[Outcomes]> {
-        let answers = || self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let copies = graph.service(graph.endpoint(group[0].endpoint).service).copies();
         let mut shape = Shape { copies, steps: Vec::new() };
         shape.add(enclosing, group[0].link);
-        if let Some(known) = answers().get(&shape) {
-            return known.clone();
+        if let Some(known) = self.known().get(&shape) {
+            return known.faults.clone();
         }
         let distinct = distinct_faults([enclosing]);
         let faults: Arc<[Outcomes]> = group.iter().flat_map(|site| retried_faults(graph, site, &distinct)).collect();
-        answers().insert(shape, faults.clone());
+        let mut layers = Vec::new();
+        enclosing.each_layer(&mut |layer| layers.push(Arc::downgrade(layer)));
+        self.known().insert(shape, Answer { faults: faults.clone(), layers });
         faults
     }
 }

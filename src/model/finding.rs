@@ -58,6 +58,7 @@ pub struct Finding {
     pub symbol: String,
     /// `symbol` names the cause within its service, and other variants may write it again in files of their own.
     pub may_be_restated: bool,
+    pub of_callee: Option<Callee>,
     pub fingerprint: String,
     pub fix: Option<Edit>,
     pub chain: Option<Chain>,
@@ -162,6 +163,7 @@ impl Finding {
             cause: location,
             symbol: symbol.to_string(),
             may_be_restated: false,
+            of_callee: None,
             fingerprint: String::new(),
             fix: None,
             chain: None,
@@ -265,6 +267,10 @@ impl Gaps {
     }
 
     /// Each gap once, in an order that no thread decides.
+    pub fn extend(&self, other: &Self) {
+        other.sorted().into_iter().for_each(|gap| self.add(gap.kind, gap.span, gap.message));
+    }
+
     pub fn sorted(&self) -> Vec<Gap> {
         let mut gaps = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).clone();
         gaps.sort();
@@ -276,4 +282,13 @@ impl Gaps {
         });
         gaps
     }
+}
+
+/// What the code that takes a call says about a finding that it could rule out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Callee {
+    /// The variant has no such code, so another variant may know better.
+    Unread,
+    /// It is no finding, and only passes that on to the other variants.
+    RulesOut,
 }

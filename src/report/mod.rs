@@ -33,7 +33,7 @@ pub use text::{columns, counted, first_few, joined, variants_among};
 
 use crate::files::{self, Files};
 use crate::gate::Verdict;
-use crate::graph::Graph;
+use crate::graph::Outline;
 use crate::model::{self, GapKind, Reach, Severity, Span};
 use crate::project::Project;
 use crate::rank::{self, Rank};
@@ -175,11 +175,11 @@ impl Report {
         let locator = Locator { prefix, git_prefixes: project.scope.git_prefixes(), ..Locator::plain(&project.files) };
         let shifted = |cause: Vec<usize>| cause.into_iter().map(|index| index + self.findings.len()).collect();
         self.causes.extend(rank::causes(&verdict.findings).into_iter().map(shifted));
-        let located = |finding| locator.finding(finding, &verdict.graphs, !self.leaves_out_source);
+        let located = |finding| locator.finding(finding, &verdict.outlines, !self.leaves_out_source);
         self.findings.extend(verdict.findings.iter().map(located));
         self.gaps.extend(verdict.gaps.iter().map(|gap| locator.gap(gap)));
         self.summary.add(verdict);
-        self.idle_folders.extend(project.idle_folders(&verdict.graphs));
+        self.idle_folders.extend(project.idle_folders(&verdict.outlines));
     }
 
     pub fn render(&self, format: Format, style: Style) -> String {
@@ -231,8 +231,8 @@ impl<'a> Locator<'a> {
         Place { at: self.locate(span), label: clean(label) }
     }
 
-    fn finding(&self, finding: &model::Finding, graphs: &[Graph], has_source: bool) -> Finding {
-        let with_service = graphs.iter().filter(|graph| graph.named(&finding.service).next().is_some());
+    fn finding(&self, finding: &model::Finding, outlines: &[Outline], has_source: bool) -> Finding {
+        let with_service = outlines.iter().filter(|outline| outline.has_service(&finding.service));
         let all_clean = |texts: &[String]| texts.iter().map(|text| clean(text)).collect();
         let located = finding.places.iter().find(|place| place.span == finding.location);
         let mut shown = if finding.places.len() <= MOST_EXCERPTS {
@@ -258,7 +258,7 @@ impl<'a> Locator<'a> {
             attempts: finding.attempts,
             assumptions: all_clean(&finding.assumptions),
             variants: all_clean(&finding.variants),
-            possible_variants: with_service.map(|graph| clean(&graph.variant.name)).collect(),
+            possible_variants: with_service.map(|outline| clean(&outline.variant.name)).collect(),
             milder: milder_variants(finding),
             callee: finding.target.as_ref().or(finding.unknown_target.as_ref()).map(|name| clean(name)),
             rank: Rank::of(finding),

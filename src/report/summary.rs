@@ -27,15 +27,15 @@ pub struct Summary {
 
 impl Summary {
     pub(super) fn add(&mut self, verdict: &Verdict) {
-        let services = verdict.graphs.iter().flat_map(|graph| &graph.variant.services);
+        let services = verdict.outlines.iter().flat_map(|outline| &outline.variant.services);
         let own = services.filter(|service| service.kind != ServiceKind::External);
         let understood = own.clone().filter(|service| service.behaviour.is_some());
         let calls = verdict
-            .graphs
+            .outlines
             .iter()
-            .flat_map(|graph| graph.edges.iter().map(|(from, to)| (graph.name(*from), graph.name(*to))));
-        self.coverage.add(&verdict.ledger);
-        self.variants += verdict.graphs.len();
+            .flat_map(|outline| outline.edges.iter().map(|(from, to)| (outline.name(*from), outline.name(*to))));
+        self.coverage.add(&verdict.system.ledger);
+        self.variants += verdict.outlines.len();
         self.services += own.map(|service| &service.name).collect::<BTreeSet<_>>().len();
         self.understood += understood.map(|service| &service.name).collect::<BTreeSet<_>>().len();
         self.calls += calls.collect::<BTreeSet<_>>().len();

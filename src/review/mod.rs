@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::config::Level;
 use crate::files::Files;
 use crate::gate::Verdict;
+use crate::graph::Graph;
 use crate::lint::{RULES, Rule};
 use crate::model::Span;
 use crate::overview::Overview;
@@ -52,20 +53,20 @@ fn place(files: &Files, span: Span) -> String {
 }
 
 impl Review {
-    pub fn of(project: &Project, verdict: &Verdict, simulation: Option<Simulation>) -> Self {
+    pub fn of(project: &Project, verdict: &Verdict, graphs: &[Graph], simulation: Option<Simulation>) -> Self {
         let (mut report, files) = (Report::default(), &project.files);
         report.add(project, verdict, String::new());
-        let variants: Vec<Variant> = verdict.graphs.par_iter().map(Variant::of).collect();
+        let variants: Vec<Variant> = graphs.par_iter().map(Variant::of).collect();
         let tables = vec![
             tables::layers_to_keep(project, &variants, &verdict.findings),
-            tables::inventory(files, &verdict.graphs),
+            tables::inventory(files, graphs),
             tables::gaps(files, &verdict.gaps),
         ];
         Self {
             name: clean(&project.scope.root.file_name().unwrap_or_default().to_string_lossy()),
             scope: report.scope(),
             withheld: withheld(project, verdict),
-            overview: Overview::of(&verdict.graphs),
+            overview: Overview::of(graphs),
             findings: report.reviewed(),
             first: report.first(),
             faults: faults::Faults::of(files, &variants, &verdict.findings),

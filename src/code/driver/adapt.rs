@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::plan::At;
 use crate::code::eval::reuse::Read;
 use crate::model::{
-    Address, Behaviour, Body, Call, Connection, Environment, Layer, Pool, Route, Seconds, Setting, Span, Text,
+    Address, Behaviour, Body, Call, Connection, Environment, Layer, Pool, Route, Seconds, Setting, Span, Text, Variant,
 };
 
 /// Every number and address that any of them sets, and each other variable that most of them set.
@@ -57,14 +58,32 @@ struct Change {
     span: Option<Span>,
 }
 
+/// What each service of each variant changes in a behaviour that it shares. The copies are made one variant at a time.
 #[derive(Default)]
-pub struct Differences {
+pub struct Adaptations(BTreeMap<At, Adaptation>);
+
+impl Adaptations {
+    pub(super) fn add(&mut self, at: At, adaptation: Adaptation) {
+        self.0.insert(at, adaptation);
+    }
+
+    pub fn apply(&self, index: usize, variant: &mut Variant) {
+        for ((_, service), adaptation) in self.0.range((index, 0)..(index + 1, 0)) {
+            variant.services[*service].behaviour.iter_mut().for_each(|shared| *shared = adaptation.apply(shared));
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Adaptation {
+    /// Why the result may not be the service's own.
+    pub approximation: Option<String>,
     hosts: BTreeMap<String, Option<String>>,
     /// By the place where the blend's value is written.
     numbers: BTreeMap<Span, Change>,
 }
 
-impl Differences {
+impl Adaptation {
     /// `is_deployed` says which hosts are services here.
     pub fn between(blend: &Environment, own: &Environment, read: &Read, is_deployed: impl Fn(&str) -> bool) -> Self {
         let mut differences = Self::default();
@@ -91,7 +110,8 @@ impl Differences {
     }
 
     pub fn apply(&self, behaviour: &Arc<Behaviour>) -> Arc<Behaviour> {
-        if self.hosts.is_empty() && self.numbers.is_empty() {
+        let changes_routes = !self.hosts.is_empty() || !self.numbers.is_empty();
+        if !changes_routes && self.approximation.is_none() {
             return behaviour.clone();
         }
         let mut layers = FxHashMap::default();
@@ -101,7 +121,7 @@ impl Differences {
             _ => false,
         };
         let route = |route: &Arc<Route>| {
-            if route.body.any(&differs) {
+            if changes_routes && route.body.any(&differs) {
                 Arc::new(route.with_body(self.body(&route.body, &mut layers)))
             } else {
                 route.clone()
@@ -121,6 +141,7 @@ impl Differences {
                 .collect(),
             pools: behaviour.pools.iter().map(pool).collect(),
             processes: self.count(&behaviour.processes),
+            approximation: self.approximation.clone().or(behaviour.approximation.clone()),
             ..(**behaviour).clone()
         })
     }

@@ -17,8 +17,10 @@ use crate::code::program::remainder::Remainder;
 use crate::code::program::unread;
 use crate::model::{Behaviour, FileId, Gaps, Ledger, Service, Variant};
 use crate::packages::Packages;
+pub use adapt::Adaptations;
 pub use catalogs::{mistakes_in_built_in_models, model_reference};
 use plan::Planned;
+use runs::Share;
 
 #[derive(Default)]
 pub struct Options {
@@ -44,7 +46,7 @@ pub fn read(
     options: &Options,
     configure: impl Fn(&mut Service),
     gaps: &Gaps,
-) -> Ledger {
+) -> (Ledger, Adaptations) {
     let (files, sources) = (packages.files, plan::sources(variants));
     let mut coverage = Coverage::default();
     coverage.has_services = plan::has_services(&sources, packages);
@@ -61,7 +63,7 @@ pub fn read(
         .flat_map(|variant| &mut variant.services)
         .for_each(configure);
     if options.skips_evaluation {
-        return coverage.into_ledger(LANGUAGES, packages, variants);
+        return (coverage.into_ledger(LANGUAGES, packages, variants), Adaptations::default());
     }
 
     let catalogs = LANGUAGES.iter().map(|_| OnceLock::new()).collect();
@@ -74,15 +76,19 @@ pub fn read(
     plan::share_sweeps(&mut groups);
     let read: Vec<_> = groups.into_par_iter().with_max_len(1).flat_map(read_group).collect();
     let models = reader.matched_models();
-    for ((variant, index), behaviour) in read {
-        let service = &mut variants[variant].services[index];
-        service.behaviour = Some(match service.behaviour.take() {
-            Some(proxy) => Arc::new(behind_proxy(&proxy, &behaviour)),
-            None => behaviour,
+    let mut adaptations = Adaptations::default();
+    for Share { at, behaviour, adaptation } in read {
+        let own = &mut variants[at.0].services[at.1].behaviour;
+        *own = Some(match own.take() {
+            Some(proxy) => Arc::new(behind_proxy(&proxy, &adaptation.apply(&behaviour))),
+            None => {
+                adaptations.add(at, adaptation);
+                behaviour
+            }
         });
     }
     unread::note(variants, files, gaps);
-    Ledger { models, ..coverage.into_ledger(LANGUAGES, packages, variants) }
+    (Ledger { models, ..coverage.into_ledger(LANGUAGES, packages, variants) }, adaptations)
 }
 
 /// A container that runs a proxy in front of its own code.
