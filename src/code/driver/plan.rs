@@ -97,12 +97,19 @@ fn operands(command: &[String]) -> impl Iterator<Item = &String> {
 }
 
 /// The programs that can be read as one: those of one source whose commands only pick the first file.
+/// In other languages, images that build the same program run it as one.
 pub fn groups(programs: Vec<Planned>) -> Vec<Vec<Planned>> {
     let mut groups: IndexMap<_, Vec<Planned>> = IndexMap::new();
-    for (index, planned) in programs.into_iter().enumerate() {
-        let Program { language, scan, .. } = &planned.program;
-        let alone = if language.traits().imports_files { None } else { Some(index) };
-        groups.entry((std::ptr::from_ref(scan.source), language.name(), alone)).or_default().push(planned);
+    for planned in programs {
+        let Program { language, scan, commands, members, .. } = &planned.program;
+        let is_built = !language.traits().imports_files;
+        let source = (!is_built || scan.source.is_undeployed).then(|| std::ptr::from_ref(scan.source));
+        let built = is_built.then(|| (&scan.source.folder, scan.entries.clone(), members.clone(), commands[0].role));
+        let group = groups.entry((language.name(), source, built)).or_default();
+        match group.first_mut().filter(|_| is_built) {
+            Some(same) => same.services[0].extend(planned.services.concat()),
+            None => group.push(planned),
+        }
     }
     groups.into_values().collect()
 }

@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::Reader;
+use super::adapt::{self, Adaptation};
 use super::plan::{self, At, Planned};
-use super::{Reader, adapt};
 use crate::code::eval::reuse::{Read, Surroundings};
 use crate::code::eval::{self, Evaluated};
 use crate::code::frameworks;
@@ -20,35 +21,49 @@ use crate::model::{Behaviour, Environment, Span, Text};
 /// The steps that the evaluations of one source may take together, and the least that each of them is allowed.
 const STEPS_FOR_ALL: u64 = 3_000_000;
 const STEPS_FOR_EACH: u64 = 250_000;
+/// With very many evaluations even that least is too much, since the result of each is kept.
+const MOST_STEPS_FOR_ALL: u64 = 8_000_000;
 /// What a large program mostly takes. It only decides which evaluation is tried first.
-const LEAST_STEPS_FOR_AN_EXPRESSION: u64 = 4;
+const STEPS_FOR_AN_EXPRESSION: u64 = 6;
 const MOST_BLENDS: usize = 2;
 const MOST_NAMES_SAID: usize = 3;
 
 /// A service, after the index of its command.
 type Run = (usize, At);
 type Options = BTreeMap<String, Text>;
-type Behaviours = Vec<(At, Arc<Behaviour>)>;
+type Behaviours = Vec<Share>;
+
+/// What one service does.
+pub(super) struct Share {
+    pub at: At,
+    pub behaviour: Arc<Behaviour>,
+    pub adaptation: Adaptation,
+}
 
 impl Reader<'_> {
     pub(super) fn read_together(&self, mut programs: Vec<Planned>) -> Behaviours {
         let runs: usize = programs.iter().map(|planned| self.distinct_environments(planned)).sum();
-        let budget = if runs == 1 { u64::MAX } else { STEPS_FOR_EACH.max(STEPS_FOR_ALL / runs as u64) };
+        let share_of = |steps: u64| steps / runs as u64;
+        let budget = if runs == 1 {
+            u64::MAX
+        } else {
+            STEPS_FOR_EACH.clamp(share_of(STEPS_FOR_ALL), share_of(MOST_STEPS_FOR_ALL))
+        };
         let commands = programs.iter().flat_map(|planned| &planned.program.commands);
         let workers: Vec<_> = commands.filter(|command| command.role == Role::Worker).cloned().collect();
         for planned in programs.iter_mut().filter(|planned| planned.program.commands[0].role == Role::Server) {
             planned.program.workers_beside.clone_from(&workers);
         }
         let mut all = merged(&programs);
-        let is_likely_costly = runs > 1 && LEAST_STEPS_FOR_AN_EXPRESSION * self.prepare(&mut all) > budget;
+        let is_likely_costly = STEPS_FOR_AN_EXPRESSION * self.prepare(&mut all) > budget;
         // An evaluation that is given up is wasted, so where that is likely the shared one goes first.
         let shared = if is_likely_costly { self.evaluate_blended(&all, &all.runs()) } else { None };
-        if shared.as_ref().is_none_or(|(_, evaluated)| evaluated.steps <= budget)
-            && let Some(each) = self.read_each_program(programs, budget)
-        {
-            return each;
-        }
-        self.read_blended(&all, shared)
+        let each = match shared.as_ref().map(|(_, evaluated)| evaluated) {
+            Some(evaluated) if evaluated.steps > budget => None,
+            known if programs.len() == 1 => self.read_each(&all, budget, known),
+            _ => self.read_each_program(programs, budget),
+        };
+        each.unwrap_or_else(|| self.read_blended(&all, shared))
     }
 
     /// Services whose commands or mounted files tell the program something else get a blend of their own.
@@ -71,9 +86,12 @@ impl Reader<'_> {
         // The widest is the likeliest to be too costly, and then the others need not be tried.
         programs.sort_by_key(|planned| std::cmp::Reverse(planned.program.members.len()));
         let (widest, others) = programs.split_first_mut()?;
-        let first = self.read_each(widest, budget)?;
-        let rest: Vec<_> =
-            others.par_iter_mut().map(|planned| self.read_each(planned, budget)).collect::<Option<_>>()?;
+        let read = |planned: &mut Planned| {
+            self.prepare(planned);
+            self.read_each(planned, budget, None)
+        };
+        let first = read(widest)?;
+        let rest: Vec<_> = others.par_iter_mut().map(read).collect::<Option<_>>()?;
         Some(first.into_iter().chain(rest.into_iter().flatten()).collect())
     }
 
@@ -131,18 +149,20 @@ impl Reader<'_> {
     }
 
     /// `None` if one evaluation takes more than `budget` steps.
-    fn read_each(&self, planned: &mut Planned, budget: u64) -> Option<Behaviours> {
-        self.prepare(planned);
+    fn read_each(&self, planned: &Planned, budget: u64, earlier: Option<&Evaluated>) -> Option<Behaviours> {
         let (mut known, mut behaviours) = (Vec::<Evaluated>::new(), Vec::new());
         for (command, at) in planned.runs() {
             let options = self.options_of(planned, at);
             let surroundings = self.surroundings(at, &options);
-            let reused =
-                known.iter().position(|evaluated| evaluated.read.holds_in(surroundings)).unwrap_or(known.len());
-            if reused == known.len() {
-                known.push(self.evaluate(planned, surroundings, budget)?);
-            }
-            behaviours.push((at, known[reused].behaviours[command].clone()));
+            let evaluated = match known.iter().chain(earlier).find(|known| known.read.holds_in(surroundings)) {
+                Some(reused) => reused,
+                None => known.push_mut(self.evaluate(planned, surroundings, budget)?),
+            };
+            behaviours.push(Share {
+                at,
+                behaviour: evaluated.behaviours[command].clone(),
+                adaptation: Adaptation::default(),
+            });
         }
         Some(behaviours)
     }
@@ -161,23 +181,22 @@ impl Reader<'_> {
         let adapted = |(command, at): Run| {
             let (own, is_deployed) =
                 (self.environment(at), |host: &str| self.variants[at.0].resolve(at.1, host).is_some());
-            let behaviour = adapt::Differences::between(&blend, own, &read, is_deployed).apply(&behaviours[command]);
+            let mut adaptation = Adaptation::between(&blend, own, &read, is_deployed);
             let mut differing = read.differing_in(own);
             if !self.reads_alike(planned, &read, at) {
                 differing.insert(0, "options or mounted files");
             }
-            if differing.is_empty() {
-                return (at, behaviour);
-            }
             let more = if differing.len() > MOST_NAMES_SAID { " and others" } else { "" };
             let names = differing[..differing.len().min(MOST_NAMES_SAID)].join(", ");
-            let approximation = Some(format!(
-                "its code was read once for all variants, and may do otherwise with its own {names}{more}"
-            ));
-            (at, Arc::new(Behaviour { approximation, ..(*behaviour).clone() }))
+            adaptation.approximation = (!differing.is_empty()).then(|| {
+                format!("its code was read once for all variants, and may do otherwise with its own {names}{more}")
+            });
+            Share { at, behaviour: behaviours[command].clone(), adaptation }
         };
         let adapted: Behaviours = runs.into_par_iter().map(adapted).collect();
-        if planned.services.len() > 1 || adapted.iter().any(|(_, behaviour)| behaviour.approximation.is_some()) {
+        let is_approximate =
+            |share: &Share| share.adaptation.approximation.is_some() || share.behaviour.approximation.is_some();
+        if planned.services.len() > 1 || adapted.iter().any(is_approximate) {
             let message =
                 "this program takes too many steps to be read for each command and variant, so it is read once for all";
             self.modules.gaps.limit(planned.place(), message);

@@ -110,6 +110,8 @@ pub struct Type {
     pub ignores: BTreeMap<String, Ignored>,
     /// Members that can be read, and the setting that each gives.
     pub members: BTreeMap<String, Slot>,
+    /// Methods that a class which derives from it may override, and the setting that each then gives.
+    pub overrides: BTreeMap<Slot, String>,
     /// The variables that give settings which the code leaves out. `*` stands for the `service`, in capitals.
     pub env: BTreeMap<Slot, Selector>,
     /// The parameters in its address, or in its `parameters`, that give settings which the code leaves out.
@@ -294,6 +296,7 @@ pub struct StoreRule {
     /// The name of its health check, if it has one.
     pub health: Option<String>,
     /// The class that sets it up, which an application may exclude.
+    #[serde(default)]
     pub configuration: String,
 }
 

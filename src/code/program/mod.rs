@@ -154,6 +154,9 @@ impl<'a> Program<'a> {
         if scan.files.is_generated(file) {
             return Some(Unread::Generated);
         }
+        if scan.find("Dockerfile").is_some_and(|build| purpose::runs_in_build(scan.files.text(build), relative)) {
+            return Some(Unread::Tool);
+        }
         // `tools/` with an `__init__.py` is a part of the product, wherever it stands.
         let inner = relative.strip_prefix("tools/").filter(|_| scan.find("tools/__init__.py").is_some());
         match self.language.why_left_out(scan, file) {
@@ -187,6 +190,14 @@ impl<'a> Program<'a> {
             && package.is_some_and(|package| package.manifest.is_command)
             && self.language.talks_to_terminal(scan, &self.members)
             && (package.is_some_and(asks_questions) || !self.members.iter().any(stays_up))
+    }
+
+    /// The files whose top level runs though nothing may import them. Code that nothing deploys loads another
+    /// program's files only as it uses them.
+    pub fn run_unasked(&self) -> impl Iterator<Item = FileId> {
+        let loads_on_use = self.language.traits().imports_files && self.scan.source.is_undeployed;
+        let is_own = |file: FileId| self.answers_for(file) && !self.left_to_others.contains(&file);
+        self.entries.iter().chain(self.relevant.iter().filter(move |file| !loads_on_use || is_own(**file))).copied()
     }
 
     /// Whether the code at `span` is read even if nothing known calls it.

@@ -68,3 +68,17 @@ pub fn stays_up(text: &str) -> bool {
     });
     WAITS.is_match(text)
 }
+
+/// Whether a Dockerfile runs the script while it builds the image, and names it in no command for later.
+pub fn runs_in_build(dockerfile: &str, script: &str) -> bool {
+    if !dockerfile.contains(script) {
+        return false;
+    }
+    let runs = |line: &&str| {
+        let words: Vec<&str> = line.split([' ', '"', ',']).filter(|word| !word.is_empty()).collect();
+        let is_interpreter = |word: &str| word.starts_with("python") || matches!(word, "node" | "tsx" | "bun");
+        words.windows(2).any(|pair| is_interpreter(pair[0]) && pair[1].trim_start_matches("./") == script)
+    };
+    let mut running = dockerfile.lines().filter(runs).peekable();
+    running.peek().is_some() && running.all(|line| line.starts_with("RUN "))
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Command;
 use crate::model::{Behaviour, Connection, FileId, Route, Trigger};
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Role {
     /// Its command doesn't say.
     #[default]

@@ -6,6 +6,7 @@ pub mod container;
 pub mod grpc;
 pub mod health;
 pub mod implementations;
+pub mod openapi;
 pub mod queries;
 pub mod routes;
 pub mod settings;

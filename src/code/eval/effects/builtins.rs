@@ -53,6 +53,7 @@ pub(super) fn action(name: &str) -> Option<Action> {
         "empty_record" => |evaluator, call| evaluator.make(Shape::Record, call.span).value(),
         "any_random" => |_, _| Value::Number(Number { random: true, ..Number::UNKNOWN }),
         "list" => list,
+        "in_list" => |evaluator, call| evaluator.list(vec![call.subject.value()], call.span),
         "parse_json" => |evaluator, call| {
             let text = call.get(evaluator, Slot::Value);
             evaluator.parsed_json(&text, call.span)

@@ -159,7 +159,8 @@ impl<'a> Evaluator<'a> {
             _ => Value::UNKNOWN,
         });
         let arguments = Arguments::of(given.collect::<Vec<_>>(), span);
-        let result = self.as_if_call_ended_with(outcomes, |this| this.call(predicate, arguments, span));
+        let answers = self.answers_of(predicate, std::iter::once(arguments), outcomes, span);
+        let result = answers.first().cloned().unwrap_or_default();
         result.map_cases(|result| result.flattened().into_iter().next().unwrap_or_default())
     }
 }

@@ -300,6 +300,12 @@ impl<'a> Evaluator<'a> {
             let own = object.library.as_ref().map(|own| (own.made, own.policy));
             let (made, policy) = own.unwrap_or((parent.made, parent.policy));
             object.library = Some(Box::new(super::Library::with_origin(*parent, kind, made, policy)));
+        } else if kind.layer == Some(crate::code::models::LayerWord::Job) && self.flag(base, Slot::Reconnects) {
+            // A queue has the retries of the connection that it was given, and those are not its jobs'.
+            let queue = self.copy_of(base, base.span());
+            super::options::forget(&queue, Slot::Retries);
+            super::options::forget(&queue, Slot::Reconnects);
+            self.absorb(object, &queue);
         } else {
             self.absorb(object, base);
         }

@@ -38,8 +38,8 @@ pub(super) struct Entries<'a> {
 impl<'a> Evaluator<'a> {
     pub(in crate::code::eval) fn run_program(&mut self) -> Behaviour {
         let program = self.program;
-        for file in program.entries.iter().chain(&program.relevant) {
-            self.load(*file);
+        for file in program.run_unasked() {
+            self.load(file);
         }
         self.host.framework.start(self, program);
         self.serve_functions();

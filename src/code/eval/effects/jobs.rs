@@ -112,7 +112,10 @@ fn written_settings<'a>(object: &Handle<'a>) -> Vec<Held<'a>> {
 impl<'a> Evaluator<'a> {
     fn end_of_queue(&mut self, call: &Invocation<'_, 'a>) -> End<'a> {
         let closure = self.innermost_function(&call.subject.value());
-        let name = match self.setting_value(&call.subject, Slot::Name).to_str().text {
+        let given = self.setting_value(&call.subject, Slot::Name);
+        // A constant from a package that isn't read is the same name wherever it is used.
+        let constant = if let Value::Named(constant) = &given { Some(constant.to_string()) } else { None };
+        let name = match constant.unwrap_or_else(|| given.to_str().text) {
             own if own.is_empty() => closure.as_ref().map(|closure| closure.function.name.to_string()),
             // Two names of which nothing is known are not taken to be one.
             unknown if unknown.chars().all(|letter| letter == HOLE) => None,
@@ -185,7 +188,14 @@ impl<'a> Evaluator<'a> {
             self.read_options(&job, &options, span);
         }
         if let Some(queued) = queued.filter(|queued| queued.settings != consumer.settings) {
-            all_settings(&queued.settings).into_iter().for_each(|held| self.hold(&job, held));
+            for held in all_settings(&queued.settings) {
+                // Options that a helper only passes on mostly leave the queue's own as they are.
+                let is_doubt = matches!(held.value, Value::Unknown(None)) && self.written(&job, held.slot).is_some();
+                match held.span.filter(|_| is_doubt) {
+                    Some(span) => self.note_unread(&job, "an option that can't be worked out", span),
+                    None => self.hold(&job, held),
+                }
+            }
         }
         self.set(&job, Slot::Function, function, Some(at));
         if self.queues_when_called(&job) {

@@ -227,7 +227,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// With the count of retries goes the rest of their policy.
-fn forget(object: &Handle, slot: Slot) {
+pub(super) fn forget(object: &Handle, slot: Slot) {
     let Some(library) = &mut object.write().library else { return };
     library.held.retain(|held| held.slot != slot);
     if slot == Slot::Retries {

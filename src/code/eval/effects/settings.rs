@@ -111,7 +111,8 @@ impl<'a> Evaluator<'a> {
         {
             return Some(Held { slot, value: Value::UNKNOWN, span: Some(object.span()), scale: 1.0 });
         }
-        let outside = (self.in_query(object, kind, slot))
+        let outside = (self.overridden(object, kind, slot))
+            .or_else(|| self.in_query(object, kind, slot))
             .or_else(|| self.in_environment(object, kind, slot))
             .or_else(|| self.in_configuration(object, kind, slot));
         let held = outside.or(implied).or_else(|| self.default_of(object, kind, slot))?;
@@ -119,6 +120,12 @@ impl<'a> Evaluator<'a> {
             return Some(Held { value: Value::UNKNOWN, span: object.made().or(Some(object.span())), ..held });
         }
         Some(held)
+    }
+
+    fn overridden(&mut self, object: &Handle<'a>, kind: &'a Type, slot: Slot) -> Option<Held<'a>> {
+        let name = self.catalog.lineage(kind).find_map(|kind| kind.overrides.get(&slot))?;
+        let (value, span) = self.member_with_place(&object.first_of_copies(), name)?;
+        Some(Held { slot, value, span: Some(span), scale: 1.0 })
     }
 
     fn in_query(&mut self, object: &Handle<'a>, kind: &'a Type, slot: Slot) -> Option<Held<'a>> {

@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
         if !self.mode().guessing_calls
             || is_builtin
             || self.is_local(name)
-            || library.is_some_and(|own| self.is_local(own))
+            || library.is_some_and(|own| self.is_local(own) || HINTS.network.telemetry.has_part_of(package_of(own)))
         {
             return result;
         }

@@ -3,7 +3,7 @@
 use super::Held;
 use super::{Arguments, Evaluator, Handle, Number, Value};
 use crate::code::models::Slot;
-use crate::model::{Backoff, FOREVER, Setting, Wait};
+use crate::model::{Backoff, FOREVER, Outcomes, Setting, Wait};
 
 const SLOTS: [Slot; 8] = [
     Slot::Wait,
@@ -73,11 +73,8 @@ impl<'a> Evaluator<'a> {
             return if listed.is_empty() { vec![Number::exactly(0.0)] } else { listed };
         };
         let span = closure.function.head;
-        let after = |this: &mut Self, n: u32| {
-            this.call(&wait.value, Arguments::from_framework([Value::number(f64::from(n))], span), span)
-        };
-        let waits: Vec<Value> =
-            self.for_values_only(closure.scope.clone(), |this| (1..=Backoff::LISTED).map(|n| after(this, n)).collect());
+        let attempts = (1..=Backoff::LISTED).map(|n| Arguments::from_framework([Value::number(f64::from(n))], span));
+        let waits = self.answers_of(&wait.value, attempts, Outcomes::OK, span);
         // A function may answer with nothing, or an error, to stop.
         let numbers = waits.iter().map(|wait| {
             wait.each_case().map(|(_, case)| case).find(|case| matches!(case, Value::Number(_))).unwrap_or(wait)

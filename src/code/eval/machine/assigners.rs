@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Arguments, Closure, Handle, Host, Machine, Value};
 use crate::model::{Cause, Span};
 
+/// A function that has taken this many steps without filling a blank isn't run for further holders.
+const STEPS_IN_VAIN: u64 = 5_000;
+
 #[derive(Default)]
 pub(super) struct Assigners<'a> {
     by_name: FxHashMap<&'a str, Vec<Rc<Closure<'a>>>>,
@@ -14,6 +17,8 @@ pub(super) struct Assigners<'a> {
     tried: FxHashSet<(u32, Span)>,
     /// Those that are being run. One that makes another holder of its kind would otherwise be run for that too.
     running: Vec<Span>,
+    /// The steps that each function has taken in runs that assigned nothing.
+    wasted: FxHashMap<Span, u64>,
 }
 
 impl<'a> Assigners<'a> {
@@ -22,7 +27,8 @@ impl<'a> Assigners<'a> {
         let is_blank = match value {
             Value::Missing | Value::Null | Value::Bool(_) => true,
             Value::Text(text) if text.text.is_empty() => true,
-            Value::Text(_) | Value::Number(_) => value.as_number().exact() == Some(0.0),
+            Value::Text(text) => text.text.starts_with('0') && value.as_number().exact() == Some(0.0),
+            Value::Number(number) => number.exact() == Some(0.0),
             _ => false,
         };
         is_blank && self.by_name.contains_key(name)
@@ -60,10 +66,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         for closure in assigners.into_iter().skip(usize::from(is_flag)) {
             let span = closure.function.span;
             let is_running = self.is_running(closure.function) || self.assigners.running.contains(&span);
-            if is_running || !self.assigners.tried.insert((holder.born(), span)) {
+            let is_given_up = self.assigners.wasted.get(&span) >= Some(&STEPS_IN_VAIN);
+            if is_running || is_given_up || !self.assigners.tried.insert((holder.born(), span)) {
                 continue;
             }
             self.assigners.running.push(span);
+            let spent = self.spent;
             let (scope, head) = (closure.scope.clone(), closure.function.head);
             let callee = Value::Function(closure);
             let callee = if holder.class().is_some() { Value::Bound((callee, holder.value()).into()) } else { callee };
@@ -74,6 +82,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             if let Some(assigned) = holder.get(name).filter(|value| !value.likeliest().is_nothing()) {
                 return assigned;
             }
+            *self.assigners.wasted.entry(span).or_default() += self.spent - spent;
         }
         Value::unknown(Cause::AssignedElsewhere)
     }

@@ -348,9 +348,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         arguments: &Arguments<'a>,
     ) -> Value<'a> {
         match (given, &parameter.default) {
-            (None, _) if arguments.supplied => H::supply(self, parameter, None)
-                .unwrap_or_else(|| self.by_declared_type(parameter))
-                .or_because(Cause::Parameter),
+            (None, default) if arguments.supplied => {
+                let supplied = H::supply(self, parameter, None).unwrap_or_else(|| self.by_declared_type(parameter));
+                // A function that is a parameter's default is mostly replaced only by tests.
+                let named = default.as_ref().filter(|default| supplied.is_opaque() && default.name().is_some());
+                let function = named.map(|default| self.eval(default)).filter(|default| self.is_callable(default));
+                function.unwrap_or(supplied).or_because(Cause::Parameter)
+            }
             (None, None) if arguments.open.is_some() => Value::unknown(Cause::Parameter),
             (given, Some(default)) => self.or_default(given.unwrap_or(Value::Missing), default),
             (given, None) => given.unwrap_or(Value::Missing),

@@ -27,6 +27,7 @@ mod members;
 mod methods;
 mod object;
 mod operators;
+mod questions;
 mod repeat;
 mod repeated_calls;
 mod results;
@@ -97,6 +98,7 @@ pub struct Machine<'a, H> {
     versions: FxHashMap<&'a str, Option<Version>>,
     error_types: FxHashMap<String, ErrorType>,
     summaries: summaries::Summaries<'a>,
+    answers: questions::Answers<'a>,
     earlier_counts: rounds::EarlierCounts,
     classes: classes::Classes<'a>,
     sweep: sweep::Sweep<'a>,
@@ -137,6 +139,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             versions: FxHashMap::default(),
             error_types: FxHashMap::default(),
             summaries: summaries::Summaries::default(),
+            answers: FxHashMap::default(),
             earlier_counts: FxHashMap::default(),
             classes: classes::Classes::default(),
             sweep: sweep::Sweep::default(),

@@ -42,6 +42,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn forced(&mut self, object: &Handle<'a>, name: &str, (value, span): Given<'a>) -> Value<'a> {
+        if !matches!(value, Value::Lazy(..)) && super::shared::is_definition(&value) {
+            return value;
+        }
         let value = if let Value::Lazy(expr, scope) = &value {
             self.worked_out(object, name, (expr, scope), span)
         } else {

@@ -124,7 +124,7 @@ fn is_blank(value: Option<&Value>) -> bool {
 }
 
 /// Functions, classes and modules are taken to stay what they are.
-fn is_definition(value: &Value) -> bool {
+pub(super) fn is_definition(value: &Value) -> bool {
     match value {
         Value::Object(object) => object.definition().is_some() || object.file().is_some(),
         other => matches!(other, Value::Function(_) | Value::Named(_) | Value::Lazy(..)),

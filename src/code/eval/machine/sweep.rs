@@ -205,6 +205,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let is_left = self.program.left_to_others.contains(&function.span.file)
                 && !closure.scope.is_local()
                 && !function.name.is_empty()
+                && !self.may_be_injected(closure)
                 && !self.sweep.named.contains(&name);
             if is_left {
                 self.sweep.left_to_others.entry(name).or_default().push(defined);
@@ -213,6 +214,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
         }
         is_first
+    }
+
+    /// A container constructs a decorated class, though no code calls it.
+    fn may_be_injected(&self, closure: &Closure<'a>) -> bool {
+        let class = closure.owner.as_ref().and_then(Handle::definition);
+        closure.function.role == Role::Constructor
+            && class.is_some_and(|class| !class.decorators.is_empty())
+            && !self.program.scan.source.is_undeployed
     }
 
     /// Whether a later entry than the sweep of this function turned out to call it.

@@ -64,7 +64,8 @@ pub fn action(name: &str) -> Option<Action> {
             for fill in callbacks(evaluator, call.arguments) {
                 call_back(evaluator, &fill, |at, count| if at + 1 == count { registry.clone() } else { host.clone() });
             }
-            registry
+            // The overload with a callback goes on with the services.
+            if call.arguments.values().any(|given| evaluator.is_callable(given)) { host } else { registry }
         },
         "registered_policy" => |evaluator, call| {
             let name = call.arguments.at(0).to_str().text;

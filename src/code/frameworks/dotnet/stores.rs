@@ -85,7 +85,10 @@ fn read_connection_string<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>
 /// Registers the client that the rule makes. Its `name` is that of a connection string, as Aspire takes it.
 fn add_store<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (client, host) = (&call.subject, shared(evaluator, hosting::HOST));
-    if let Some(name) = call.get(evaluator, Slot::Name).as_str() {
+    // One method takes a connection string in Npgsql's own package, and the name of one in Aspire's.
+    let bare = Some(call.get(evaluator, Slot::BaseUrl)).filter(|given| !given.to_str().text.contains(['=', ':']));
+    let name = Some(call.get(evaluator, Slot::Name)).filter(|name| !name.is_nothing()).or(bare);
+    if let Some(name) = name.as_ref().and_then(Value::as_str) {
         let address = configuration::value_of(evaluator, &format!("ConnectionStrings:{name}"));
         evaluator.set(
             client,

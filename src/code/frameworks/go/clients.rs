@@ -124,12 +124,10 @@ fn copy_retry_fields<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, cop
     let bounds = [Slot::Wait, Slot::MaxWait].map(|slot| {
         evaluator.held(client, slot).map_or(Value::UNKNOWN, |held| Value::Number(held.number().in_units(1e9)))
     });
-    let scope = evaluator.scope();
-    let waits = evaluator.for_values_only(scope, |this| {
-        let given = |attempt: u32| [&bounds[..], &[Value::number(attempt.into()), Value::UNKNOWN]].concat();
-        (0..Backoff::LISTED).map(|attempt| this.call(&backoff, Arguments::of(given(attempt), span), span)).collect()
-    });
-    let waits = evaluator.list(waits, span);
+    let given = |attempt: u32| [&bounds[..], &[Value::number(attempt.into()), Value::UNKNOWN]].concat();
+    let attempts = (0..Backoff::LISTED).map(|attempt| Arguments::of(given(attempt), span));
+    let waits = evaluator.answers_of(&backoff, attempts, crate::model::Outcomes::OK, span);
+    let waits = evaluator.list(waits.to_vec(), span);
     evaluator.assign_option(copy, "RetryWaitMin", &waits, span);
     evaluator.set(copy, Slot::MaxWait, Value::number(f64::INFINITY), Some(span));
     evaluator.set(copy, Slot::Jitter, Value::Bool(false), Some(span));

@@ -29,7 +29,7 @@ pub fn action(name: &str) -> Option<Action> {
     Some(action)
 }
 
-/// A flag's value on the service's command line, else its default. It is stored through `value` if that is given.
+/// A flag's value on the service's command line, else in its variable, else its default. It is stored through `value` if that is given.
 fn flag<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let kind = match call.name.trim_end_matches('P').trim_end_matches("Var") {
         "String" => "string",
@@ -44,18 +44,29 @@ fn flag<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
             rest => rest.strip_prefix('='),
         }
     });
-    let value = match written {
-        Some(text) => {
-            let text =
-                Value::from_str(Str { text: text.into(), from: evaluator.command_span(), fresh: None, why: None });
-            parsed(&text, kind).unwrap_or_default()
-        }
-        None => call.get(evaluator, Slot::Default),
+    let given = match written {
+        Some(text) => Value::from_str(Str { text: text.into(), from: evaluator.command_span(), ..Str::default() }),
+        None => variable_of_flag(evaluator, call, &name).map_or(Value::Missing, |name| evaluator.variable(&name)),
     };
+    let default = call.get(evaluator, Slot::Default);
+    let value = settings::or_else(&given, || default.clone()).map_cases(|value| match value {
+        Value::Text(_) if kind != "string" => parsed(value, kind).unwrap_or_default(),
+        Value::Missing => Value::UNKNOWN,
+        _ => value.clone(),
+    });
     if call.name.contains("Var") {
         evaluator.set_index(&call.arguments.at(0), &Value::number(0.0), value.clone(), call.span);
     }
     value
+}
+
+/// The variable in `service`; or, where that is `enabled`, one that is named after the `prefix` and the flag.
+fn variable_of_flag<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>, flag: &str) -> Option<String> {
+    if let Some(own) = call.get(evaluator, Slot::Service).as_str() {
+        return Some(own.into());
+    }
+    let prefix = evaluator.flag(&call.subject, Slot::Enabled).then(|| call.get(evaluator, Slot::Prefix))?;
+    Some(format!("{}_{flag}", prefix.as_str()?).to_uppercase().replace(|letter: char| !letter.is_alphanumeric(), "_"))
 }
 
 /// How a library finds the variable for a field.

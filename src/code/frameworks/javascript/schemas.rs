@@ -1,8 +1,9 @@
 //! Schemas that settings are parsed through, as zod's are.
 //!
-//! A schema's `value` is the record of its fields, its `mode` a scalar's type, and `around` what is applied afterwards.
+//! A schema's `value` is the record of its fields, `within` has further schemas or records of fields, its `mode` is a
+//! scalar's type, and `around` what is applied afterwards.
 
-use crate::code::eval::{Arguments, Evaluator, Invocation, Shape, Value};
+use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Shape, Value};
 use crate::code::models::Slot;
 use crate::code::wiring::settings::SettingType;
 use crate::model::Span;
@@ -38,11 +39,20 @@ fn parsed<'a>(
     let mut value = match evaluator.setting_value(schema, Slot::Value).object() {
         Some(fields) => {
             let record = evaluator.make(Shape::Record, span);
-            // `extend` and `merge` add fields that aren't followed.
+            // A schema that isn't known may add fields.
             record.write().open = true;
-            for (name, field, at) in fields.entries() {
-                let given = evaluator.member(given, &name, span);
-                record.put(name, parsed(evaluator, &field, &given, (span, depth + 1)), at);
+            let added = evaluator.all_held(schema, Slot::Within).into_iter().map(|held| held.value);
+            for part in std::iter::once(fields.value()).chain(added) {
+                if evaluator.is_of(&part, "zod/schema") {
+                    let more = parsed(evaluator, &part, given, (span, depth + 1));
+                    let more = more.object().into_iter().flat_map(Handle::entries);
+                    more.for_each(|(name, value, at)| drop(record.put(name, value, at)));
+                    continue;
+                }
+                for (name, field, at) in part.object().into_iter().flat_map(Handle::entries) {
+                    let given = evaluator.member(given, &name, span);
+                    record.put(name, parsed(evaluator, &field, &given, (span, depth + 1)), at);
+                }
             }
             record.value()
         }

@@ -1,11 +1,11 @@
-//! Properties that are bound to fields and parameters: `@Value` and `@ConfigurationProperties`.
+//! Properties that are bound to fields and parameters: `@Value`, `@ConfigurationProperties` and `@ConfigMapping`.
 
 use super::properties;
-use crate::code::eval::{Evaluator, Handle, Value};
-use crate::code::ir::Variable;
+use crate::code::eval::{Closure, Evaluator, Handle, Value};
+use crate::code::ir::{Expr, Variable};
 use crate::code::lang::jvm::syntax::last_name;
 use crate::code::wiring::annotations::Annotations;
-use crate::code::wiring::settings::{Field, SettingType, SettingsSource};
+use crate::code::wiring::settings::{self, Field, SettingType, SettingsSource};
 
 pub fn configured<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'a>) -> Option<Value<'a>> {
     let annotation = annotations.find(&["Value", "ConfigProperty"])?;
@@ -19,10 +19,12 @@ pub fn configured<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'
 
 /// A property's text as the declared type has it.
 pub fn converted<'a>(variable: &Variable, value: Value<'a>) -> Value<'a> {
-    let wanted = match variable.declared.as_ref().map_or("", last_name).to_ascii_lowercase().as_str() {
-        "duration" if Annotations::new(&variable.decorators, None).has(&["DurationUnit"]) => {
-            SettingType::Duration(f64::NAN)
-        }
+    as_type(variable.declared.as_ref(), &variable.decorators, value)
+}
+
+fn as_type<'a>(declared: Option<&Expr>, annotations: &[Expr], value: Value<'a>) -> Value<'a> {
+    let wanted = match declared.map_or("", last_name).to_ascii_lowercase().as_str() {
+        "duration" if Annotations::new(annotations, None).has(&["DurationUnit"]) => SettingType::Duration(f64::NAN),
         "duration" => SettingType::Duration(0.001),
         "int" | "integer" | "long" | "double" | "float" => SettingType::Number,
         _ => return value,
@@ -31,8 +33,26 @@ pub fn converted<'a>(variable: &Variable, value: Value<'a>) -> Value<'a> {
 }
 
 pub fn prefix_of<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'a>) -> Option<String> {
-    let annotation = annotations.find(&["ConfigurationProperties", "ConfigProperties"])?;
+    let annotation = annotations.find(&["ConfigurationProperties", "ConfigProperties", "ConfigMapping"])?;
     Some(annotation.text(evaluator, &["prefix", "value"]).map_or(String::new(), |prefix| prefix + "."))
+}
+
+/// What a method of a `@ConfigMapping` interface gives: its property, or the interface of a group of them.
+pub fn mapped<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>, prefix: &str) -> Value<'a> {
+    let (annotations, function) = (Annotations::of_method(method), method.function);
+    let renamed = annotations.find(&["WithName"]).and_then(|name| name.text(evaluator, &["value"]));
+    let key = format!("{prefix}{}", renamed.as_deref().unwrap_or(&function.name));
+    let default = annotations.find(&["WithDefault"]);
+    if let Some((value, _)) = properties::get(evaluator, &key).or_else(|| default?.get(evaluator, &["value"])) {
+        let listed = super::discovery::listed_for(evaluator, &value.to_str().text).map(|(servers, _)| servers);
+        return listed.unwrap_or_else(|| as_type(function.returns.as_ref(), &function.decorators, value));
+    }
+    let scope = method.owner.clone().unwrap_or(method.scope.clone());
+    let kind = function.returns.as_ref().map(|kind| evaluator.for_values_only(scope, |this| this.eval(kind)));
+    match kind.as_ref().and_then(Value::object).filter(|group| group.definition().is_some()) {
+        Some(group) => settings::bound_on_demand(evaluator, group, key + "."),
+        None => Value::UNKNOWN,
+    }
 }
 
 /// The fields of a `@ConfigurationProperties` class.

@@ -66,9 +66,8 @@ fn modelled_client<'a>(
         annotation.text(evaluator, &rule.name.0).into_iter().chain([format!("\"{qualified}\""), qualified]).collect();
     properties::bind_settings(evaluator, &client, &names);
     let url = evaluator.setting_value(&client, Slot::BaseUrl).to_str().text;
-    if let Some(service) = url.strip_prefix("stork://") {
-        let listed = properties::get(evaluator, &format!("quarkus.stork.{service}.service-discovery.address-list"));
-        listed.into_iter().for_each(|(servers, span)| evaluator.set(&client, Slot::BaseUrl, servers, Some(span)));
+    if let Some((servers, span)) = super::discovery::listed_for(evaluator, &url) {
+        evaluator.set(&client, Slot::BaseUrl, servers, Some(span));
     }
     implement(evaluator, interface, &client)
 }
@@ -76,6 +75,9 @@ fn modelled_client<'a>(
 /// Sends the request that an interface's method stands for.
 pub fn call<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {
     let instance = called.this?.object()?;
+    if let Some(prefix) = crate::code::wiring::settings::prefix_of(instance) {
+        return Some(super::binding::mapped(evaluator, called.closure, &prefix));
+    }
     let (client, method) = (instance.get(CLIENT)?, called.closure);
     let request = evaluator.copy_of(client.object()?, called.span);
     let Some(mapping) = Mapping::of(evaluator, &Annotations::of_method(method)) else {

@@ -8,7 +8,7 @@ use crate::code::eval::{Action, Closure, Evaluator, Given, Handle, Handler, Invo
 use crate::code::models::{AnnotationRole, Slot};
 use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::routes::{Mapping, handler};
-use crate::code::wiring::{grpc, routes};
+use crate::code::wiring::{grpc, openapi, routes};
 use crate::model::{Limiter, Method, Methods, Site, Span};
 
 const FILTERS: &[&str] = &["doFilter", "doFilterInternal", "preHandle", "filter"];
@@ -173,12 +173,25 @@ fn register<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>, method: &Rc<C
         call_model(evaluator, "jvm.filter", vec![function], span);
     } else if let Some(base) = extends(&["ImplBase"]).filter(|_| annotations.has(&["Override"])) {
         evaluator.add_handler(grpc::handler(grpc::service_of(&base), name, function, span));
+    } else if annotations.has(&["Override"])
+        && !annotations.has_role(evaluator, AnnotationRole::Route)
+        && implements_generated_api(evaluator, class)
+        && let Some((verb, path)) = openapi::operation(evaluator, name)
+    {
+        let path = format!("{}/{path}", context_path(evaluator));
+        evaluator.add_handler(handler(Some(verb.into()), path, function, span));
     } else if beans::is_factory(evaluator, method)
         && matches!(beans::return_type(evaluator, method), Value::Named(kind) if kind.ends_with("Runner"))
     {
         let runner = beans::made_by(evaluator, method);
         evaluator.run_at_startup(&runner);
     }
+}
+
+/// Whether it implements an interface that the repository lacks, and that is named as OpenAPI's generators name them.
+fn implements_generated_api<'a>(evaluator: &Evaluator<'a>, class: &Handle<'a>) -> bool {
+    let is_named_so = |name: &str| ["Api", "ApiDelegate", "Resource"].iter().any(|ending| name.ends_with(ending));
+    evaluator.ancestry(class).iter().any(|base| matches!(base, Value::Named(name) if is_named_so(name)))
 }
 
 fn is_start_event(method: &Closure, annotations: &Annotations) -> bool {

@@ -15,7 +15,8 @@ pub fn load_yaml<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
         .and_then(|file| evaluator.written(file, Slot::Path))
         .map(|(name, _)| name.to_str().text);
     let Some(name) = name.filter(|name| matches!(path::extension(name), "yaml" | "yml")) else { return Value::UNKNOWN };
-    let Some((document, is_template)) = evaluator.mounted_as(&name) else { return Value::UNKNOWN };
+    let known_end = name.rsplit(crate::model::HOLE).next().unwrap_or(&name);
+    let Some((document, is_template)) = evaluator.mounted_as(known_end) else { return Value::UNKNOWN };
     yaml::parse(&document)
         .into_iter()
         .flatten()

@@ -121,7 +121,10 @@ fn is_for_browser(scan: &Scan, file: FileId) -> bool {
             || !is_node_package
                 && own.is_some_and(|own| names.iter().any(|name| own.manifest.dependency(name).is_some()))
     };
-    let is_web_page = needs(BROWSER_PACKAGES) && !needs(SERVER_PACKAGES) && starts_nothing;
+    let only_for_development =
+        |name: &&str| own.and_then(|own| own.manifest.dependency(name)).is_some_and(|used| used.is_for_development);
+    let serves = SERVER_PACKAGES.iter().any(|name| needs(&[name]) && !only_for_development(name));
+    let is_web_page = needs(BROWSER_PACKAGES) && !serves && starts_nothing;
     let is_suggested = is_guest || is_web_page || needs(&["next"]) || has_pages && is_in(PAGE_FOLDERS);
     is_in_bundle(scan, file) || is_suggested && !needs_server(scan, file)
 }

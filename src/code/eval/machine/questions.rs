@@ -1,0 +1,48 @@
+//! Asks a policy's callback something, such as a wait or whether to retry. Every call through the client asks again.
+
+use std::hash::Hash;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::shared::Reads;
+use super::{Arguments, Host, Machine, Value};
+use crate::model::{Outcomes, Span};
+
+/// The latest answers under each key, with what they read.
+pub(super) type Answers<'a> = FxHashMap<Vec<u8>, (Rc<Reads<'a>>, Rc<[Value<'a>]>)>;
+
+impl<'a, H: Host<'a>> Machine<'a, H> {
+    /// What `callback` gives for each of the `questions`, as if the latest call had ended with one of `outcomes`.
+    /// The first question stands for them all.
+    pub fn answers_of(
+        &mut self,
+        callback: &Value<'a>,
+        questions: impl Iterator<Item = Arguments<'a>>,
+        outcomes: Outcomes,
+        span: Span,
+    ) -> Rc<[Value<'a>]> {
+        let mut questions = questions.peekable();
+        let Some((closure, first)) = self.innermost_function(callback).zip(questions.peek()) else {
+            return Rc::default();
+        };
+        let mut key = self.call_key(&closure, callback, first);
+        outcomes.hash(&mut key);
+        if let Some((reads, answers)) = self.answers.get(&key.bytes).filter(|_| key.is_whole)
+            && reads.hold(self.shared_writes, &[])
+        {
+            return answers.clone();
+        }
+        let began = self.tick();
+        let (answers, mut reads) = self.as_if_call_ended_with(outcomes, |this| {
+            this.log.horizon = began;
+            let answers: Rc<[Value]> = questions.map(|given| this.call(callback, given, span)).collect();
+            (answers, std::mem::take(&mut this.log.reads))
+        });
+        reads.retain(|read| read.object().is_none_or(|object| object.born() < began && !key.reached.contains(object)));
+        if key.is_whole {
+            self.answers.insert(key.bytes, (Reads::new(reads), answers.clone()));
+        }
+        answers
+    }
+}
