@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use indexmap::IndexSet;
 use regex::Regex;
 use roxmltree::{Document, Node};
 
@@ -27,9 +28,10 @@ pub(super) struct GradleScript {
     pub boot_version: Option<String>,
     /// Another project of the build is named by its path, as in `:shop:core`.
     pub dependencies: Vec<Dependency>,
-    /// The scripts that it takes in by `apply from`.
+    /// The scripts that it takes in by `apply from`, or as the build's own plugins.
     pub applied: Vec<FileId>,
     includes_projects: bool,
+    root_name: Option<String>,
 }
 
 fn child<'d>(node: Node<'d, 'd>, name: &str) -> Option<Node<'d, 'd>> {
@@ -83,7 +85,10 @@ impl Packages<'_> {
         let settings = self.gradle_settings(folder).and_then(|settings| self.gradle_script(settings));
         let scripts = self.with_applied_scripts(file);
         Manifest {
-            name: Some(path::file_name(folder).into()).filter(|name: &String| !name.is_empty()),
+            name: match path::file_name(folder) {
+                "" => settings.and_then(|settings| settings.root_name.clone()),
+                name => Some(name.into()),
+            },
             dependencies: scripts.iter().flat_map(|script| &script.dependencies).cloned().collect(),
             is_workspace: settings.is_some_and(|settings| settings.includes_projects),
             ..Manifest::default()
@@ -99,8 +104,23 @@ impl Packages<'_> {
     }
 
     pub(super) fn with_applied_scripts(&self, file: FileId) -> Vec<&GradleScript> {
-        let Some(own) = self.gradle_script(file) else { return Vec::new() };
-        std::iter::once(own).chain(own.applied.iter().filter_map(|applied| self.gradle_script(*applied))).collect()
+        let (mut files, mut scripts) = (IndexSet::from([file]), Vec::new());
+        while let Some(script) = files.get_index(scripts.len()).and_then(|next| self.gradle_script(*next)) {
+            files.extend(&script.applied);
+            scripts.push(script);
+        }
+        scripts
+    }
+
+    /// The script of a convention plugin, which has the plugin's id for its name.
+    fn own_plugin(&self, folder: &str, id: &str) -> Option<FileId> {
+        let in_build = |build: &str, language: &str, ending: &str| {
+            path::ancestors(folder)
+                .find_map(|root| self.files.find_from(root, &format!("{build}/src/main/{language}/{id}.{ending}")))
+        };
+        ["buildSrc", "build-logic"]
+            .into_iter()
+            .find_map(|build| in_build(build, "groovy", "gradle").or_else(|| in_build(build, "kotlin", "gradle.kts")))
     }
 
     fn gradle_settings(&self, folder: &str) -> Option<FileId> {
@@ -134,10 +154,13 @@ impl Packages<'_> {
             }
             script.properties.extend(gradle_property(line));
             script.includes_projects |= line.contains("include");
-            if line.starts_with("apply") && line.contains("from") {
-                script
-                    .applied
-                    .extend(line.split(['"', '\'']).nth(1).and_then(|name| self.files.find_from(folder, name)));
+            let quoted = line.split(['"', '\'']).nth(1);
+            if line.starts_with("rootProject.name") {
+                script.root_name = quoted.filter(|name| !name.contains('$')).map(String::from);
+            } else if line.starts_with("apply") && line.contains("from") {
+                script.applied.extend(quoted.and_then(|name| self.files.find_from(folder, name)));
+            } else if ["id", "apply", "plugins"].iter().any(|word| line.starts_with(word)) {
+                script.applied.extend(quoted.and_then(|id| self.own_plugin(folder, id)));
             }
             let boot = line.split_once("org.springframework.boot").and_then(|(_, rest)| rest.split_once(" version "));
             if let Some((_, version)) = boot {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Arguments, Evaluator, Handle, Invocation, Number, Value};
 use crate::code::eval::machine::MOST_SIGNALS;
 use crate::code::models::{LayerWord, Slot};
-use crate::model::{Call, Layer, LayerKind, Protocol, Setting};
+use crate::model::{Call, Layer, LayerKind, Outcomes, Protocol, Setting};
 
 pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let Some(wait) = evaluator.held(&call.subject, Slot::Wait) {
@@ -18,17 +18,17 @@ pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 pub(super) fn timer<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let wait = evaluator.held(&call.subject, Slot::Wait).map_or(Number::exactly(0.0), |held| held.number());
     let function = call.arguments.at(0);
-    let (mark, settled) = (evaluator.mark(), evaluator.replace_resolved(None));
-    sleep(evaluator, call);
-    let outer = evaluator.host.timer.replace((wait, call.span));
-    let rest =
-        Arguments { positional: call.arguments.positional.iter().skip(2).cloned().collect(), ..Arguments::default() };
-    let was_periodic = evaluator.set_periodic(call.name == "setInterval");
-    evaluator.call(&function, rest, call.span);
-    evaluator.set_periodic(was_periodic);
-    evaluator.host.timer = outer;
-    let resolves = evaluator.replace_resolved(settled).is_some();
-    if !resolves {
+    let mark = evaluator.mark();
+    let resolved = evaluator.resolved_by(|evaluator| {
+        sleep(evaluator, call);
+        let outer = evaluator.host.timer.replace((wait, call.span));
+        let positional = call.arguments.positional.iter().skip(2).cloned().collect();
+        let was_periodic = evaluator.set_periodic(call.name == "setInterval");
+        evaluator.call(&function, Arguments { positional, ..Arguments::default() }, call.span);
+        evaluator.set_periodic(was_periodic);
+        evaluator.host.timer = outer;
+    });
+    if resolved.is_none() {
         evaluator.spawn_since(mark);
     }
     Value::UNKNOWN
@@ -38,15 +38,31 @@ pub(super) fn timer<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 pub(super) fn abort<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let (Some(signal), Some((wait, span))) = (call.receiver.object(), evaluator.host.timer) {
         evaluator.set(signal, Slot::Deadline, Value::Number(wait), Some(span));
-        evaluator.note_effect();
+        evaluator.note_effect_on(signal);
     }
     Value::UNKNOWN
 }
 
+/// The promise that is being made.
+#[derive(Default)]
+pub(super) struct Promise<'a> {
+    began: u32,
+    resolved_with: Option<Value<'a>>,
+}
+
 impl<'a> Evaluator<'a> {
-    /// Swaps what the promise that is being made has been resolved with.
-    pub fn replace_resolved(&mut self, value: Option<Value<'a>>) -> Option<Value<'a>> {
-        std::mem::replace(&mut self.host.resolved_with, value)
+    /// Runs `work`, and gives what it resolved a promise with.
+    pub fn resolved_by(&mut self, work: impl FnOnce(&mut Self)) -> Option<Value<'a>> {
+        let own = Promise { began: self.tick(), resolved_with: None };
+        let outer = std::mem::replace(&mut self.host.promise, own);
+        work(self);
+        std::mem::replace(&mut self.host.promise, outer).resolved_with
+    }
+
+    pub fn resolve_promise(&mut self, value: Value<'a>) {
+        let earlier = self.host.promise.resolved_with.take().map(|value| (Outcomes::ALL - self.live(), value));
+        self.host.promise.resolved_with = Some(Value::cases(earlier.into_iter().chain([(self.live(), value)])));
+        self.note_effect_on_made_at(self.host.promise.began);
     }
 
     /// A layer for each deadline that the client's signal carries.

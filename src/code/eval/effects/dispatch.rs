@@ -378,7 +378,7 @@ impl<'a> Evaluator<'a> {
         }
         if let (Some(list), Some(base)) = (rule.adds, &base) {
             self.set(base, list, subject.value(), Some(span));
-            self.note_effect();
+            self.note_effect_on(base);
         }
         (subject, base)
     }

@@ -83,7 +83,7 @@ pub struct Effects<'a> {
     /// The delay of the timer whose callback is running.
     timer: Option<(Number, Span)>,
     /// What the promise that is being made has been resolved with.
-    resolved_with: Option<Value<'a>>,
+    promise: deadline::Promise<'a>,
     /// The policies of the wrappers that are running, outermost first.
     wrappers: Vec<Handle<'a>>,
 }
@@ -110,7 +110,7 @@ impl<'a> Effects<'a> {
             jobs: jobs::Jobs::default(),
             clients: clients::Clients::default(),
             timer: None,
-            resolved_with: None,
+            promise: deadline::Promise::default(),
             wrappers: Vec::new(),
         }
     }

@@ -45,7 +45,6 @@ impl<'a> Evaluator<'a> {
         if queue.read().lasting && self.mode().serving && !self.has_compared() {
             let site = Site { span: queue.span(), symbol: self.symbol() };
             self.host.queues.fed.push(Queue { site, fed_at: span });
-            self.note_effect();
         }
     }
 

@@ -63,7 +63,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Puts `call` and its client's layer in the place of the latest call that is written at the same place.
     pub(in crate::code::eval) fn replace_call(&mut self, call: crate::model::Call, layer: Arc<Layer>) {
-        self.flow.effects += 1;
+        self.note_effect();
         let is_old = |body: &Body| matches!(body, Body::Call(old) if old.span == call.span);
         let Some(step) = self.flow.steps.iter_mut().rfind(|step| step.any(&is_old)) else { return };
         *step = step.rebuild(&mut |inner| {

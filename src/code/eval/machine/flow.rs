@@ -54,9 +54,12 @@ pub(super) struct Flow<'a> {
     pub helper_sends: (u32, FileId),
     /// Counts what makes a function's run unfit to be reused: a registration, a new key.
     pub effects: u32,
-    /// The earliest moment of something outside the running functions that they took part in: a deadline that they
-    /// carried, or a function above that they called again.
+    /// When the oldest object was made that such an effect was on.
+    pub earliest_affected: u32,
+    /// The earliest moment at which a function began that the running ones called again.
     pub reaches_back: u32,
+    /// The earliest moment at which a deadline was made that they carried.
+    pub carries_back: u32,
     /// The earliest moment at which the variables of a lambda that has run were made.
     pub calls_back: u32,
     /// Assignments that the open branches may have to take back.
@@ -158,7 +161,9 @@ impl<'a> Flow<'a> {
             sends: 0,
             helper_sends: (0, FileId(0)),
             effects: 0,
+            earliest_affected: u32::MAX,
             reaches_back: u32::MAX,
+            carries_back: u32::MAX,
             calls_back: u32::MAX,
             journal: Vec::new(),
             open_branches: 0,
@@ -260,6 +265,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Keeps the running functions' results from being reused.
     pub fn note_effect(&mut self) {
         self.flow.effects += 1;
+    }
+
+    /// Keeps those from being reused that didn't make the object themselves.
+    pub fn note_effect_on(&mut self, object: &Handle<'a>) {
+        self.note_effect_on_made_at(if self.is_own(object) { object.born() } else { 0 });
+    }
+
+    pub(in crate::code::eval) fn note_effect_on_made_at(&mut self, moment: u32) {
+        self.flow.earliest_affected = self.flow.earliest_affected.min(moment);
     }
 
     pub fn mark(&self) -> Mark {

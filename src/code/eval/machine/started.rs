@@ -37,7 +37,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let later = self.flow.steps.split_off(last + 1);
         let result = work(self, Mark { steps: first, thrown: thrown.unwrap_or(mark.thrown), ..mark });
         self.flow.steps.extend(later);
-        self.flow.effects += 1;
+        self.note_effect();
         result
     }
 

@@ -7,6 +7,7 @@
 //! the same for arguments that differ only in what can't be a setting, an address or a client, it is taken
 //! to go on doing so. Past a limit on steps, every function is, and the evaluation says that it is approximate.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,12 +20,14 @@ use super::keys::CallKey;
 use super::shared::{self, Change, Read, Reads};
 use super::{Arguments, Closure, Handle, Host, Machine, Mark, Sleep, Thrown, Value, repeated_calls, tree};
 use crate::code::ir::Function;
-use crate::model::{Body, Call, Cause, Outcomes, Span};
+use crate::model::{Body, Call, Cause, Layer, Outcomes, Span};
 
 /// A function that takes fewer steps than this is quicker to run than to look up.
 const COSTLY: u64 = 80;
 /// The summaries that are kept for one key, each for another state of the shared objects.
 const MOST_STATES: usize = 4;
+/// A summary that hasn't been replayed is forgotten once this many more have been made.
+const MOST_UNUSED: u32 = 16_384;
 const ENOUGH_AGREEMENTS: i32 = 2;
 const AFTER_DISAGREEMENT: i32 = -10;
 /// Work that registers something and calls nothing is replayed by its outline only if it takes this many steps.
@@ -34,8 +37,9 @@ const STEPS_FOR_A_CYCLE: u64 = 20_000;
 
 #[derive(Default)]
 pub(super) struct Summaries<'a> {
-    by_key: FxHashMap<Vec<u8>, Vec<Rc<Summary<'a>>>>,
+    by_key: FxHashMap<Box<[u8]>, Vec<Rc<Summary<'a>>>>,
     by_outline: FxHashMap<u64, Rc<Summary<'a>>>,
+    made: u32,
     cheap: FxHashSet<Span>,
     /// How often each function came to the same under one outline, less what it lost when it didn't.
     agreements: FxHashMap<Span, i32>,
@@ -53,6 +57,10 @@ struct Summary<'a> {
     results: Results<'a>,
     body: Body,
     size: u32,
+    /// The deadlines of its callers that its calls may carry. It holds only while those callers run.
+    carried: Vec<Arc<Layer>>,
+    /// How many summaries there had been when it was made, or `u32::MAX` once it has been replayed.
+    kept_since: Cell<u32>,
     sleeps: Vec<Sleep>,
     live: Outcomes,
     doubtful: Outcomes,
@@ -83,6 +91,8 @@ struct Recording<'a> {
     outer_horizon: u32,
     outer_doubtful: Outcomes,
     outer_reaches_back: u32,
+    outer_carries_back: u32,
+    outer_earliest_affected: u32,
     outer_calls_back: u32,
     spent: u64,
     reads: usize,
@@ -107,10 +117,25 @@ impl<'a> Summaries<'a> {
             *agreements = if earlier.agrees_with(&summary) { *agreements + 1 } else { AFTER_DISAGREEMENT };
         }
         if key.is_whole && !summary.is_partial {
-            let states = self.by_key.entry(key.bytes).or_default();
+            let states = self.by_key.entry(key.bytes.into()).or_default();
             states.truncate(MOST_STATES - 1);
             states.insert(0, summary);
         }
+        self.made += 1;
+        if self.made.is_multiple_of(MOST_UNUSED / 4) {
+            self.forget_unused();
+        }
+    }
+
+    /// Most summaries are never replayed, and would be most of the memory that a large program takes.
+    fn forget_unused(&mut self) {
+        let oldest = self.made.saturating_sub(MOST_UNUSED);
+        let is_kept = |summary: &Rc<Summary>| summary.kept_since.get() >= oldest;
+        self.by_outline.retain(|_, summary| is_kept(summary));
+        self.by_key.retain(|_, states| {
+            states.retain(is_kept);
+            !states.is_empty()
+        });
     }
 }
 
@@ -178,7 +203,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.flow.doubtful |= recording.outer_doubtful;
             self.log.horizon = recording.outer_horizon;
             if self.is_hurried() && self.flow.reaches_back != u32::MAX {
-                let is_local = recording.effects == self.flow.effects && !body.any(&is_known_call);
+                let is_local = !self.has_effects_since(&recording) && !body.any(&is_known_call);
                 let steps = self.summaries.in_cycles.entry(function.span).or_insert(Some(0));
                 *steps = steps.filter(|_| is_local).map(|before| before + self.spent - spent);
             }
@@ -188,6 +213,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.summaries.add(function.span, recording.key, summary);
             }
             self.flow.reaches_back = self.flow.reaches_back.min(recording.outer_reaches_back);
+            self.flow.earliest_affected = self.flow.earliest_affected.min(recording.outer_earliest_affected);
+            self.flow.carries_back = self.flow.carries_back.min(recording.outer_carries_back);
             self.flow.calls_back = self.flow.calls_back.min(recording.outer_calls_back);
         }
         self.flow.thrown.extend(thrown);
@@ -196,14 +223,20 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn replay(&mut self, key: &CallKey<'a>, function: &Function) -> Option<Value<'a>> {
+        let is_running = |carried: &Arc<Layer>| self.flow.deadlines.iter().any(|known| Arc::ptr_eq(known, carried));
+        let is_in_time = |summary: &&Rc<Summary<'a>>| summary.carried.iter().all(is_running);
         let holds = |summary: &&Rc<Summary<'a>>| {
             let starts_alike =
                 |change: &Change<'a>| shared::is_same(change.object.get(&change.key).as_ref(), change.before.as_ref());
             let own = &summary.results.shared;
             own.iter().all(starts_alike) && summary.reads.hold(self.shared_writes, own)
         };
-        let exact =
-            self.summaries.by_key.get(&key.bytes).filter(|_| key.is_whole).and_then(|all| all.iter().find(holds));
+        let exact = self
+            .summaries
+            .by_key
+            .get(&key.bytes[..])
+            .filter(|_| key.is_whole)
+            .and_then(|all| all.iter().filter(is_in_time).find(holds));
         let given = if exact.is_some() { &key.reached[..] } else { &[] };
         // A loop that is run again only for its count needs no more than the outline of what it calls.
         let is_rough_enough = self.is_hurried() || self.flow.mode.replaying;
@@ -211,8 +244,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let is_only_work = |summary: &Summary| self.flow.mode.replaying && summary.sends > 0 && !summary.calls_back;
         let serves =
             |summary: &&Rc<Summary<'a>>| is_only_work(summary) || (is_trusted && (is_rough_enough || holds(summary)));
-        let alike = || self.summaries.alike(key).filter(serves);
+        let alike = || self.summaries.alike(key).filter(is_in_time).filter(serves);
         let summary = exact.or_else(alike)?.clone();
+        summary.kept_since.set(u32::MAX);
         let in_place_of = summary.given.iter().copied().zip(given.iter().cloned());
         let results =
             self.copy_results(&summary.results, &mut Copier::new(summary.began, summary.flow, in_place_of))?;
@@ -238,6 +272,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         (flow.live, flow.influences) = (summary.live, summary.influences);
         flow.doubtful |= summary.doubtful;
         flow.sends += summary.sends;
+        flow.carries_back = summary.carried.iter().map(|layer| layer.entered).fold(flow.carries_back, u32::min);
         flow.latest_call = summary.latest_call.clone().or(flow.latest_call.take());
         Some(results.value)
     }
@@ -251,6 +286,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             outer_horizon: std::mem::replace(&mut self.log.horizon, began),
             outer_doubtful: std::mem::take(&mut self.flow.doubtful),
             outer_reaches_back: std::mem::replace(&mut self.flow.reaches_back, u32::MAX),
+            outer_earliest_affected: std::mem::replace(&mut self.flow.earliest_affected, u32::MAX),
+            outer_carries_back: std::mem::replace(&mut self.flow.carries_back, u32::MAX),
             outer_calls_back: std::mem::replace(&mut self.flow.calls_back, u32::MAX),
             spent: self.spent,
             reads: self.log.reads.len(),
@@ -259,6 +296,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             sends: self.flow.sends,
             helper_sends: self.flow.helper_sends.0,
         }
+    }
+
+    fn has_effects_since(&self, recording: &Recording<'a>) -> bool {
+        recording.effects != self.flow.effects || self.flow.earliest_affected <= recording.began
     }
 
     fn summary_of(
@@ -272,7 +313,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (helper_sends, helper) = self.flow.helper_sends;
         let is_only_counted = self.flow.mode.replaying;
         let names_caller = helper_sends > recording.helper_sends && helper == function.span.file && !is_only_counted;
-        let has_effects = recording.effects != self.flow.effects;
+        let has_effects = self.has_effects_since(recording);
         let may_skip_effects = !self.flow.mode.starting
             && self.spent - recording.spent >= VERY_COSTLY
             && (self.is_hurried() || !body.has_calls());
@@ -305,6 +346,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             results,
             body: body.clone(),
             size: tree::size(body),
+            carried: self.flow.deadlines.iter().filter(|_| self.flow.carries_back <= began).cloned().collect(),
+            kept_since: Cell::new(self.summaries.made),
             sleeps: self.flow.sleeps.get(mark.sleeps..).unwrap_or_default().to_vec(),
             live: self.flow.live,
             doubtful,

@@ -1,6 +1,6 @@
 //! The health endpoints of Actuator and of SmallRye Health.
 
-use super::overloads::methods_of;
+use super::overloads::annotated_methods_of;
 use super::{beans, endpoints, properties};
 use crate::code::eval::{Action, Evaluator, Handle, Invocation, Value};
 use crate::code::wiring::annotations::Annotations;
@@ -19,7 +19,7 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     let mut indicators: Vec<_> =
         health::all(evaluator).into_iter().map(|check| (check.label.to_str().text, check.subject)).collect();
     indicators.extend(classes.iter().filter_map(|class| own_indicator(evaluator, class)));
-    for factory in classes.iter().flat_map(methods_of) {
+    for factory in classes.iter().flat_map(annotated_methods_of) {
         if beans::is_factory(evaluator, &factory)
             && factory
                 .function

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::binding::{Properties, configured, converted, prefix_of};
-use super::overloads::methods_of;
+use super::overloads::annotated_methods_of;
 use super::{declared, methods, properties, stores};
 use crate::code::eval::{Arguments, Closure, Evaluator, Handle, Value};
 use crate::code::ir::{Expr, Kind, Variable};
@@ -50,7 +50,7 @@ pub fn extends<'a>(evaluator: &Evaluator<'a>, class: &Handle<'a>, endings: &[&st
 pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     let components =
         classes.iter().filter(|class| Annotations::of_class(class).has_role(evaluator, AnnotationRole::Component));
-    let mut factories: Vec<_> = components.flat_map(methods_of).collect();
+    let mut factories: Vec<_> = components.flat_map(annotated_methods_of).collect();
     factories
         .retain(|factory| is_factory(evaluator, factory) && is_enabled(evaluator, &Annotations::of_method(factory)));
     let (typed, mut untyped): (Vec<_>, Vec<_>) =
@@ -133,6 +133,9 @@ fn run_factory<'a>(evaluator: &mut Evaluator<'a>, factory: &Rc<Closure<'a>>) -> 
     if let (Some(object), Some(prefix)) = (bean.object(), prefix_of(evaluator, &annotations)) {
         properties::bind(evaluator, object, &prefix);
         settings::bind_on_demand(object, prefix);
+        if evaluator.kind_of(object).id == stores::DATABASE {
+            super::jdbc::read_url(evaluator, object);
+        }
     }
     if let (Some(client), Some(balanced)) = (bean.object(), annotations.find(&["LoadBalanced"])) {
         evaluator.set(client, Slot::Service, Value::Bool(true), Some(balanced.span));
@@ -174,7 +177,8 @@ pub fn supply<'a>(
         && !annotations.has_role(evaluator, AnnotationRole::Inject)
     {
         let assigns = |class: &Handle<'a>| {
-            methods_of(class).iter().any(|method| method.function.assigns.iter().any(|name| **name == *variable.name()))
+            implementations::declared_methods(class)
+                .any(|method| method.assigns.iter().any(|name| **name == *variable.name()))
         };
         if variable.default.is_some() || !owner.read().open {
             return None;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::overloads::methods_of;
+use super::overloads::{annotated_methods_of, methods_of};
 use super::{beans, call_model, kafka, last_function, properties};
 use crate::code::eval::{Action, Closure, Evaluator, Given, Handle, Handler, Invocation, Value};
 use crate::code::models::{AnnotationRole, Slot};
@@ -33,10 +33,12 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     routes.sort_by_key(|route| (route.path.matches('*').count(), route.path.matches('{').count()));
     routes.into_iter().for_each(|route| evaluator.add_handler(route));
     for class in classes {
-        methods_of(class)
-            .iter()
-            .filter(|method| method.function.body.is_some())
-            .for_each(|method| register(evaluator, class, method));
+        // A method is a handler by its annotations, or by what its class extends.
+        let has_base = class.definition().is_some_and(|definition| !definition.bases.is_empty());
+        let methods = if has_base { methods_of(class) } else { annotated_methods_of(class) };
+        for method in methods.iter().filter(|method| method.function.body.is_some()) {
+            register(evaluator, class, method);
+        }
         if let Some((status, span)) = status_of(evaluator, &Annotations::of_class(class)) {
             let answer = answering(evaluator, status, span);
             call_model(evaluator, "jvm.on_error", vec![class.value(), answer], span);

@@ -1,6 +1,6 @@
 //! Annotations and properties that can't take effect.
 
-use super::overloads::methods_of;
+use super::overloads::annotated_methods_of;
 use super::properties;
 use crate::code::eval::{Closure, Evaluator, Handle};
 use crate::code::ir::{Expr, Kind};
@@ -64,7 +64,7 @@ pub fn obstacle<'a>(
 
 /// Reports an annotation on a method that only its own bean calls.
 pub fn report_unused<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
-    for method in classes.iter().flat_map(methods_of) {
+    for method in classes.iter().flat_map(annotated_methods_of) {
         let annotations = Annotations::of_method(&method);
         let policies = annotations.all_with_role(evaluator, AnnotationRole::Policy);
         if policies.is_empty() || policies.len() < annotations.0.len() || !only_its_bean_calls(evaluator, &method) {

@@ -26,8 +26,6 @@ pub fn read_url<'a>(evaluator: &mut Evaluator<'a>, source: &Handle<'a>) {
     let is_embedded = url.starts_with("jdbc:") && !url.contains("://") && !url.contains('@');
     if is_embedded {
         evaluator.set(source, Slot::BaseUrl, Value::text("localhost"), Some(span));
-    }
-    if is_embedded {
         return evaluator.set(source, Slot::Timeout, Value::UNKNOWN, Some(span));
     }
     let in_url = url.split(['?', '&', ';']).find_map(|pair| pair.strip_prefix("socketTimeout="));

@@ -23,6 +23,12 @@ pub fn methods_of<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
     implementations::declared_methods(class).filter_map(|function| closure(class, function)).collect()
 }
 
+/// Those that have an annotation, which few do.
+pub fn annotated_methods_of<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
+    let annotated = implementations::declared_methods(class).filter(|function| !function.decorators.is_empty());
+    annotated.filter_map(|function| closure(class, function)).collect()
+}
+
 /// The methods of its class with its name and as many parameters, itself among them.
 pub fn rivals<'a>(method: &Closure<'a>) -> impl Iterator<Item = &'a Function> {
     let (found, all) = (method.function, method.owner.iter().flat_map(implementations::declared_methods));
