@@ -4,11 +4,9 @@ use std::rc::Rc;
 
 use super::MethodCall;
 use super::classes::overload_key;
-use super::counters::Position;
 use super::influence::Influences;
 use super::limits::DEEPEST_CALL;
-use super::repeat::{Bound, Repetition, Round};
-use super::rounds::NextRound;
+use super::repeat::Round;
 use super::value::Closure;
 use super::{Arguments, Host, Machine, Mark, Shape, Value, tree};
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
@@ -239,46 +237,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         })
     }
 
-    /// Runs a function. If a failure makes it call itself, that is a retry.
-    fn run_function(
-        &mut self,
-        closure: &Closure<'a>,
-        this: (&Value<'a>, Span),
-        body: &'a [Stmt],
-        arguments: Arguments<'a>,
-    ) -> Value<'a> {
-        let (start, entered) = (self.mark(), self.tick());
-        let (value, round, again) = self.pass(closure, this, body, arguments);
-        let live = self.flow.live;
-        let body = if Self::is_retry(&round) && self.waits_or_calls(&round, start) {
-            self.push_frame(closure.scope.clone(), closure.symbol.clone());
-            self.frame().this = this.0.clone();
-            let run = &mut |machine: &mut Self, alive, position: &mut Position<'a>| {
-                machine.flow.live = alive | Outcomes::OK;
-                let (_, round, next) = machine.pass(closure, this, body, std::mem::take(&mut position.arguments));
-                position.arguments = next;
-                round
-            };
-            let next = NextRound { position: Position { passes: 0, arguments: again }, run };
-            let place = (closure.function.head, Bound::default());
-            let retry = self.retry_of(&round, Repetition::Leaves, (start, entered), place, next);
-            self.flow.frames.pop();
-            self.flow.live = live;
-            retry.map_or(round.body, |retry| retry.body)
-        } else {
-            round.body
-        };
-        let body = self.hoist_deadlines(body, entered);
-        self.emit(body);
-        value
-    }
-
     /// With no wait and only guessed calls, nothing says that code goes round because one of them failed.
     pub(super) fn waits_or_calls(&self, round: &Round, start: Mark) -> bool {
         self.flow.sleeps.len() > start.sleeps || round.body.any(&is_known_call)
     }
 
-    fn pass(
+    pub(super) fn pass(
         &mut self,
         closure: &Closure<'a>,
         this: (&Value<'a>, Span),

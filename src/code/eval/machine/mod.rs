@@ -28,6 +28,7 @@ mod methods;
 mod object;
 mod operators;
 mod questions;
+mod recursion;
 mod repeat;
 mod repeated_calls;
 mod results;
@@ -100,6 +101,8 @@ pub struct Machine<'a, H> {
     summaries: summaries::Summaries<'a>,
     answers: questions::Answers<'a>,
     earlier_counts: rounds::EarlierCounts,
+    /// Of each function that calls itself, whether it is written as a retry is.
+    may_retry: FxHashMap<Span, bool>,
     classes: classes::Classes<'a>,
     sweep: sweep::Sweep<'a>,
     assigners: assigners::Assigners<'a>,
@@ -141,6 +144,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             summaries: summaries::Summaries::default(),
             answers: FxHashMap::default(),
             earlier_counts: FxHashMap::default(),
+            may_retry: FxHashMap::default(),
             classes: classes::Classes::default(),
             sweep: sweep::Sweep::default(),
             assigners: assigners::Assigners::default(),

@@ -98,7 +98,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         counting.counted
     }
 
-    fn sleeps_since(&mut self, start: Mark) -> Vec<Sleep> {
+    pub(super) fn sleeps_since(&mut self, start: Mark) -> Vec<Sleep> {
         self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len()))
     }
 
