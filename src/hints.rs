@@ -14,6 +14,8 @@ pub static HINTS: LazyLock<Hints> =
 pub struct Hints {
     pub reading: Reading,
     pub waiting: Waiting,
+    pub sleeping: Sleeping,
+    pub wrappers: Wrappers,
     pub network: Network,
     pub limiter: Limiter,
     pub hosts: Hosts,
@@ -70,6 +72,21 @@ pub struct Waiting {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct Sleeping {
+    words: Words,
+    first_words: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wrappers {
+    pub running: Words,
+    pub scopes: Words,
+    pub decorating: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Network {
     pub options: Words,
     pub names: Words,
@@ -101,6 +118,10 @@ impl Words {
     /// Whether the name, or a whole word of it, is one of these.
     pub fn has_word_of(&self, name: &str) -> bool {
         self.has(name) || words(name).any(|word| self.has(word))
+    }
+
+    pub fn has_first_word_of(&self, name: &str) -> bool {
+        words(name).next().is_some_and(|first| self.has(first))
     }
 
     pub fn has_part_of(&self, name: &str) -> bool {
@@ -155,7 +176,7 @@ impl Reading {
     /// Whether a function is named for work that only reads.
     pub fn is_name(&self, symbol: &str) -> bool {
         let name = own_name(symbol);
-        words(name).next().is_some_and(|first| self.verbs.has(first)) && !self.other_words.has_word_of(name)
+        self.verbs.has_first_word_of(name) && !self.other_words.has_word_of(name)
     }
 }
 
@@ -190,7 +211,7 @@ impl Options {
 
     /// Whether it is named as a listener, or as a limit on something other than the wait for an answer.
     pub fn is_harmless(&self, name: &str) -> bool {
-        words(name).next().is_some_and(|first| self.observers.has(first))
+        self.observers.has_first_word_of(name)
             || words(name).any(|word| word.eq_ignore_ascii_case("timeout")) && self.other_timeouts.has_word_of(name)
     }
 
@@ -207,7 +228,16 @@ impl Waiting {
 
     pub fn is_name(&self, symbol: &str) -> bool {
         let name = own_name(symbol);
-        words(name).next().is_some_and(|first| self.first_words.has(first))
-            || words(name).last().is_some_and(|last| self.last_words.has(last))
+        self.first_words.has_first_word_of(name) || words(name).last().is_some_and(|last| self.last_words.has(last))
+    }
+}
+
+impl Sleeping {
+    pub fn is_name(&self, name: &str) -> bool {
+        self.words.has_word_of(name)
+    }
+
+    pub fn may_be_name(&self, name: &str) -> bool {
+        self.is_name(name) || self.first_words.has_first_word_of(name)
     }
 }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::graph::{EndpointId, Graph, Link};
 use crate::hints::HINTS;
-use crate::model::{IdempotencyKey, Layer, LayerKind, Method, Outcome, Outcomes, Protocol, ServiceId, Span, Trigger};
+use crate::model::{Layer, LayerKind, Method, Outcome, Outcomes, Protocol, ServiceId, Span, Trigger};
 use crate::trace::{Count, Failing, Hop, Load, Tracer, distinct_faults};
 
 /// How many layers are tried as the one to keep, and how often further layers are turned off for each.
@@ -194,7 +194,7 @@ fn switchable<'g>(chain: &Load<'g>) -> Vec<Step<'g>> {
 fn worth_retrying(chain: &Load) -> Outcomes {
     let is_unsafe = last_call(chain).is_some_and(|Link { call, method, .. }| {
         let writes = method.is_some_and(|method| !method.is_idempotent()) && !call.only_reads;
-        writes && call.protocol == Protocol::Http && call.key == IdempotencyKey::Absent
+        writes && call.protocol == Protocol::Http && call.key.is_missing()
     });
     let passing = (Outcomes::FAILURES - Outcomes::CLIENT_ERRORS) | Outcome::Status(429).into();
     passing.iter().filter(|fault| !(is_unsafe && fault.may_have_acted())).collect()

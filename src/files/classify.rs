@@ -35,7 +35,11 @@ const FOLDERS: &[(Unread, Reach, &[&str])] = &[
     (Unread::Generated, Reach::Outside, &["dist", "build", "target", "obj"]),
     (Unread::Example, Reach::Anywhere, &["example", "examples", "samples"]),
     (Unread::Example, Reach::Outside, &["sample", "doc", "docs", "templates"]),
-    (Unread::Tool, Reach::Anywhere, &["scripts", "migrations", "alembic", "benchmarks", "bench"]),
+    (
+        Unread::Tool,
+        Reach::Anywhere,
+        &["scripts", "migrations", "alembic", "benchmarks", "bench", "buildSrc", "build-logic"],
+    ),
     (Unread::Tool, Reach::Outside, &["script", "tool", "tools", "hack"]),
 ];
 

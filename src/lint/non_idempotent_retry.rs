@@ -23,7 +23,7 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     let method = link.method.filter(|method| !method.is_idempotent() && call.protocol == Protocol::Http)?;
     let faults: Outcomes = retrying.faults.iter().filter(|fault| fault.may_have_acted()).collect();
     let fresh_key = match key_of(context.graph, link) {
-        IdempotencyKey::Absent => None,
+        IdempotencyKey::Absent | IdempotencyKey::Unseen => None,
         IdempotencyKey::Made { at, span } if at > layer.entered => Some(span),
         _ => return None,
     };
@@ -85,6 +85,9 @@ fn repeated_write(context: &Context, retrying: &Retrying) -> Option<Finding> {
     if let Some(hint) = call.may_only_read {
         finding.doubt(format!("the {method} may only read: {hint}"));
     }
+    if call.key == IdempotencyKey::Unseen {
+        finding.assume("the client is set up by code that wasn't followed, which is taken to add no key");
+    }
     if retry.attempts.is_unknown() {
         finding.assume("the count of attempts can't be worked out, and is taken to be more than one");
     }
@@ -116,7 +119,7 @@ fn key_of(graph: &Graph, link: &Link) -> IdempotencyKey {
             .is_some_and(|code| code.keyed_by_request_id.contains(&endpoint.route.span))
     };
     let is_keyed_by_id =
-        link.call.key == IdempotencyKey::Absent && !link.handlers.is_empty() && link.handlers.iter().all(acts_on_id);
+        link.call.key.is_missing() && !link.handlers.is_empty() && link.handlers.iter().all(acts_on_id);
     if is_keyed_by_id { link.call.request_id } else { link.call.key }
 }
 

@@ -41,6 +41,8 @@ pub enum Request {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum IdempotencyKey {
     Absent,
+    /// The call gives none, and its client was set up by code that wasn't followed.
+    Unseen,
     /// There is one that no attempt changes, or the headers can't be read.
     Stable,
     /// Made at random at this moment of evaluation; compare [`Layer::entered`].
@@ -48,6 +50,12 @@ pub enum IdempotencyKey {
         at: u32,
         span: Span,
     },
+}
+
+impl IdempotencyKey {
+    pub fn is_missing(self) -> bool {
+        matches!(self, Self::Absent | Self::Unseen)
+    }
 }
 
 #[derive(Clone, Debug)]

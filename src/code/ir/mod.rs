@@ -288,6 +288,14 @@ impl Expr {
         }
     }
 
+    /// What it names, without the object or the module that has it.
+    pub fn last_name(&self) -> &str {
+        match &self.kind {
+            Kind::Name(name) | Kind::Member(_, name) | Kind::Import(name) => name,
+            _ => "",
+        }
+    }
+
     pub fn member(self, name: &str, span: Span) -> Self {
         Self { kind: Kind::Member(Box::new(self), name.into()), span }
     }

@@ -371,6 +371,8 @@ pub struct Conventions {
     pub any_error: Vec<String>,
     /// The method that is asked for a member which an instance doesn't have.
     pub missing_member: Option<String>,
+    /// Members of an application or a request in which start-up code leaves objects for handlers.
+    pub app_state: Vec<String>,
     /// A request for a path with no server is a browser's, to its own origin.
     pub runs_in_browsers: bool,
     /// Packages whose functions are taken to reach no other service.

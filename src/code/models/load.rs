@@ -38,6 +38,9 @@ impl Catalog {
         built_in.into_iter().for_each(|source| catalog.add(&source.name, source.model));
         if !reads_every_file {
             let mentions = catalog.models.iter().flat_map(|(_, model)| &model.mentions);
+            // One statement of Python can import several modules.
+            let listed = mentions.clone().filter_map(|mention| Some(format!(", {}", mention.strip_prefix("import ")?)));
+            let mentions = mentions.cloned().chain(listed);
             catalog.mentions = AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).build(mentions).ok();
         }
         catalog

@@ -30,20 +30,12 @@ pub fn exprs_near<'a, 'q>(
     holding.flat_map(move |file| walk_file(evaluator, *file).exprs())
 }
 
-/// The variable, member, type or module that the expression ends in; else empty.
-pub fn last_name(expr: &Expr) -> &str {
-    match &expr.kind {
-        Kind::Name(name) | Kind::Member(_, name) | Kind::Import(name) => name,
-        _ => "",
-    }
-}
-
 /// The expression's own name, and those of its named arguments.
 pub fn names_in(expr: &Expr) -> impl Iterator<Item = &str> {
     let arguments = as_call(expr).into_iter().flat_map(|call| &call.arguments);
     let named =
         arguments.filter_map(|given| if let Passing::Named(name) = &given.passing { Some(&**name) } else { None });
-    named.chain([last_name(expr)])
+    named.chain([expr.last_name()])
 }
 
 pub fn as_call(expr: &Expr) -> Option<&Call> {
@@ -67,7 +59,7 @@ pub fn has_key(evaluator: &Evaluator, files: &[FileId], key: &str) -> bool {
 /// The calls of a function or method of this name, and the uses of an annotation of it.
 pub fn calls_of<'a>(evaluator: &Evaluator<'a>, files: &[FileId], name: &str) -> Vec<(&'a Call, Span)> {
     let calls = exprs_near(evaluator, files, name).filter_map(|expr| Some((as_call(expr)?, expr.span)));
-    calls.filter(|(call, _)| last_name(&call.callee) == name).collect()
+    calls.filter(|(call, _)| call.callee.last_name() == name).collect()
 }
 
 pub fn uses_variable(walk: Walk, name: &str) -> bool {

@@ -80,8 +80,7 @@ pub fn pass_key<'a>(
 pub fn note_request_id<'a>(evaluator: &mut Evaluator<'a>, handler: &Closure<'a>) {
     const LOGGING: &[&str] =
         &["log", "trace", "debug", "info", "warn", "error", "print", "write", "mdc", "beginscope", "settag"];
-    let is_logging =
-        |expr: &Expr| LOGGING.iter().any(|start| queries::last_name(expr).to_ascii_lowercase().starts_with(start));
+    let is_logging = |expr: &Expr| LOGGING.iter().any(|start| expr.last_name().to_ascii_lowercase().starts_with(start));
     for parameter in &handler.function.parameters {
         let header = Annotations::new(&parameter.decorators, handler.owner.as_ref())
             .name_from(evaluator, AnnotationRole::Header);

@@ -53,6 +53,17 @@ pub(super) fn action(name: &str) -> Option<Action> {
         "empty_record" => |evaluator, call| evaluator.make(Shape::Record, call.span).value(),
         "any_random" => |_, _| Value::Number(Number { random: true, ..Number::UNKNOWN }),
         "list" => list,
+        "entries" => |evaluator, call| {
+            let table = call.arguments.at(0);
+            let entries = |table| evaluator.collection_method(table, call.name, call.arguments, call.span);
+            table.object().and_then(entries).unwrap_or_default()
+        },
+        "is_async" => |evaluator, call| {
+            evaluator
+                .innermost_function(&call.arguments.at(0))
+                .map_or(Value::UNKNOWN, |own| Value::Bool(own.function.is_async))
+        },
+        "numbered" => numbered,
         "in_list" => |evaluator, call| evaluator.list(vec![call.subject.value()], call.span),
         "parse_json" => |evaluator, call| {
             let text = call.get(evaluator, Slot::Value);
@@ -134,7 +145,10 @@ fn join_url<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
 
 fn member<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let object = call.arguments.at(0);
-    let found = call.arguments.at(1).as_str().map_or(Value::UNKNOWN, |name| evaluator.member(&object, name, call.span));
+    let found = match call.arguments.at(1).as_str() {
+        Some(name) => evaluator.member(&object, name, call.span),
+        None => object.some_member(),
+    };
     found.map_cases(|value| if matches!(value, Value::Missing) { call.arguments.at(2) } else { value.clone() })
 }
 
@@ -175,6 +189,17 @@ fn record<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
     let merged = evaluator.make(Shape::Record, call.span);
     evaluator.collection_method(&merged, "update", call.arguments, call.span);
     merged.value()
+}
+
+/// Each item of a list, after its number.
+fn numbered<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let (list, start) = (call.arguments.at(0), call.get(evaluator, Slot::Value).as_number().exact().unwrap_or(0.0));
+    let Some(items) = list.object().filter(|list| !list.read().open).and_then(super::Handle::items) else {
+        return Value::Unknown(list.why());
+    };
+    let pair = |(index, item)| evaluator.list(vec![Value::number(start + index as f64), item], call.span);
+    let pairs = items.into_iter().enumerate().map(pair).collect();
+    evaluator.list(pairs, call.span)
 }
 
 /// A list of the arguments, or of the items of the only one.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Arguments, Evaluator, Handle, Invocation, Number, Value};
 use crate::code::eval::machine::MOST_SIGNALS;
 use crate::code::models::{LayerWord, Slot};
-use crate::model::{Call, Layer, LayerKind, Outcomes, Protocol, Setting};
+use crate::model::{Call, Layer, LayerKind, Outcomes, Protocol, Setting, Span};
 
 pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let Some(wait) = evaluator.held(&call.subject, Slot::Wait) {
@@ -17,9 +17,9 @@ pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 /// `setTimeout(function, wait)`: a sleep if it resolves a promise, a deadline if it aborts, else work for later.
 pub(super) fn timer<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let wait = evaluator.held(&call.subject, Slot::Wait).map_or(Number::exactly(0.0), |held| held.number());
-    let function = call.arguments.at(0);
-    let mark = evaluator.mark();
-    let resolved = evaluator.resolved_by(|evaluator| {
+    let function = evaluator.written(&call.subject, Slot::Function).map_or(call.arguments.at(0), |(given, _)| given);
+    let (mark, sends) = (evaluator.mark(), evaluator.sends());
+    let settled = evaluator.settled_by(|evaluator| {
         sleep(evaluator, call);
         let outer = evaluator.host.timer.replace((wait, call.span));
         let positional = call.arguments.positional.iter().skip(2).cloned().collect();
@@ -28,8 +28,12 @@ pub(super) fn timer<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
         evaluator.set_periodic(was_periodic);
         evaluator.host.timer = outer;
     });
-    if resolved.is_none() {
+    if settled.resolved_with.is_none() {
         evaluator.spawn_since(mark);
+        if settled.rejected_after.is_some() && evaluator.sends() == sends {
+            evaluator.host.promise.rejected_after = settled.rejected_after;
+            evaluator.note_effect_on_made_at(evaluator.host.promise.began);
+        }
     }
     Value::UNKNOWN
 }
@@ -45,18 +49,27 @@ pub(super) fn abort<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 
 /// The promise that is being made.
 #[derive(Default)]
-pub(super) struct Promise<'a> {
+pub struct Promise<'a> {
     began: u32,
-    resolved_with: Option<Value<'a>>,
+    pub resolved_with: Option<Value<'a>>,
+    /// The wait of a timer that does nothing but reject it.
+    pub rejected_after: Option<(Number, Span)>,
 }
 
 impl<'a> Evaluator<'a> {
-    /// Runs `work`, and gives what it resolved a promise with.
-    pub fn resolved_by(&mut self, work: impl FnOnce(&mut Self)) -> Option<Value<'a>> {
-        let own = Promise { began: self.tick(), resolved_with: None };
+    /// Runs `work`, and gives what it made of a promise.
+    pub fn settled_by(&mut self, work: impl FnOnce(&mut Self)) -> Promise<'a> {
+        let own = Promise { began: self.tick(), ..Promise::default() };
         let outer = std::mem::replace(&mut self.host.promise, own);
         work(self);
-        std::mem::replace(&mut self.host.promise, outer).resolved_with
+        std::mem::replace(&mut self.host.promise, outer)
+    }
+
+    pub fn reject_promise(&mut self) {
+        if self.host.timer.is_some() {
+            self.host.promise.rejected_after = self.host.timer;
+            self.note_effect_on_made_at(self.host.promise.began);
+        }
     }
 
     pub fn resolve_promise(&mut self, value: Value<'a>) {

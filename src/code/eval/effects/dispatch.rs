@@ -3,7 +3,7 @@
 use super::settings::literal;
 use super::{Arguments, Evaluator, Handle, Invocation, Mark, Value};
 use crate::code::models::{CallRule, Selector, Slot, Type, last_part};
-use crate::model::{FileId, Span};
+use crate::model::{FileId, HOLE, Span};
 
 /// A call of a library's function or method.
 pub(super) struct Called<'c, 'a> {
@@ -42,6 +42,10 @@ impl<'a> Evaluator<'a> {
         if let Some(rule) = self.rule_for(name) {
             return self.apply(rule, called);
         }
+        if let Some(package) = name.strip_suffix(HOLE) {
+            let rule = self.rule_for(&format!("{package}{}", likeliest_verb(&arguments)));
+            return rule.and_then(|rule| self.send_with_any_method(rule, called)).unwrap_or_default();
+        }
         if let Some(kind) = self.catalog.constructor(name) {
             self.note_modelled(name);
             let object = self.new_object(kind, &called, kind.options_at.as_ref());
@@ -67,9 +71,11 @@ impl<'a> Evaluator<'a> {
         mark: Mark,
     ) -> Option<Value<'a>> {
         let kind = self.kind_of(object);
-        let rule = self.catalog.lineage(kind).find_map(|kind| self.method_rule(&kind.id, path));
+        let name = if path.starts_with(HOLE) { likeliest_verb(arguments) } else { path };
+        let rule = self.catalog.lineage(kind).find_map(|kind| self.method_rule(&kind.id, name));
         let called = Called { name: path, receiver: object.value(), arguments, span, mark };
         match (rule, path.rsplit_once('.')) {
+            _ if name != path => self.send_with_any_method(rule?, called),
             (Some(rule), _) => Some(self.apply(rule, called)),
             (None, Some((record, "get"))) => {
                 let stored = object.get(&format!("{record}.{}", arguments.at(0).as_str()?));
@@ -84,6 +90,14 @@ impl<'a> Evaluator<'a> {
                 (is_fluent && !asks_a_question(last_part(path))).then(|| object.value())
             }
         }
+    }
+
+    /// Code that picks a client's function by the name of an HTTP method, where that isn't known.
+    fn send_with_any_method(&mut self, rule: &'a CallRule, called: Called<'_, 'a>) -> Option<Value<'a>> {
+        rule.args.get(&Slot::Url)?;
+        let (subject, base) = self.read_call(rule, &called);
+        self.set(&subject, Slot::Method, Value::UNKNOWN, Some(called.span));
+        Some(self.act(rule, called, subject, base))
     }
 
     /// Calls the object itself: a client, a policy that decorates a function, or a function that it has decorated.
@@ -400,6 +414,11 @@ impl<'a> Evaluator<'a> {
             None => subject.value(),
         }
     }
+}
+
+/// Methods that send a body take one more argument.
+fn likeliest_verb(arguments: &Arguments) -> &'static str {
+    if arguments.positional.len() > 2 { "put" } else { "get" }
 }
 
 /// `isCanceled` and `has_next` give an answer, where a builder's other methods give the builder.

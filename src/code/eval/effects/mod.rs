@@ -18,6 +18,7 @@ mod instances;
 mod jobs;
 mod limiter;
 mod options;
+mod passing;
 mod policy;
 mod queues;
 mod request;

@@ -102,9 +102,16 @@ impl<'a> Evaluator<'a> {
                     self.doubt_options(subject, span);
                 }
             }
-            None if options.likeliest().is_opaque() => self.doubt_options(subject, span),
+            None if options.likeliest().is_opaque() && !self.is_library_name(options) => {
+                self.doubt_options(subject, span)
+            }
             None => {}
         }
+    }
+
+    /// Such a function stands where options may, as a callback.
+    fn is_library_name(&self, value: &Value<'a>) -> bool {
+        matches!(value, Value::Named(_)) && self.is_library_function(value)
     }
 
     /// The arguments that are passed on to a wrapped function, named ones too.

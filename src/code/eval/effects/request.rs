@@ -122,15 +122,15 @@ impl<'a> Evaluator<'a> {
             }
         };
         let mut functions = call.asked_at.iter().map(|(_, symbol)| symbol).chain([&call.symbol]);
+        let is_little_known = last_segment.is_empty() || last_segment.contains(HOLE) || client.is_foreign();
         call.may_only_read = if is_graphql {
             Some("its GraphQL document is unknown, and may be a query")
         } else if asks_for_token {
             Some("it asks for an OAuth token, which can be asked for again")
         } else if words.is_segment(last_segment) {
             Some("the end of its path is named for reading")
-        } else if (last_segment.is_empty() || last_segment.contains(HOLE)) && functions.any(|name| words.is_name(name))
-        {
-            Some("its path is unknown, and its function is named for reading")
+        } else if is_little_known && functions.any(|name| words.is_name(name)) {
+            Some("its address is partly unknown, and its function is named for reading")
         } else {
             None
         };
@@ -140,7 +140,8 @@ impl<'a> Evaluator<'a> {
         let carriers = [self.all_held(client, Slot::Headers), self.all_held(client, Slot::Body)].concat();
         let fields = carriers.iter().filter_map(|held| held.value.object()).flat_map(Handle::entries);
         let in_fields = fields.filter(|(name, ..)| names_key(name)).map(|(_, value, _)| value).next_back();
-        let unreadable = carriers.iter().any(|held| held.slot == Slot::Headers && held.value.likeliest().is_opaque());
+        let unreadable = carriers.iter().any(|held| held.slot == Slot::Headers && held.value.likeliest().is_opaque())
+            && self.written(client, Slot::Headers).is_some();
         match self
             .written(client, Slot::IdempotencyKey)
             .map(|(value, _)| value)
@@ -157,6 +158,7 @@ impl<'a> Evaluator<'a> {
                 IdempotencyKey::Made { at: self.tick(), span }
             }
             None if unreadable => IdempotencyKey::Stable,
+            None if client.is_foreign() => IdempotencyKey::Unseen,
             None => IdempotencyKey::Absent,
         }
     }

@@ -255,7 +255,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The policies in one of an object's lists that apply to `url`. Of those with a prefix, the longest match holds.
-    pub(super) fn stack(&mut self, object: &Handle<'a>, list: Slot, url: &str) -> Vec<Handle<'a>> {
+    pub fn stack(&mut self, object: &Handle<'a>, list: Slot, url: &str) -> Vec<Handle<'a>> {
         let listed = self.all_held(object, list).into_iter().flat_map(|held| held.value.flattened());
         let client = object.made();
         // A model gives the layer that a client always has by its type's id.

@@ -292,11 +292,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn is_library_function(&self, value: &Value<'a>) -> bool {
-        matches!(value, Value::Part(..))
-            || matches!(value, Value::Named(name) if self.catalog.rules(name).next().is_some())
-    }
-
     /// Takes in all of another object's settings, its defaults too.
     pub fn absorb(&mut self, object: &Handle<'a>, other: &Handle<'a>) {
         let Some(source) = other.read().library.clone().filter(|_| object != other) else { return };

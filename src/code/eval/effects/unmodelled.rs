@@ -61,6 +61,9 @@ impl<'a> Evaluator<'a> {
         {
             self.examine(library, name, arguments, span);
         }
+        if let Some(result) = self.pass_through(receiver, name, arguments, span) {
+            return result;
+        }
         if let Some(result) = self.host.framework.unmodelled(self, name, arguments, span) {
             return result;
         }

@@ -81,7 +81,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn arguments(&mut self, written: &'a [Argument]) -> Arguments<'a> {
         let mut arguments = Arguments::default();
         for Argument { passing, value, span } in written {
-            let value = self.eval(value);
+            let value = self.argument_value(value);
             let spread = matches!(passing, Passing::Spread | Passing::SpreadNamed).then(|| value.object()).flatten();
             let collection = spread.filter(|object| {
                 matches!(object.read().shape, Shape::Record | Shape::List(_) | Shape::Instance { .. })

@@ -74,11 +74,26 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         decorators.iter().rfold(subject, |subject, decorator| {
             let applied = self.eval(decorator);
             let live = self.flow.live;
-            let result = self.call(&applied, Arguments::of([subject.clone()], span), decorator.span);
+            let result = self.decorate(&applied, &subject, (span, decorator.span));
             self.flow.live = live;
             let is_class = subject.object().is_some_and(|class| class.definition().is_some());
             if self.is_callable(result.likeliest()) && !is_class { result.likeliest().clone() } else { subject }
         })
+    }
+
+    /// TypeScript gives a method's decorator the class, the name, and a descriptor whose `value` it may replace.
+    fn decorate(&mut self, decorator: &Value<'a>, subject: &Value<'a>, (head, span): (Span, Span)) -> Value<'a> {
+        let takes_descriptor = !self.traits.explicit_receiver
+            && self.is_callable(subject)
+            && self.innermost_function(decorator).is_some_and(|own| own.function.parameters.len() == 3);
+        if !takes_descriptor {
+            return self.call(decorator, Arguments::of([subject.clone()], head), span);
+        }
+        let descriptor = self.make(Shape::Record, span);
+        descriptor.put("value", subject.clone(), head);
+        let result =
+            self.call(decorator, Arguments::of([Value::UNKNOWN, Value::UNKNOWN, descriptor.value()], head), span);
+        result.object().unwrap_or(&descriptor).get("value").unwrap_or_default()
     }
 
     pub(super) fn define_class(&mut self, definition: &'a Class) -> Value<'a> {

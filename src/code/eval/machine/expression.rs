@@ -57,8 +57,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             Kind::Import(specifier) => self.import(span.file, specifier),
             Kind::Lazy(inner) => Value::Lazy(inner, self.scope()),
-            Kind::Member(object, name) => {
-                let object = self.eval(object);
+            Kind::Member(written, name) => {
+                let object = self.eval(written);
+                if self.is_app_state(written, &object)
+                    && let Some(kept) = self.in_app_state(name)
+                {
+                    return kept;
+                }
                 self.member(&object, name, span).under(self.flow.live)
             }
             Kind::Index(parts) => {
@@ -91,7 +96,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Kind::Function(function) => self.define_function(function),
             Kind::Class(class) => self.define_class(class),
             Kind::Assign(parts) | Kind::Declare(parts) => {
-                let value = self.eval(&parts[1]);
+                let (mark, sends) = (self.mark(), self.flow.sends);
+                let mut value = self.eval(&parts[1]);
+                if self.flow.sends > sends && self.is_raced_later(&parts[0], &parts[1]) {
+                    value = self.put_off(&parts[1], mark);
+                }
                 if matches!(parts[0].kind, Kind::Member(..) | Kind::Index(_)) {
                     self.note_counted(self.flow.influences.value);
                 }
@@ -195,7 +204,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.flow.live = mark.live;
         }
         let of_receiver = self.flow.influences.value.take();
+        let (before_arguments, sends) = (self.mark(), self.flow.sends);
         let mut arguments = self.arguments(&call.arguments);
+        if self.flow.sends > sends && !self.traits.errors_are_values && !live.is_empty() {
+            let own = method.zip(receiver.object()).and_then(|(name, object)| self.own_member(object, name, span));
+            let callee = if method.is_some() { own.unwrap_or_default() } else { receiver.clone() };
+            self.hand_over(call, &callee, &mut arguments, before_arguments);
+        }
         if let Some((name, influence)) = method.zip(of_receiver) {
             self.note_method_under_influence(name, influence, self.flow.influences.value);
         }
@@ -242,8 +257,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn bind(&mut self, target: &'a Expr, value: Value<'a>, declares: bool, span: Span) {
         match &target.kind {
             Kind::Name(name) => self.set_variable(name, value, declares, span),
-            Kind::Member(object, name) => {
-                let object = self.eval(object);
+            Kind::Member(written, name) => {
+                let object = self.eval(written);
+                if self.is_app_state(written, &object) && value.object().is_some() {
+                    self.set_member(&self.app_state.value(), (**name).into(), value.clone(), span);
+                }
                 self.set_member(&object, (**name).into(), value, span);
             }
             Kind::Index(parts) => {

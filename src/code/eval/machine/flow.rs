@@ -21,6 +21,8 @@ pub(super) struct Sleep {
     pub on: Outcomes,
     pub seconds: Number,
     pub span: Span,
+    /// Only the name of what is called shows it.
+    pub is_guessed: bool,
 }
 
 /// A point in the running entry, to come back to for all that was emitted since.
@@ -52,7 +54,7 @@ pub(super) struct Flow<'a> {
     pub sends: u32,
     /// How many of those calls were put down to the caller of the helper that made them, and that helper's file.
     pub helper_sends: (u32, FileId),
-    /// Counts what makes a function's run unfit to be reused: a registration, a new key.
+    /// Counts what a summary can't repeat: a registration, a new key.
     pub effects: u32,
     /// When the oldest object was made that such an effect was on.
     pub earliest_affected: u32,
@@ -264,7 +266,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Keeps the running functions' results from being reused.
     pub fn note_effect(&mut self) {
-        self.flow.effects += 1;
+        self.note_effect_on_made_at(0);
     }
 
     /// Keeps those from being reused that didn't make the object themselves.
@@ -273,6 +275,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     pub(in crate::code::eval) fn note_effect_on_made_at(&mut self, moment: u32) {
+        self.flow.effects += 1;
         self.flow.earliest_affected = self.flow.earliest_affected.min(moment);
     }
 

@@ -92,6 +92,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if let Some(result) = H::call_added_method(self, call) {
             return result;
         }
+        if name == "bind" && self.traits.eager_async && self.is_library_function(receiver) {
+            return receiver.clone();
+        }
         let modelled = match receiver {
             Value::Cases(_) if !H::is_method_of_any(self, name) => {
                 let call =
@@ -164,6 +167,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Value::Function(_) | Value::Bound(_) => true,
             Value::Object(object) => self.written(object, Slot::Function).is_some(),
             _ => false,
+        }
+    }
+
+    /// Whether it is a client's method, or a name that a model explains.
+    pub(in crate::code::eval) fn is_library_function(&self, value: &Value<'a>) -> bool {
+        match value {
+            Value::Named(name) => self.catalog.rules(name).next().is_some(),
+            other => matches!(other, Value::Part(..)),
         }
     }
 
@@ -315,8 +326,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (None, default) if arguments.supplied => {
                 let supplied = H::supply(self, parameter, None).unwrap_or_else(|| self.by_declared_type(parameter));
                 // A function that is a parameter's default is mostly replaced only by tests.
-                let named = default.as_ref().filter(|default| supplied.is_opaque() && default.name().is_some());
-                let function = named.map(|default| self.eval(default)).filter(|default| self.is_callable(default));
+                let named = default.as_ref().filter(|default| supplied.is_opaque() && !default.last_name().is_empty());
+                let function = named
+                    .map(|default| self.eval(default))
+                    .filter(|default| self.is_callable(default) || self.is_library_function(default));
                 function.unwrap_or(supplied).or_because(Cause::Parameter)
             }
             (None, None) if arguments.open.is_some() => Value::unknown(Cause::Parameter),

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 
 use super::{Arguments, Closure, Handle, Host, Machine, Shape, Value};
+use crate::model::HOLE;
 
 /// The most objects of its entry's own that a call is compared by.
 const MOST_OBJECTS: usize = 48;
@@ -79,7 +80,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 (number.low.to_bits(), number.high.to_bits(), number.random, number.timed, number.from).hash(key);
             }
             Value::Text(text) => (&text.text, text.fresh.is_some()).hash(key),
-            Value::Object(object) | Value::Lazy(_, object) => self.add_object(object, key),
+            Value::Object(object) => self.add_object(object, key),
+            Value::Lazy(expr, scope) => {
+                expr.span.hash(key);
+                self.add_object(scope, key);
+            }
             Value::Function(closure) => {
                 closure.function.span.hash(key);
                 self.add_object(&closure.scope, key);
@@ -159,6 +164,8 @@ fn outline(value: &Value, outlined: &mut Outline, depth: u32) {
     match value {
         Value::Text(text) if !outlined.has_addresses && text.text.contains('/') => {}
         Value::Text(text) if text.may_direct_a_call() || value.as_number().exact().is_some() => text.text.hash(state),
+        // A single word is mostly a key, as that of a setting is.
+        Value::Text(text) if depth == 2 && !text.text.contains([' ', HOLE]) => text.text.hash(state),
         Value::Number(number) if !number.low.is_nan() => (number.low.to_bits(), number.high.to_bits()).hash(state),
         Value::Function(closure) if depth == 2 && closure.scope.is_local() && !closure.scope.read().lasting => {}
         // One decorator's wrappers differ only in the scopes that they close over.
@@ -166,6 +173,10 @@ fn outline(value: &Value, outlined: &mut Outline, depth: u32) {
             (closure.function.span, closure.scope.born()).hash(state);
         }
         Value::Function(closure) => closure.function.span.hash(state),
+        Value::Lazy(expr, scope) => {
+            expr.span.hash(state);
+            outline(&scope.value(), outlined, depth.min(1));
+        }
         Value::Bound(pair) => [&pair.0, &pair.1].into_iter().for_each(|part| outline(part, outlined, depth)),
         Value::Cases(cases) => cases.iter().for_each(|(_, case)| outline(case, outlined, depth)),
         Value::Object(handle) => {

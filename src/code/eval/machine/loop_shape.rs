@@ -74,6 +74,13 @@ impl Loop {
         self.catches_errors() || self.is_counted() || (makes_calls && counts_passes)
     }
 
+    /// Whether it counts up to the length of something, and picks an item by a variable.
+    pub(super) fn goes_through_items(&self) -> bool {
+        let bound = self.each.as_ref().map(|[_, over]| over).or(self.condition.as_ref());
+        let picks = |expr: &Expr| matches!(&expr.kind, Kind::Index(parts) if parts[1].name().is_some());
+        bound.is_some_and(is_length) && Walk::of_block(&self.body).exprs().any(picks)
+    }
+
     pub(super) fn raises(&self) -> bool {
         any_statement(&self.body, &|statement| matches!(statement, Stmt::Throw(_)))
     }

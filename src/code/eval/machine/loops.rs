@@ -4,11 +4,13 @@ use super::counters::Position;
 use super::repeat::{Bound, Repeated, Round};
 use super::rounds::NextRound;
 use super::{Host, Machine, Number, Shape, Sleep, Truth, Value, tree};
-use crate::code::ir::{Loop, Stmt};
+use crate::code::ir::{Expr, Kind, Loop, Stmt};
+use crate::hints::HINTS;
 use crate::model::{Body, Cause, Label, Outcomes, Span};
 
 /// Once a loop over known items has taken this many steps and registered nothing, the rest are left out.
 const STEPS_FOR_ITEMS: u64 = 4000;
+const A_FALLBACK: &str = "each pass tries something else, so it is a fallback";
 
 /// Where `break` and `continue` lead, and the outcomes under which they were reached.
 pub(super) struct Exits {
@@ -31,6 +33,8 @@ enum Course<'a> {
     Open,
     Counting(f64, Bound),
     Numbers(Vec<Value<'a>>),
+    /// An unknown number of waits, each like this one.
+    Waits(Value<'a>),
     /// Each pass is for another item, so it is never a retry.
     Items(Vec<Value<'a>>),
 }
@@ -71,16 +75,23 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return;
         }
         self.sweep.loops_run.insert(looping.span);
-        let course = over.map_or(Course::Open, |over| self.course(&over));
+        let course = over.map_or(Course::Open, |over| self.course(looping, &over));
         self.breakable(true, |this| match &course {
             Course::Items(items) => this.run_for_each(looping, items),
             _ => this.keeping_failure(|this| this.run_repeated(looping, &course)),
         });
     }
 
-    fn course(&mut self, over: &Value<'a>) -> Course<'a> {
+    fn course(&mut self, looping: &Loop, over: &Value<'a>) -> Course<'a> {
         let shape = over.object().map(|object| (object.read().shape.clone(), object.read().open));
+        let is_number = |item: &Value| matches!(item, Value::Number(_) | Value::Null);
+        let is_numbers = |item: &Value| item.flattened().iter().all(is_number);
         match (over, shape) {
+            (_, None) if (over.is_opaque() || !self.traits.errors_are_values) && looping.sleeps_for_its_items() => {
+                // A generator stands for what it yields.
+                let is_set = over.each_case().all(|(_, wait)| wait.as_number().is_steady());
+                Course::Waits(Value::unknown(if is_set { Cause::Field } else { Cause::Result }))
+            }
             (Value::Number(count), _) => Course::Counting(
                 0.0,
                 Bound { count: count.exact(), unknown: count.exact().is_none(), from: count.from, ..Bound::default() },
@@ -89,11 +100,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Course::Counting(start, Bound { count, unknown: count.is_none(), from, ..Bound::default() })
             }
             (_, Some((Shape::List(items), false)))
-                if items.len() > 1 && items.iter().all(|item| matches!(item, Value::Number(_) | Value::Null)) =>
+                if items.len() > 1
+                    && (items.iter().all(is_number)
+                        || items.iter().all(is_numbers) && looping.sleeps_for_its_items()) =>
             {
                 Course::Numbers(items)
             }
             (_, Some((Shape::List(items), _))) if !items.is_empty() => Course::Items(items),
+            _ if self.traits.errors_are_values
+                && let Some(entries) = self.working_entries(over) =>
+            {
+                Course::Items(entries.into_iter().map(|(_, value)| value).collect())
+            }
             _ => Course::Items(vec![Value::Unknown(over.why())]),
         }
     }
@@ -111,7 +129,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             this.flow.live = round.again | entered;
         });
         if falls_back && looping.has_way_out() {
-            self.note_other_loop(looping.span, Bound::default(), "each pass tries something else, so it is a fallback");
+            self.note_other_loop(looping.span, Bound::default(), A_FALLBACK);
         }
         self.run(&looping.otherwise);
     }
@@ -152,8 +170,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let bound = match course {
             Course::Counting(_, bound) => *bound,
+            Course::Waits(_) => Bound { unknown: true, ..Bound::default() },
             Course::Numbers(items) => Bound { count: Some(items.len() as f64), ..Bound::default() },
             _ => Bound {
+                unknown: self.is_counted_by_library(looping),
                 from: looping.condition.as_ref().filter(|_| looping.tests_last).map(|test| test.span),
                 ..Bound::default()
             },
@@ -163,6 +183,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let item = match course {
                 Course::Counting(first, _) => Value::number(first + f64::from(passes)),
                 Course::Numbers(items) => items.get(passes as usize).cloned().unwrap_or_default(),
+                Course::Waits(wait) => wait.clone(),
                 _ => Value::UNKNOWN,
             };
             let mut round = this.round(looping, item, bound.count.is_some_and(|count| f64::from(passes + 1) >= count));
@@ -190,7 +211,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let made_calls = first.body.has_calls();
 
         let mut retry = None;
-        if is_sure && let Some(kind) = self.repetition(&first, looping, start) {
+        let falls_back = !sleeps && Self::is_retry(&first) && looping.goes_through_items();
+        if is_sure
+            && !falls_back
+            && let Some(kind) = self.repetition(&first, looping, start)
+        {
             self.flow.mode.guessing_calls |= slept_blindly;
             let run = &mut |this: &mut Self, alive, position: &mut Position<'a>| {
                 position.passes += 1;
@@ -216,7 +241,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     self.flow.sleeps.push(Sleep { on: start.live, seconds: Number::UNKNOWN, ..slice });
                 }
                 ended |= again | start.live;
-                if looping.may_end_early() && (sleeps || looping.tries_again(made_calls)) {
+                if falls_back {
+                    self.note_other_loop(looping.span, Bound::default(), A_FALLBACK);
+                } else if looping.may_end_early() && (sleeps || looping.tries_again(made_calls)) {
                     let reason = match (made_calls && !slept_blindly, again.meets(Outcomes::FAILURES)) {
                         (true, true) => "a success goes round too, so it is taken for a poll",
                         (true, false) => "what takes it round is not the failure of a call",
@@ -260,6 +287,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.flow.sleeps.len() > start.sleeps
             || looping.catches_errors()
             || (self.traits.errors_are_values && looping.has_tests())
+    }
+
+    /// Whether the loop asks an object with no model, which is named for retrying, whether to go on.
+    fn is_counted_by_library(&mut self, looping: &'a Loop) -> bool {
+        let Some(Expr { kind: Kind::Call(call), .. }) = &looping.condition else { return false };
+        let Kind::Member(asked, _) = &call.callee.kind else { return false };
+        asked.name().is_some() && matches!(self.eval(asked), Value::Made(kind) if HINTS.options.bears_on_calls(&kind))
     }
 
     /// The loop's condition now, without the calls that it makes.

@@ -3,7 +3,7 @@
 use super::object::Key;
 use super::value::MOST_CHOICES;
 use super::{Event, Handle, Host, Machine, Shape, Truth, Value};
-use crate::code::ir::LONGEST_NAME;
+use crate::code::ir::{Expr, Kind, LONGEST_NAME};
 use crate::model::{Address, Cause, HOLE, Outcomes, Span};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
@@ -32,6 +32,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Value::Unknown(_) => object.clone(),
             _ => Value::UNKNOWN,
         }
+    }
+
+    /// Handlers reach the application by ways that aren't followed, so one record stands for the state of any.
+    pub(super) fn is_app_state(&self, written: &Expr, value: &Value<'a>) -> bool {
+        value.is_opaque()
+            && matches!(&written.kind, Kind::Member(_, name) if self.catalog.conventions.app_state.iter().any(|known| **known == **name))
+    }
+
+    pub(super) fn in_app_state(&mut self, name: &str) -> Option<Value<'a>> {
+        let state = self.app_state.clone();
+        self.note_read(&state, name);
+        state.get(name)
     }
 
     pub(super) fn is_environment(&self, name: &str) -> bool {
@@ -135,6 +147,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (Value::Object(record), _) if record.is_collection() => self.record_value(record, key),
             (Value::Unknown(_), _) => object.clone(),
             (_, Some(name)) => self.member(object, name, span),
+            (Value::Object(_), None) if !self.traits.explicit_receiver && !self.traits.overloads => {
+                object.some_member()
+            }
             _ => Value::UNKNOWN,
         }
     }
@@ -149,9 +164,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             None => {
                 let entries = record.entries().into_iter().map(|(_, value, _)| value);
-                let usable =
-                    entries.filter(|value| value.object().is_some_and(Handle::is_library) || self.is_callable(value));
-                let mut usable: Vec<Value> = usable.collect();
+                let mut usable: Vec<Value> = entries.filter(|value| self.may_send(value)).collect();
                 if usable.len() > MOST_CHOICES {
                     self.report_limit(
                         record.span(),
@@ -165,6 +178,19 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 )
             }
         }
+    }
+
+    fn may_send(&self, value: &Value<'a>) -> bool {
+        value.object().is_some_and(Handle::is_library) || self.is_callable(value) || self.is_library_function(value)
+    }
+
+    /// The entries of a table of functions or services, such as checks. Those of plain data are not worth a pass each.
+    pub fn working_entries(&self, table: &Value<'a>) -> Option<Vec<(Value<'a>, Value<'a>)>> {
+        let table = table.object().filter(|table| table.is_collection())?;
+        let is_service = |value: &Value<'a>| value.object().and_then(Handle::class).is_some();
+        let entries = table.entries().into_iter().filter(|(_, value, _)| self.may_send(value) || is_service(value));
+        let entries: Vec<_> = entries.map(|(key, value, _)| (Value::text(key), value)).collect();
+        Some(entries).filter(|entries| !entries.is_empty())
     }
 
     pub fn set_member(&mut self, object: &Value<'a>, name: Key<'a>, value: Value<'a>, span: Span) {

@@ -106,6 +106,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     .for_each(|(key, (value, span))| self.store(object, key.clone(), value.clone(), *span));
                 Value::Missing
             }
+            ("values" | "items" | "entries", false) => {
+                let entries = self.working_entries(&object.value());
+                let entry = |(key, value)| if name == "values" { value } else { self.list(vec![key, value], span) };
+                let items = entries?.into_iter().map(entry).collect();
+                let list = self.list(items, span);
+                list.object()?.write().open = true;
+                list
+            }
             ("copy" | "clone" | "slice" | "tolist" | "toarray", _) => object.value(),
             ("append" | "push" | "add" | "extend", true) => {
                 self.grow(
@@ -136,7 +144,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         // A summary repeats assignments, but not this.
         if self.flow.mode.starting && list.born() <= self.log.horizon {
-            self.note_effect();
+            self.note_effect_on(list);
         }
         self.shared_writes += u32::from(self.is_shared(list));
         if let Shape::List(items) = &mut list.write().shape {

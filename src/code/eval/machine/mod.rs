@@ -27,6 +27,7 @@ mod members;
 mod methods;
 mod object;
 mod operators;
+mod promises;
 mod questions;
 mod recursion;
 mod repeat;
@@ -35,6 +36,7 @@ mod results;
 mod rounds;
 mod scopes;
 mod shared;
+mod sleeps;
 mod started;
 mod statement;
 mod summaries;
@@ -44,7 +46,7 @@ pub mod tree;
 mod value;
 mod variables;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use arguments::{Arguments, Given, field_at};
 pub use flow::{Mark, Mode, Thrown};
@@ -91,6 +93,7 @@ pub struct Machine<'a, H> {
     shared_writes: u32,
     influences: influence::Influencers,
     loaded: FxHashMap<FileId, Handle<'a>>,
+    app_state: Handle<'a>,
     /// What each import of each file leads to.
     resolved: FxHashMap<FileId, FxHashMap<Box<str>, Option<FileId>>>,
     /// The scopes that closures hold on to.
@@ -103,6 +106,8 @@ pub struct Machine<'a, H> {
     earlier_counts: rounds::EarlierCounts,
     /// Of each function that calls itself, whether it is written as a retry is.
     may_retry: FxHashMap<Span, bool>,
+    /// The calls that are run where their promise is waited for.
+    handed_over: FxHashSet<Span>,
     classes: classes::Classes<'a>,
     sweep: sweep::Sweep<'a>,
     assigners: assigners::Assigners<'a>,
@@ -126,7 +131,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             modules,
             variables: variables::Variables::of(environment),
             flow: Flow::new(Mode::STARTING, u32::MAX),
-            moment: 0,
+            moment: 1,
             nesting: 0,
             reserve: limits::STEPS_IN_RESERVE,
             spent: 0,
@@ -136,6 +141,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             shared_writes: 0,
             influences: influence::Influencers::default(),
             loaded: FxHashMap::default(),
+            app_state: Handle::new(Shape::Scope { parent: None }, Span::start_of(FileId(0)), 1, true),
             resolved: FxHashMap::default(),
             captured: Vec::new(),
             packages: FxHashMap::default(),
@@ -145,6 +151,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             answers: FxHashMap::default(),
             earlier_counts: FxHashMap::default(),
             may_retry: FxHashMap::default(),
+            handed_over: FxHashSet::default(),
             classes: classes::Classes::default(),
             sweep: sweep::Sweep::default(),
             assigners: assigners::Assigners::default(),

@@ -23,8 +23,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (running, since, sends) = ((closure, this, statements), (self.mark(), self.tick()), self.flow.sends);
         let for_a_guess = self.is_worth_a_guess(closure.function).then(|| arguments.clone());
         let (value, round, again) = self.pass(closure, this, statements, arguments);
-        let guessed = for_a_guess.filter(|_| self.flow.sends == sends).and_then(|given| self.guess(running, since, given));
-        let (value, body) = guessed.unwrap_or_else(|| (value, self.as_retry(running, since, &round, again).unwrap_or(round.body)));
+        let guessed =
+            for_a_guess.filter(|_| self.flow.sends == sends).and_then(|given| self.guess(running, since, given));
+        let (value, body) =
+            guessed.unwrap_or_else(|| (value, self.as_retry(running, since, &round, again).unwrap_or(round.body)));
         let body = self.hoist_deadlines(body, since.1);
         self.emit(body);
         value
@@ -89,10 +91,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
 /// Whether it calls itself from a handler of errors, or tests for an error and calls itself with a count moved by one.
 fn may_retry(function: &Function, errors_are_values: bool) -> bool {
-    let calls_itself = |mut inside: Walk| inside.any(|node| matches!(node, Node::Expr(expr) if calls(expr, &function.name)));
-    let is_step = |expr: &Expr| {
-        matches!(&expr.kind, Kind::Binary(Operator::Add | Operator::Subtract, parts) if matches!(parts[1].kind, Kind::Number(1.0)))
-    };
+    let calls_itself =
+        |mut inside: Walk| inside.any(|node| matches!(node, Node::Expr(expr) if calls(expr, &function.name)));
+    let is_step = |expr: &Expr| matches!(&expr.kind, Kind::Binary(Operator::Add | Operator::Subtract, parts) if matches!(parts[1].kind, Kind::Number(1.0)));
     Walk::of_body(function).any(|node| match node {
         Node::Stmt(Stmt::Try(attempt)) => attempt.catches.iter().any(|catch| calls_itself(Walk::of_block(&catch.body))),
         Node::Expr(expr @ Expr { kind: Kind::Call(call), .. }) => {

@@ -144,6 +144,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 .unknown
                 .push(("wait", Why { cause: sleep.seconds.cause.unwrap_or(Cause::Computed), at: Some(sleep.span) }));
         }
+        if for_failures().any(|sleep| sleep.is_guessed) {
+            layer.guess("a call between the attempts has no model, and is taken for a wait by its name".into());
+        }
         if repetition != Repetition::Leaves {
             layer
                 .guesses

@@ -99,7 +99,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     pub(super) fn sleeps_since(&mut self, start: Mark) -> Vec<Sleep> {
-        self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len()))
+        super::sleeps::surest(self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len())))
+    }
+
+    /// The seconds that the code has slept since `start`, after the failure that sleeps the longest.
+    pub fn slept_since(&mut self, start: Mark) -> Number {
+        total(&self.sleeps_since(start))
     }
 
     fn count_to_the_end(
@@ -178,7 +183,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         for (left, right) in &counting.tests[2] {
             (left.to_bits(), right.to_bits()).hash(&mut key);
         }
-        for Sleep { on, seconds, span } in counting.counted.sleeps.iter().flatten() {
+        for Sleep { on, seconds, span, .. } in counting.counted.sleeps.iter().flatten() {
             (on, span, seconds.low.to_bits(), seconds.high.to_bits(), seconds.is_steady(), seconds.capped)
                 .hash(&mut key);
         }

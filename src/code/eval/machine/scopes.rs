@@ -45,6 +45,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if !matches!(value, Value::Lazy(..)) && super::shared::is_definition(&value) {
             return value;
         }
+        if let Value::Lazy(call @ Expr { kind: Kind::Call(_), .. }, scope) = &value
+            && object.is_local()
+            && let Some(value) = self.run_handed_over(call, scope)
+        {
+            object.put(name.to_string(), value.clone(), span);
+            return value;
+        }
         let value = if let Value::Lazy(expr, scope) = &value {
             self.worked_out(object, name, (expr, scope), span)
         } else {

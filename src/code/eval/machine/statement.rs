@@ -72,6 +72,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Kind::Call(call) if self.traits.eager_async && starts_task(self, &call.callee) => {
                 self.spawn(|this| drop(this.eval(expr)))
             }
+            Kind::Call(call) => self.run_call(expr, call),
+            Kind::Await(inner) if let Kind::Call(call) = &inner.kind => self.run_call(expr, call),
             _ => drop(self.eval(expr)),
         }
     }

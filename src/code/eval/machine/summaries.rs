@@ -97,7 +97,6 @@ struct Recording<'a> {
     spent: u64,
     reads: usize,
     writes: usize,
-    effects: u32,
     sends: u32,
     helper_sends: u32,
 }
@@ -292,14 +291,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             spent: self.spent,
             reads: self.log.reads.len(),
             writes: self.log.writes.len(),
-            effects: self.flow.effects,
             sends: self.flow.sends,
             helper_sends: self.flow.helper_sends.0,
         }
     }
 
     fn has_effects_since(&self, recording: &Recording<'a>) -> bool {
-        recording.effects != self.flow.effects || self.flow.earliest_affected <= recording.began
+        self.flow.earliest_affected <= recording.began
     }
 
     fn summary_of(

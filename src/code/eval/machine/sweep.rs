@@ -226,7 +226,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Whether a later entry than the sweep of this function turned out to call it.
     pub(in crate::code::eval) fn has_found_caller(&self, swept: &Swept<'a>, footprint: &Footprint<'a>) -> bool {
-        matches!(swept, Swept::Function(closure, _) if self.sweep.reached.get(&closure.function.span) > Some(&footprint.began))
+        let Swept::Function(closure, decorated) = swept else { return false };
+        // A wrapper that its decorator made, and didn't choose, is no caller of it.
+        let is_wrapped =
+            self.innermost_function(decorated).is_some_and(|outer| outer.function.span != closure.function.span);
+        !is_wrapped && self.sweep.reached.get(&closure.function.span) > Some(&footprint.began)
     }
 
     /// Says which loops that look like retries were never run, as in a function that no service can reach.

@@ -123,7 +123,7 @@ impl Number {
         Self { low: number, high: number, random: false, capped: false, timed: false, from: None, cause: None }
     }
 
-    fn unknown(cause: Option<Cause>) -> Self {
+    pub(super) fn unknown(cause: Option<Cause>) -> Self {
         Self { cause, ..Self::UNKNOWN }
     }
 
@@ -370,6 +370,15 @@ impl<'a> Value<'a> {
             }
             Self::Bool(flag) => plain(flag.to_string()),
             other => Str { why: other.why(), ..plain(HOLE.into()) },
+        }
+    }
+
+    /// A library's member whose name isn't known.
+    pub fn some_member(&self) -> Self {
+        match self.likeliest() {
+            Self::Object(object) if object.is_library() => Self::Part(object.clone(), HOLE.to_string().into()),
+            Self::Named(package) => Self::Named(format!("{package}.{HOLE}").into()),
+            _ => Self::UNKNOWN,
         }
     }
 

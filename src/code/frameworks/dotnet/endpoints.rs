@@ -125,7 +125,7 @@ pub fn add_endpoint_class<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>)
     let mut mappings = Vec::from_iter(Mapping::of(evaluator, &Annotations::of_class(class)));
     let configured = named(&["Configure"]).into_iter().flat_map(|(configure, _)| Walk::of_body(configure).exprs());
     for call in configured.filter_map(queries::as_call).filter(|call| queries::is_on_self(&call.callee)) {
-        let methods = match queries::last_name(&call.callee) {
+        let methods = match call.callee.last_name() {
             "Routes" => Methods::ALL,
             name if let Some(verb) = verb_in(name) => verb.into(),
             _ => continue,

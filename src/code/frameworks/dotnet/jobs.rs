@@ -25,7 +25,7 @@ fn expression_job<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
     }
     let instance = call.arguments.types.first().map(|kind| services::resolve(evaluator, kind, None, span));
     let called = Walk::of_body(lambda.function).exprs().find_map(queries::as_call);
-    let name = called.map_or("", |called| queries::last_name(&called.callee));
+    let name = called.map_or("", |called| called.callee.last_name());
     let classes = match &call.arguments.types[..] {
         [kind] => [instance.as_ref().and_then(Value::object).and_then(Handle::class), kind.object().cloned()]
             .into_iter()

@@ -8,7 +8,7 @@ use crate::code::ir::{Kind, Operator, Role};
 use crate::code::lang::dotnet::types::{type_argument, type_name};
 use crate::code::models::Slot;
 use crate::code::wiring::callbacks::{call_back, shared};
-use crate::code::wiring::{queries, routes};
+use crate::code::wiring::routes;
 use crate::model::Span;
 
 #[derive(Default)]
@@ -132,7 +132,7 @@ fn apply_handler_policy<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) {
     let apply = evaluator.member(&policy, "Apply", span);
     let Some(closure) = evaluator.innermost_function(&apply) else { return };
     let messages = Walk::of_body(closure.function).exprs().filter_map(|expr| match &expr.kind {
-        Kind::Binary(Operator::Equal, sides) if queries::last_name(&sides[0]) == "MessageType" => Some(&sides[1]),
+        Kind::Binary(Operator::Equal, sides) if sides[0].last_name() == "MessageType" => Some(&sides[1]),
         _ => None,
     });
     let messages: Vec<_> = messages.map(|message| (span, type_name(message).to_string())).collect();

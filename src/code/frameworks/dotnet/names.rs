@@ -1,7 +1,7 @@
 //! Finds the repository's types by name.
 
 use crate::code::eval::{Evaluator, Handle, Value};
-use crate::code::ir::{Function, Role};
+use crate::code::ir::{Expr, Function, Role};
 use crate::code::lang::dotnet::projects::Projects;
 use crate::code::lang::dotnet::types::NEXT_PART;
 use crate::code::models::last_part;
@@ -100,6 +100,6 @@ pub fn has_methods(class: &Handle) -> bool {
 
 /// Whether the file declares a part of the partial class `name`.
 fn declares_part(evaluator: &Evaluator, file: FileId, name: &str) -> bool {
-    let mut names = queries::walk_file(evaluator, file).outside_functions().exprs().map(queries::last_name);
+    let mut names = queries::walk_file(evaluator, file).outside_functions().exprs().map(Expr::last_name);
     names.any(|base| base.strip_prefix(NEXT_PART) == Some(name))
 }

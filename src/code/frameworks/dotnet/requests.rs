@@ -58,7 +58,10 @@ fn send<'a>(
         evaluator.set(client, Slot::Signal, token, Some(span));
     }
     let mut copies = std::iter::successors(Some(client.clone()), |copy| copy.read().library.as_ref()?.original.clone());
-    match copies.find_map(|copy| copy.get(OWN_HANDLER)).filter(|_| evaluator.state::<Forwarded>().0.is_none()) {
+    let given =
+        evaluator.written(client, Slot::Value).and_then(|(handler, _)| Some(handler.object()?.class()?.value()));
+    match copies.find_map(|copy| copy.get(OWN_HANDLER)).or(given).filter(|_| evaluator.state::<Forwarded>().0.is_none())
+    {
         Some(class) => send_through(evaluator, &class, client, name, span),
         None => evaluator.send(client, name, span, false),
     }

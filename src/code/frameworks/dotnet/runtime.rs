@@ -137,8 +137,8 @@ fn time_span<'a>(_: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> 
 pub fn token_in<'a>(evaluator: &mut Evaluator<'a>, arguments: &Arguments<'a>) -> Option<Value<'a>> {
     let is_named_so = |written: &Argument| {
         matches!(&written.passing, Passing::Named(name) if names_token(name))
-            || names_token(queries::last_name(&written.value))
-            || matches!(&written.value.kind, Kind::Member(source, _) if queries::last_name(source) == "CancellationToken")
+            || names_token(written.value.last_name())
+            || matches!(&written.value.kind, Kind::Member(source, _) if source.last_name() == "CancellationToken")
     };
     let mut given = arguments.positional.iter().chain(arguments.named.iter().map(|(_, given)| given));
     let token = given.rfind(|(value, span)| {

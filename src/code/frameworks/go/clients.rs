@@ -3,7 +3,7 @@
 use super::values::forget;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Number, Value, shared_action};
 use crate::code::models::Slot;
-use crate::model::{Backoff, FileId, Outcomes, Span};
+use crate::model::{Backoff, FileId, Method, Outcomes, Span};
 
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
@@ -161,6 +161,9 @@ fn through_own_transport<'a>(
         if let Some((value, at)) = evaluator.written(client, slot) {
             evaluator.set(&request, slot, value, Some(at));
         }
+    }
+    if let Ok(method) = call.name.trim_end_matches("Form").parse::<Method>() {
+        evaluator.set(&request, Slot::Method, Value::text(method.name()), Some(span));
     }
     if let Some((timeout, at)) = evaluator.written(client, Slot::Timeout) {
         // With no place of its own, it isn't taken for a context that the handler made afresh.

@@ -6,7 +6,6 @@ use crate::code::eval::{Action, Evaluator, Handler, Invocation, Truth, Value};
 use crate::code::ir::walk::{Node, Walk};
 use crate::code::ir::{Expr, Kind, Operator, Stmt};
 use crate::code::models::Slot;
-use crate::code::wiring::queries;
 use crate::model::{FileId, Outcome, Outcomes, Span};
 
 /// The field of an error that lists those which it wraps, where they are several.
@@ -198,7 +197,7 @@ fn used_as_error(node: Node<'_>) -> Option<&Expr> {
         } else {
             target
         };
-        let name = queries::last_name(last).split('\'').next().unwrap_or("");
+        let name = last.last_name().split('\'').next().unwrap_or("");
         name == "e" || name.to_ascii_lowercase().contains("err")
     };
     match node {

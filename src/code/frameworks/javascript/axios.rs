@@ -1,6 +1,6 @@
 //! What is added to an axios client: interceptors and plugins.
 
-use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Shape, Value, names_key, shared_action};
+use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Number, Shape, Value, names_key, shared_action};
 use crate::code::models::Slot;
 use crate::model::{Outcomes, Span};
 
@@ -72,14 +72,15 @@ pub fn response_interceptor<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation
         let request = trial_request(evaluator, method, span);
         interceptor.resends(evaluator, &request, faults)
     };
-    let (sure, possible) = first_round(evaluator, "get");
+    let (sure, possible, _) = first_round(evaluator, "get");
     if possible.is_empty() {
         return Value::UNKNOWN;
     }
     let policy = evaluator.object_of_type("axios/interceptor", span);
     evaluator.note_policy(&policy);
     let words = |set: Outcomes| Value::text(set.iter().map(|one| one.to_string()).collect::<Vec<_>>().join(" "));
-    let attempts = sure.iter().next().map_or(Value::UNKNOWN, |one| interceptor.attempts(evaluator, one.into()));
+    let counted = sure.iter().next().map(|one| interceptor.attempts_and_waits(evaluator, one.into()));
+    let (attempts, waits) = counted.unwrap_or_default();
     // A record holds where all its conditions do, which leaves these outcomes in doubt.
     let doubtful = evaluator.make(Shape::Record, span);
     doubtful.put("outcomes", words(possible - sure), span);
@@ -90,7 +91,7 @@ pub fn response_interceptor<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation
         (Slot::On, words(sure)),
         (Slot::AlsoOn, doubtful.value()),
         (Slot::Attempts, attempts),
-        (Slot::Wait, Value::UNKNOWN),
+        (Slot::Wait, waits),
         (Slot::Methods, methods),
         (Slot::AnyMethod, Value::text("")),
     ];
@@ -121,8 +122,13 @@ struct Interceptor<'c, 'a> {
 }
 
 impl<'a> Interceptor<'_, 'a> {
-    /// Of `outcomes`, those after which it is sure to send the request again, and those after which it may.
-    fn resends(&self, evaluator: &mut Evaluator<'a>, request: &Handle<'a>, outcomes: Outcomes) -> (Outcomes, Outcomes) {
+    /// Of `outcomes`, those after which it is sure to send the request again, those after which it may, and its wait.
+    fn resends(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        request: &Handle<'a>,
+        outcomes: Outcomes,
+    ) -> (Outcomes, Outcomes, Number) {
         let span = self.span;
         let failure = Value::Failure(evaluator.catalog.error_family(evaluator.kind_of(self.client)));
         let error = evaluator.make(Shape::Record, span);
@@ -131,30 +137,32 @@ impl<'a> Interceptor<'_, 'a> {
         for name in ["response", "status", "code", "isAxiosError"] {
             error.put(name, evaluator.member(&failure, name, span), span);
         }
-        let raised = evaluator.as_if_call_ended_with(outcomes, |this| {
+        let (raised, wait) = evaluator.as_if_call_ended_with(outcomes, |this| {
             let (mark, mut raised) = (this.mark(), Outcomes::NONE);
             this.call(&self.function, Arguments::of([error.value()], span), span);
             this.catch_since(mark, None, Value::Null, |this, _| {
                 raised = this.live();
                 Value::Null
             });
-            raised
+            (raised, this.slept_since(mark))
         });
         let again = std::mem::take(&mut evaluator.state::<SentAgain>().0) & outcomes;
-        (again - raised, again)
+        (again - raised, again, wait)
     }
 
-    fn attempts(&self, evaluator: &mut Evaluator<'a>, outcome: Outcomes) -> Value<'a> {
-        let request = trial_request(evaluator, "get", self.span);
+    fn attempts_and_waits(&self, evaluator: &mut Evaluator<'a>, outcome: Outcomes) -> (Value<'a>, Value<'a>) {
+        let (request, mut waits) = (trial_request(evaluator, "get", self.span), Vec::new());
+        let mut attempts = Value::UNKNOWN;
         for attempt in 1..=MOST_ROUNDS {
-            let (sure, possible) = self.resends(evaluator, &request, outcome);
+            let (sure, possible, wait) = self.resends(evaluator, &request, outcome);
             if possible.is_empty() {
-                return Value::number(f64::from(attempt));
+                attempts = Value::number(f64::from(attempt));
             }
             if sure.is_empty() {
                 break;
             }
+            waits.push(Value::Number(Number { timed: true, ..wait }));
         }
-        Value::UNKNOWN
+        (attempts, evaluator.list(waits, self.span))
     }
 }

@@ -39,7 +39,7 @@ fn workers(evaluator: &mut Evaluator, span: Span) -> Option<Option<u32>> {
     }
     let mut calls = queries::walk_file(evaluator, span.file).exprs().filter_map(queries::as_call);
     let is_for_each_item = calls.any(|call| {
-        matches!(queries::last_name(&call.callee), "forEach" | "map" | "from")
+        matches!(call.callee.last_name(), "forEach" | "map" | "from")
             && call.arguments.iter().any(|given| forks(Walk::of_expr(&given.value)))
     });
     if is_for_each_item {

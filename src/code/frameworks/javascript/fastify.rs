@@ -11,3 +11,10 @@ pub fn register<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) ->
         _ => shared_action("mount", evaluator, call),
     }
 }
+
+pub fn decorate<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    if let Some((app, name)) = call.receiver.object().zip(call.arguments.at(0).as_str()) {
+        evaluator.set_member(&app.value(), name.to_string().into(), call.arguments.at(1), call.span);
+    }
+    call.receiver.clone()
+}

@@ -44,6 +44,8 @@ impl Framework for JavaScript {
             "env_or_unknown" => nest::env_or_unknown,
             "register" => fastify::register,
             "aws_send" => aws::send,
+            "reject" => node::reject,
+            "decorate" => fastify::decorate,
             "axios_send" => axios::send,
             "request_interceptor" => axios::request_interceptor,
             "response_interceptor" => axios::response_interceptor,

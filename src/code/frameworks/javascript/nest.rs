@@ -89,6 +89,9 @@ fn key_of(token: &Value) -> Option<String> {
 
 /// What a provider gives for a parameter's `@Inject(token)`, or else for its declared class.
 pub fn inject<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Option<Value<'a>> {
+    if let Some(client) = default_http_client(evaluator, parameter) {
+        return Some(client);
+    }
     if !evaluator.state::<Application>().has_providers {
         return None;
     }
@@ -119,4 +122,13 @@ fn provided<'a>(evaluator: &mut Evaluator<'a>, token: &Value<'a>) -> Option<Valu
             (None, None) => provider.get("useValue").unwrap_or_default(),
         }
     }))
+}
+
+/// A plain `HttpModule` gives axios as it comes, unless some code goes on to set it up.
+fn default_http_client<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Option<Value<'a>> {
+    let declared = parameter.declared.as_ref().filter(|declared| declared.last_name() == "HttpService")?;
+    let is_plain = matches!(evaluator.eval(declared), Value::Named(name) if name.starts_with("@nestjs/axios"))
+        && evaluator.program.mentions(&["HttpModule"])
+        && !evaluator.program.mentions(&["HttpModule.register", ".defaults.timeout", ".interceptors."]);
+    is_plain.then(|| evaluator.object_of_type("nestjs/http", parameter.target.span).value())
 }

@@ -1,15 +1,26 @@
 //! Promises.
 
-use crate::code::eval::{Arguments, Evaluator, Invocation, Shape, Value};
+use crate::code::eval::{Arguments, Evaluator, Invocation, Shape, Value, shared_action};
+use crate::code::models::Slot;
 use crate::model::{FileId, Span};
 
 /// `new Promise((resolve, reject) => …)` is what it is resolved with.
 pub fn promise<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let settlers = ["Promise.settle", "Promise.reject"].map(|name| Value::Named(name.into()));
-    let value = evaluator.resolved_by(|evaluator| {
+    let settlers = ["Promise.settle", "Promise.fail"].map(|name| Value::Named(name.into()));
+    let mark = evaluator.mark();
+    let promise = evaluator.settled_by(|evaluator| {
         evaluator.call(&call.arguments.at(0), Arguments::of(settlers, call.span), call.span);
     });
-    value.filter(|value| !value.is_nothing()).unwrap_or_default()
+    let value = promise.resolved_with.filter(|value| !value.is_nothing()).unwrap_or_default();
+    let Some((wait, span)) = promise.rejected_after else { return value };
+    let timer = evaluator.object_of_type("node/timer", span);
+    evaluator.set(&timer, Slot::Deadline, Value::Number(wait), Some(span));
+    evaluator.enclose(&timer, mark, value, span)
+}
+
+pub fn reject<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    evaluator.reject_promise();
+    shared_action("throw", evaluator, call)
 }
 
 pub fn resolve<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {

@@ -21,11 +21,7 @@ pub fn start<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
     indicators.extend(classes.iter().filter_map(|class| own_indicator(evaluator, class)));
     for factory in classes.iter().flat_map(annotated_methods_of) {
         if beans::is_factory(evaluator, &factory)
-            && factory
-                .function
-                .returns
-                .as_ref()
-                .is_some_and(|kind| crate::code::lang::jvm::syntax::last_name(kind).contains("Health"))
+            && factory.function.returns.as_ref().is_some_and(|kind| kind.last_name().contains("Health"))
         {
             indicators.push((indicator_name(&factory.function.name), beans::made_by(evaluator, &factory)));
         }

@@ -123,7 +123,7 @@ fn through_proxy<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> 
 /// A call that doesn't go through the bean's proxy.
 fn is_own_call(evaluator: &mut Evaluator, name: &str, span: Span) -> bool {
     queries::call_at(evaluator, span)
-        .is_some_and(|call| queries::is_on_self(&call.callee) && queries::last_name(&call.callee) == name)
+        .is_some_and(|call| queries::is_on_self(&call.callee) && call.callee.last_name() == name)
 }
 
 pub fn run<'a>(

@@ -3,7 +3,6 @@
 use super::properties;
 use crate::code::eval::{Closure, Evaluator, Handle, Value};
 use crate::code::ir::{Expr, Variable};
-use crate::code::lang::jvm::syntax::last_name;
 use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::settings::{self, Field, SettingType, SettingsSource};
 
@@ -23,7 +22,7 @@ pub fn converted<'a>(variable: &Variable, value: Value<'a>) -> Value<'a> {
 }
 
 fn as_type<'a>(declared: Option<&Expr>, annotations: &[Expr], value: Value<'a>) -> Value<'a> {
-    let wanted = match declared.map_or("", last_name).to_ascii_lowercase().as_str() {
+    let wanted = match declared.map_or("", Expr::last_name).to_ascii_lowercase().as_str() {
         "duration" if Annotations::new(annotations, None).has(&["DurationUnit"]) => SettingType::Duration(f64::NAN),
         "duration" => SettingType::Duration(0.001),
         "int" | "integer" | "long" | "double" | "float" => SettingType::Number,

@@ -100,12 +100,15 @@ pub fn exchange_then<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
 
 /// A connection sends its request when its answer is first looked at.
 fn read_connection<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let Some(connection) = call.receiver.object().filter(|it| is_http(evaluator, it)) else { return Value::UNKNOWN };
+    let connection = call.receiver.object().unwrap_or(&call.subject);
+    if !is_http(evaluator, connection) {
+        return Value::UNKNOWN;
+    }
     if connection.get(SENT).is_none() {
         connection.put(SENT, Value::Bool(true), call.span);
         evaluator.send(&call.subject, "", call.span, false);
     }
-    if call.name == "getInputStream" {
+    if call.name.ends_with("Stream") {
         evaluator.throw_on(
             Outcomes::ERROR_STATUSES,
             Value::Failure(evaluator.catalog.error_family(evaluator.kind_of(connection))),
@@ -183,7 +186,16 @@ pub fn exchange<'a>(evaluator: &mut Evaluator<'a>, request: &Handle<'a>, name: &
     evaluator.set(request, Slot::Raises, Value::text("no-answer"), Some(span));
     request.put(CHAIN, evaluator.list(interceptors, span), span);
     request.put(SENT, Value::text(name), span);
-    let answer = proceed(evaluator, request, &Value::Missing);
+    let (mark, wraps) = (evaluator.mark(), evaluator.is_a(request, "spring-web/template"));
+    if wraps {
+        evaluator.set(request, Slot::Errors, Value::text("spring-web/intercepted"), Some(span));
+    }
+    let mut answer = proceed(evaluator, request, &Value::Missing);
+    if wraps {
+        let own = Value::Failure(evaluator.catalog.error_family(evaluator.kind_of(request)));
+        let unwrapped = Value::Named("java.io.IOException".into());
+        answer = evaluator.catch_since(mark, Some(&unwrapped), answer, |evaluator, _| raise(evaluator, &own));
+    }
     if raises.as_str() == Some("any") {
         evaluator.throw_on(
             Outcomes::ERROR_STATUSES,

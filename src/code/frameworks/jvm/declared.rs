@@ -2,6 +2,7 @@
 
 use super::{aspects, clients, feign, package_at, properties, reactor};
 use crate::code::eval::{Action, Called, Evaluator, Handle, Invocation, Shape, Value, shared_action};
+use crate::code::ir::Expr;
 use crate::code::ir::Variable;
 use crate::code::models::{AnnotationRole, AnnotationRule, Slot};
 use crate::code::wiring::annotations::{Annotation, Annotations};
@@ -93,7 +94,7 @@ pub fn call<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Optio
         [prefix.trim_end_matches('/'), own.trim_start_matches('/')].join("/")
     };
     let is_address = |parameter: &Variable| {
-        let declared = parameter.declared.as_ref().map(crate::code::lang::jvm::syntax::last_name);
+        let declared = parameter.declared.as_ref().map(Expr::last_name);
         declared == Some("URI") || Annotations::new(&parameter.decorators, None).has(&["Url"])
     };
     if let Some(position) = method.function.parameters.iter().position(is_address) {
@@ -113,7 +114,7 @@ pub fn call<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Optio
     );
     evaluator.set(&request, Slot::Method, Value::text(mapping.method().name()), Some(called.span));
     routes::pass_key(evaluator, &request, method, called.arguments);
-    let returned = method.function.returns.as_ref().map_or("", crate::code::lang::jvm::syntax::last_name);
+    let returned = method.function.returns.as_ref().map_or("", Expr::last_name);
     if matches!(returned, "Call" | "Response") && !evaluator.is_a(&request, "microprofile/client") {
         evaluator.set(&request, Slot::Raises, Value::text("no-answer"), Some(called.span));
     }
@@ -157,7 +158,7 @@ pub fn grpc_client<'a>(
     );
     evaluator.set(&stub, Slot::BaseUrl, Value::text(&name), Some(annotation.span));
     properties::bind_settings(evaluator, &stub, &[name]);
-    let kind = variable.declared.as_ref().map_or("", crate::code::lang::jvm::syntax::last_name);
+    let kind = variable.declared.as_ref().map_or("", Expr::last_name);
     grpc::name_stub(evaluator, &stub, grpc::service_of(kind));
     stub.value()
 }

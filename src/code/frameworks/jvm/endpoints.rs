@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::overloads::{annotated_methods_of, methods_of};
 use super::{beans, call_model, kafka, last_function, properties};
 use crate::code::eval::{Action, Closure, Evaluator, Given, Handle, Handler, Invocation, Value};
+use crate::code::ir::Expr;
 use crate::code::models::{AnnotationRole, Slot};
 use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::routes::{Mapping, handler};
@@ -100,7 +101,7 @@ fn routes_of<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) -> Vec<Handl
 
 /// Spring MVC gives up on a handler that answers later, and on no other.
 fn async_limit<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Option<Value<'a>> {
-    let returned = crate::code::lang::jvm::syntax::last_name(method.function.returns.as_ref()?);
+    let returned = method.function.returns.as_ref()?.last_name();
     if !matches!(returned, "Callable" | "CompletableFuture" | "CompletionStage" | "Mono") {
         return None;
     }
@@ -198,7 +199,7 @@ fn implements_generated_api<'a>(evaluator: &Evaluator<'a>, class: &Handle<'a>) -
 
 fn is_start_event(method: &Closure, annotations: &Annotations) -> bool {
     let kinds = method.function.parameters.iter().filter_map(|parameter| parameter.declared.as_ref());
-    let mut events = kinds.map(crate::code::lang::jvm::syntax::last_name);
+    let mut events = kinds.map(Expr::last_name);
     annotations.has(&["EventListener"])
         && (method.function.parameters.is_empty()
             || events.any(|event| event.starts_with("Application") || event.starts_with("Context")))

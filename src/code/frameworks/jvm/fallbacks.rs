@@ -33,9 +33,7 @@ pub fn fallbacks<'a>(
 /// Where a fallback takes the error, and of what type.
 pub fn error_parameter<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Option<(usize, Value<'a>)> {
     let is_error = |kind: &&Expr| {
-        ["Exception", "Throwable", "Error", "NotPermitted"]
-            .iter()
-            .any(|ending| crate::code::lang::jvm::syntax::last_name(kind).contains(ending))
+        ["Exception", "Throwable", "Error", "NotPermitted"].iter().any(|ending| kind.last_name().contains(ending))
     };
     let mut parameters = method.function.parameters.iter().enumerate();
     let (position, kind) =

@@ -94,7 +94,7 @@ fn configure<'a>(evaluator: &mut Evaluator<'a>, policy: &Handle<'a>, name: &str)
 
 /// Whether the application has a customizer, or makes a registry of its own.
 fn is_configured_in_code(evaluator: &Evaluator) -> bool {
-    let makes_registry = |expr: &Expr| matches!(&expr.kind, Kind::Member(class, method) if &**method == "of" && queries::last_name(class).ends_with("Registry"));
+    let makes_registry = |expr: &Expr| matches!(&expr.kind, Kind::Member(class, method) if &**method == "of" && class.last_name().ends_with("Registry"));
     super::has_name(evaluator, "ConfigCustomizer")
         || queries::exprs_near(evaluator, &evaluator.program.relevant, "Registry").any(makes_registry)
 }

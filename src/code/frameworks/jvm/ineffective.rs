@@ -34,7 +34,7 @@ pub fn obstacle<'a>(
     let brings_none = |jar: &String| {
         WITHOUT_ASPECTJ.contains(&jar.as_str()) || jar.starts_with("resilience4j") || jar.starts_with("kotlin")
     };
-    let returned = method.function.returns.as_ref().map(crate::code::lang::jvm::syntax::last_name);
+    let returned = method.function.returns.as_ref().map(Expr::last_name);
     let is_awaited = |kind: &str| {
         ["Future", "Stage", "Mono", "Flux", "Single", "Maybe", "Observable", "Flowable", "Completable"]
             .iter()

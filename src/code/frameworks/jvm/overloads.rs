@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use crate::code::eval::{Called, Closure, Handle, Value};
 use crate::code::ir::Function;
-use crate::code::lang::jvm::syntax::last_name;
 use crate::code::wiring::implementations;
 
 fn closure<'a>(class: &Handle<'a>, function: &'a Function) -> Option<Rc<Closure<'a>>> {
@@ -44,7 +43,7 @@ pub fn better<'a>(called: &Called<'_, 'a>) -> Option<Rc<Closure<'a>>> {
     let fit = |function: &Function| {
         let given = function.parameters.iter().zip(&called.arguments.positional);
         let fitting = given.filter(|(parameter, (value, _))| {
-            parameter.declared.as_ref().is_some_and(|kind| fits(last_name(kind), value))
+            parameter.declared.as_ref().is_some_and(|kind| fits(kind.last_name(), value))
         });
         (!function.span.contains(called.span), fitting.count())
     };

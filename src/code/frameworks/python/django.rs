@@ -73,7 +73,7 @@ fn throttles_of_view(expr: &Expr) -> Option<Span> {
     };
     let has_some =
         Walk::of_expr(listed).exprs().any(|part| matches!(&part.kind, Kind::List(items) if !items.is_empty()));
-    (queries::last_name(name) == "throttle_classes" && has_some).then_some(name.span)
+    (name.last_name() == "throttle_classes" && has_some).then_some(name.span)
 }
 
 /// Notes a limiter if the cache is in the process's memory, as it is with no `CACHES`, and says whether it is.

@@ -8,6 +8,7 @@ mod health_check;
 mod litellm;
 mod pydantic;
 mod servers;
+mod sessions;
 mod settings_files;
 
 use crate::code::eval::{Action, Evaluator, Framework, Handle, Value};
@@ -30,6 +31,8 @@ impl Framework for Python {
             "load_yaml" => settings_files::load_yaml,
             "litellm_completion" => litellm::completion,
             "celery_configure" => celery::configure,
+            "session_send" => sessions::send,
+            "adapter_send" => sessions::pass_on,
             "celery_task" => celery::task,
             _ => return None,
         };

@@ -49,13 +49,6 @@ pub fn annotation(name: Expr, mut attributes: Vec<Argument>, span: Span) -> Expr
     name.call(attributes, span).lazy()
 }
 
-pub fn last_name(expr: &Expr) -> &str {
-    match &expr.kind {
-        Kind::Name(name) | Kind::Member(_, name) => name,
-        _ => "",
-    }
-}
-
 /// `amount` of a `TimeUnit` or `ChronoUnit`, as a duration. `None` if `unit` is no such name.
 pub fn duration(amount: &Expr, unit: &str) -> Option<Expr> {
     let factory = match unit {
@@ -72,7 +65,7 @@ pub fn duration(amount: &Expr, unit: &str) -> Option<Expr> {
 /// A call. An amount that is followed by its unit becomes a duration, and `this.f()` becomes `f()`.
 pub fn call(mut callee: Expr, mut arguments: Vec<Argument>, span: Span) -> Expr {
     for index in 1..arguments.len() {
-        if let Some(timed) = duration(&arguments[index - 1].value, last_name(&arguments[index].value)) {
+        if let Some(timed) = duration(&arguments[index - 1].value, arguments[index].value.last_name()) {
             arguments[index - 1].value = timed;
             // Only a future's `get` takes a time, and its name alone is far too common to model.
             if let Kind::Member(_, method) = &mut callee.kind
@@ -83,7 +76,7 @@ pub fn call(mut callee: Expr, mut arguments: Vec<Argument>, span: Span) -> Expr 
         }
     }
     let Kind::Member(receiver, method) = &callee.kind else { return callee.call(arguments, span) };
-    match (arguments.first().and_then(|amount| duration(&amount.value, last_name(receiver))), &**method) {
+    match (arguments.first().and_then(|amount| duration(&amount.value, receiver.last_name())), &**method) {
         (Some(timed), "sleep") => library("Thread.sleep", span).call(positional([timed]), span),
         (Some(timed), _) => timed.member(method, span).call(Vec::new(), span),
         (None, _) => callee.call(arguments, span),
@@ -105,7 +98,7 @@ pub fn method_reference(base: &mut Lowering, owner: Expr, method: &str, is_own: 
         return owner.member(method, span);
     }
     let given = named("given", span);
-    let is_type = last_name(&owner).starts_with(char::is_uppercase) && last_name(&owner).contains(char::is_lowercase);
+    let is_type = owner.last_name().starts_with(char::is_uppercase) && owner.last_name().contains(char::is_lowercase);
     let is_accessor = ["is", "get", "body", "status"].iter().any(|start| method.starts_with(start));
     let spread = vec![given.clone().passed(Passing::Spread)];
     let (gathers, value) = match method {
@@ -131,7 +124,7 @@ pub fn keep_parameter(parameter: &Variable) -> Stmt {
 }
 
 pub fn set_field(name: &Expr, value: Expr) -> Stmt {
-    let field = Expr { kind: Kind::This, span: name.span }.member(last_name(name), name.span);
+    let field = Expr { kind: Kind::This, span: name.span }.member(name.last_name(), name.span);
     Stmt::Expr(Expr { span: name.span, kind: Kind::Assign(Box::new([field, value])) })
 }
 
@@ -147,5 +140,5 @@ pub fn cast(kind: &str, value: Expr) -> Expr {
 pub fn as_cast(expr: &Expr) -> Option<(&str, &Expr)> {
     let Kind::Block(statements, value) = &expr.kind else { return None };
     let [Stmt::Expr(Expr { kind: Kind::Lazy(kind), .. })] = &statements[..] else { return None };
-    Some((last_name(kind), value))
+    Some((kind.last_name(), value))
 }

@@ -4,7 +4,7 @@ use ruff_python_ast as ast;
 use ruff_python_ast::{Expr as Py, Stmt as Statement};
 
 use super::{Lower, place};
-use crate::code::ir::{Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
+use crate::code::ir::{Argument, Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
 
 impl<'t> Lower<'t> {
     pub(super) fn function_definition(&mut self, written: &'t ast::StmtFunctionDef) -> Option<Stmt> {
@@ -87,6 +87,20 @@ impl<'t> Lower<'t> {
             }
         }
         variable
+    }
+
+    /// An alias of `Annotated[…]`, as a record of what each call in it is given, under that call's name.
+    pub(super) fn metadata(&mut self, listed: &'t [Py]) -> Kind {
+        let field = |extra: &'t Py| {
+            let Kind::Call(mut call) = self.expression(extra).kind else { return None };
+            let given = call.arguments.drain(..).next()?;
+            Some(Argument {
+                passing: Passing::Named(call.callee.last_name().into()),
+                value: given.value.lazy(),
+                span: given.span,
+            })
+        };
+        Kind::Record(listed.iter().filter_map(field).collect())
     }
 
     pub(super) fn class(&mut self, written: &'t ast::StmtClassDef) -> Stmt {

@@ -44,6 +44,12 @@ impl<'t> Lower<'t> {
             }
             Py::Compare(comparison) => return self.comparison(comparison),
             Py::Attribute(attribute) => Kind::Member(self.boxed(&attribute.value), attribute.attr.as_str().into()),
+            Py::Subscript(item)
+                if let Some(listed) = item.slice.as_tuple_expr()
+                    && self.base.text(place(&*item.value)).ends_with("Annotated") =>
+            {
+                self.metadata(&listed.elts)
+            }
             Py::Subscript(item) => Kind::Index(Box::new([self.expression(&item.value), self.expression(&item.slice)])),
             Py::Await(inner) => Kind::Await(self.boxed(&inner.value)),
             Py::Yield(inner) => Kind::Yield(Box::new(self.optional(inner.value.as_deref(), place(node)))),

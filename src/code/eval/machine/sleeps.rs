@@ -1,0 +1,59 @@
+//! Waits that no model explains, but that a name shows.
+
+use super::{Host, Machine, Number, Sleep, Value};
+use crate::code::ir::walk::Walk;
+use crate::code::ir::{Call, Expr, Kind, Loop};
+use crate::hints::HINTS;
+use crate::model::{Cause, Outcomes};
+
+impl<'a, H: Host<'a>> Machine<'a, H> {
+    /// Runs a call that is a whole statement. If it is named for waiting and does nothing that is known, it sleeps.
+    pub(super) fn run_call(&mut self, statement: &'a Expr, call: &'a Call) {
+        let (sleeps, sends, live) = (self.flow.sleeps.len(), self.flow.sends, self.flow.live);
+        self.eval(statement);
+        let (name, after_failure) = (call.callee.last_name(), !live.meets(Outcomes::OK));
+        let is_named_so =
+            || if after_failure { HINTS.sleeping.may_be_name(name) } else { HINTS.sleeping.is_name(name) };
+        if self.flow.sleeps.len() == sleeps && self.flow.sends == sends && is_named_so() {
+            let seconds = self.time_given_to(call);
+            self.flow.sleeps.push(Sleep { on: live, seconds, span: statement.span, is_guessed: true });
+        }
+    }
+
+    /// A bare number's unit isn't known, but whether it is random is.
+    fn time_given_to(&mut self, call: &'a Call) -> Number {
+        let (mark, given) = (self.mark(), self.arguments(&call.arguments));
+        self.steps_since(mark);
+        let time = given.values().find(|value| matches!(value.likeliest(), Value::Number(_))).map(Value::as_number);
+        match time {
+            Some(time) if time.timed => time,
+            Some(time) if time.is_steady() => Number::unknown(Some(Cause::Field)),
+            Some(time) => Number { random: time.random, ..Number::unknown(Some(Cause::NoModel)) },
+            None => Number::unknown(Some(Cause::NoModel)),
+        }
+    }
+}
+
+/// Without the guesses that a known sleep makes needless.
+pub(super) fn surest(mut sleeps: Vec<Sleep>) -> Vec<Sleep> {
+    let known = sleeps.iter().filter(|sleep| !sleep.is_guessed).fold(Outcomes::NONE, |all, sleep| all | sleep.on);
+    sleeps.retain(|sleep| !(sleep.is_guessed && sleep.on.meets(known)));
+    sleeps
+}
+
+impl Loop {
+    /// Whether what it runs over is a list of waits: it hands each item to a sleep.
+    pub(super) fn sleeps_for_its_items(&self) -> bool {
+        let Some([target, _]) = &self.each else { return false };
+        let is_item = |given: &Expr| {
+            given.name().is_some_and(|name| Walk::of_expr(target).exprs().any(|part| part.name() == Some(name)))
+        };
+        let sleeps = |call: &Call| {
+            let name = call.callee.last_name();
+            (HINTS.sleeping.is_name(name) || matches!(name, "setTimeout" | "After" | "Delay" | "delay"))
+                && call.arguments.iter().any(|given| is_item(&given.value))
+        };
+        self.has_way_out()
+            && Walk::of_block(&self.body).exprs().any(|expr| matches!(&expr.kind, Kind::Call(call) if sleeps(call)))
+    }
+}
