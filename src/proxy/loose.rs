@@ -65,7 +65,7 @@ fn candidates(files: &Files) -> Vec<(FileId, &'static Format)> {
         let is_wrapped = ["apiVersion:", "{{", "{%", "<%"].iter().any(|mark| text.contains(mark));
         let is_wrapped = is_wrapped
             || (path::file_name(path).starts_with("values")
-                && files.find_from(path::parent(path), "Chart.yaml").is_some());
+                && path::ancestors(path).any(|folder| files.find_from(folder, "Chart.yaml").is_some()));
         let format = FORMATS.iter().find(|format| !is_wrapped && (format.recognises)(path::file_name(path), text))?;
         Some((file, *format))
     };

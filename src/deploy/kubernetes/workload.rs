@@ -4,6 +4,7 @@ use super::{Cluster, environment, key};
 use crate::deploy::container::{Action, Check, Container, GRPC_HEALTH_PATH};
 use crate::deploy::kustomize::FORMER_IMAGES;
 use crate::deploy::{images, object, texts};
+use crate::hints::HINTS;
 use crate::model::{Address, Hosting, ProbeKind, Service, ServiceKind, Setting, Sidecar};
 use crate::syntax::yaml::Node;
 
@@ -52,7 +53,9 @@ pub fn find<'a>(object: &'a Node, cluster: &Cluster<'a>) -> Option<Workload<'a>>
     let chosen = object::annotation(template, "kubectl.kubernetes.io/default-container");
     let main = pod.items_at("containers").iter().min_by_key(|container| {
         let own_name = container.str_at("name");
-        let is_ready_made = container.str_at("image").and_then(images::kind).is_some();
+        let image = container.str_at("image").unwrap_or("");
+        let is_ready_made =
+            images::kind(image).is_some() || HINTS.hosts.telemetry.has_word_of(&images::short_name(image));
         (own_name != chosen.and_then(Node::str), own_name != Some(name), is_ready_made)
     })?;
     Some(Workload { object, template, pod, main })

@@ -22,7 +22,8 @@ impl<'a> Evaluator<'a> {
             return gives_it_back.then(|| first.clone());
         }
         let is_lambda = |value: &&Value| matches!(value, Value::Function(own) if own.function.name.is_empty());
-        let work = arguments.values().find(is_lambda)?;
+        // What start-up code hands over is mostly a worker's job, which is better read as an entry of its own.
+        let work = arguments.values().find(is_lambda).filter(|_| !self.mode().starting)?;
         let takes_nothing = self.innermost_function(work)?.function.parameters.is_empty();
         let runs = match receiver {
             _ if HINTS.wrappers.scopes.has_word_of(name) => true,

@@ -65,7 +65,8 @@ fn imports_test_code(scan: &Scan, main: FileId) -> bool {
     imported.filter(|other| path::parent(other) != own_folder).any(files::is_test)
 }
 
-/// The folders of the programs that nothing deploys, and that have subcommands which print for a person and never listen.
+/// The folders of the programs that people run by hand: those with subcommands that print and never listen, or that are
+/// named as clients, and those that no recipe builds though it builds others.
 fn terminal_programs(scan: &Scan) -> Vec<String> {
     const PARSERS: [&str; 4] = ["/spf13/cobra\"", "/urfave/cli", "/alecthomas/kong\"", "/kingpin"];
     const LEAST_PRINTING_FILES: usize = 3;
@@ -82,10 +83,32 @@ fn terminal_programs(scan: &Scan) -> Vec<String> {
     };
     let mains = scan.sources.iter().filter(|file| is_main(scan, **file));
     let folders = mains.map(|main| path::parent(scan.files.path(*main))).filter(|folder| *folder != scan.source.folder);
-    let (tools, others): (Vec<&str>, Vec<&str>) = folders.partition(is_for_terminal);
+    let folders: Vec<&str> = folders.collect();
+    let unbuilt = if scan.has_other_start { left_unbuilt(scan.files, &folders) } else { Vec::new() };
+    let (tools, others): (Vec<&str>, Vec<&str>) =
+        folders.iter().partition(|folder| unbuilt.contains(folder) || is_for_terminal(folder));
     // A repository whose only program is a command has nothing else to be judged by.
     let is_beside_others = scan.has_other_start || !others.is_empty();
     tools.into_iter().filter(|_| is_beside_others).map(String::from).collect()
+}
+
+/// Those of `programs` that no recipe names, if some are named, and none by a pattern or a variable.
+fn left_unbuilt<'f>(files: &Files, programs: &[&'f str]) -> Vec<&'f str> {
+    const COMMANDS: &str = "cmd/";
+    let is_recipe = |name: &str| {
+        matches!(path::extension(name), "mk" | "sh" | "yml" | "yaml" | "toml" | "hcl" | "nix" | "bazel")
+            || ["Makefile", "Dockerfile", "Containerfile", "justfile"].iter().any(|kind| name.contains(kind))
+    };
+    let recipes = files.all().filter(|(_, name)| is_recipe(path::file_name(name))).map(|(file, _)| files.text(file));
+    let lines =
+        recipes.filter(|text| text.contains(COMMANDS)).flat_map(str::lines).filter(|line| !line.contains("go run"));
+    let named: Vec<&str> = lines.flat_map(|line| line.split(COMMANDS).skip(1)).collect();
+    let is_named = |program: &&str| {
+        program.split_once(COMMANDS).is_none_or(|(_, own)| named.iter().any(|rest| rest.starts_with(own)))
+    };
+    let (built, unbuilt): (Vec<&str>, Vec<&str>) = programs.iter().copied().partition(is_named);
+    let is_by_name = named.iter().all(|rest| rest.starts_with(char::is_alphanumeric));
+    if is_by_name && built.iter().any(|program| program.contains(COMMANDS)) { unbuilt } else { Vec::new() }
 }
 
 fn is_for_terminal(scan: &Scan, file: FileId) -> bool {

@@ -62,7 +62,12 @@ impl Lower<'_> {
                 let (condition, then) = (self.expression(&node.test), self.block(&node.consequent));
                 let otherwise = node.alternate.as_ref().map_or(Vec::new(), |other| self.block(other));
                 let is_main = asks_if_main(&condition);
-                body.push(if is_main { Stmt::Main(then) } else { Stmt::If(condition, then, otherwise) });
+                if is_main {
+                    // The file may be imported as well as run.
+                    body.extend(otherwise.into_iter().chain([Stmt::Main(then)]));
+                } else {
+                    body.push(Stmt::If(condition, then, otherwise));
+                }
             }
             Statement::ForStatement(_)
             | Statement::ForInStatement(_)
