@@ -75,6 +75,7 @@ pub struct Waiting {
 pub struct Sleeping {
     words: Words,
     first_words: Words,
+    pub attempts: Words,
 }
 
 #[derive(Deserialize)]

@@ -66,7 +66,10 @@ fn every_type_that_a_framework_names_is_in_a_model() {
             named += 1;
             let model = std::fs::read_to_string(models.join(format!("{}.toml", &parts[1]))).unwrap_or_default();
             let model: toml::Table = toml::from_str(&model).unwrap();
-            if model.get("types").and_then(|types| types.get(&parts[2])).is_none() {
+            if ["types", "error_sets"]
+                .iter()
+                .all(|table| model.get(*table).and_then(|all| all.get(&parts[2])).is_none())
+            {
                 missing.push(format!("{} names {}", file.path().display(), &parts[0]));
             }
         }

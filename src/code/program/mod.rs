@@ -170,7 +170,7 @@ impl<'a> Program<'a> {
     /// A package that no deployment runs, and most of whose own files make assertions, though they lie with main code.
     pub fn is_test_harness(&self) -> bool {
         let (files, source) = (self.scan.files, self.scan.source);
-        let own = self.members.iter().filter(|file| path::strip(files.path(**file), &source.folder).is_some());
+        let own = self.members.iter().filter(|file| self.scan.is_own(**file));
         let asserts = |file: &&FileId| purpose::imports_test_framework(files.text(**file));
         source.is_undeployed && 2 * own.clone().filter(asserts).count() > own.count()
     }
@@ -182,10 +182,7 @@ impl<'a> Program<'a> {
         let asks_questions =
             |package: &Package| package.manifest.dependencies.iter().any(|used| HINTS.tools.prompts.has(&used.name));
         // A library that it shares with a server says nothing of what it does itself.
-        let stays_up = |file: &FileId| {
-            path::strip(scan.files.path(*file), &scan.source.folder).is_some()
-                && purpose::stays_up(scan.files.text(*file))
-        };
+        let stays_up = |file: &FileId| scan.is_own(*file) && purpose::stays_up(scan.files.text(*file));
         scan.source.is_undeployed
             && package.is_some_and(|package| package.manifest.is_command)
             && self.language.talks_to_terminal(scan, &self.members)

@@ -88,6 +88,11 @@ impl<'a> Scan<'a> {
         }
     }
 
+    /// Whether the file is in the source's own folder, and not in one that it shares with others.
+    pub fn is_own(&self, file: FileId) -> bool {
+        path::strip(self.files.path(file), &self.source.folder).is_some()
+    }
+
     /// Whether it is known where the source starts, so that its other scripts are run by hand.
     pub fn is_started(&self) -> bool {
         !self.entries.is_empty() || self.has_other_start

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Arguments, Evaluator, Handle, Value};
 use crate::code::models::last_part;
-use crate::hints::HINTS;
+use crate::hints::{HINTS, words};
 use crate::model::{Address, Body, Call, Cause, Connection, GapKind, Outcomes, Protocol, Span};
 
 #[derive(Default)]
@@ -108,7 +108,8 @@ impl<'a> Evaluator<'a> {
     fn examine(&mut self, library: &str, called: &str, arguments: &Arguments<'a>, span: Span) {
         let package = package_of(library);
         let is_error = library.ends_with("Error") || library.ends_with("Exception");
-        let is_undefined = !self.traits.implicit_members && !self.host.unmodelled.imported.contains(package);
+        let is_dynamic = !self.traits.implicit_members && !self.traits.errors_are_values;
+        let is_undefined = is_dynamic && !self.host.unmodelled.imported.contains(package);
         if is_error
             || is_undefined
             || package.starts_with("generated")
@@ -118,11 +119,14 @@ impl<'a> Evaluator<'a> {
         }
         let is_named_so = if self.traits.implicit_members {
             HINTS.network.is_client_type(library)
+        } else if self.traits.errors_are_values {
+            // A longer name than `NewClient` is mostly a generated stub's, and a Go package is often named for a protocol.
+            library.contains('/') && HINTS.network.is_client_type(library) && words(last_part(library)).count() <= 2
         } else {
             [library, called].iter().any(|name| HINTS.network.names.has_word_of(name))
         };
-        // Where all is a class, options are mostly the fields of a message or a document.
-        let is_given_options = !self.traits.implicit_members && names_network_option(arguments);
+        // Where all is a class or a struct, options are mostly the fields of a message or a document.
+        let is_given_options = is_dynamic && names_network_option(arguments);
         if !(is_named_so || is_given_options) || self.catalog.knows_start(package) {
             return;
         }

@@ -35,6 +35,8 @@ enum Course<'a> {
     Numbers(Vec<Value<'a>>),
     /// An unknown number of waits, each like this one.
     Waits(Value<'a>),
+    /// An unknown number of attempts, which something hands out that may wait between them.
+    Attempts,
     /// Each pass is for another item, so it is never a retry.
     Items(Vec<Value<'a>>),
 }
@@ -92,6 +94,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 let is_set = over.each_case().all(|(_, wait)| wait.as_number().is_steady());
                 Course::Waits(Value::unknown(if is_set { Cause::Field } else { Cause::Result }))
             }
+            (_, None) if !self.traits.errors_are_values && looping.is_over_attempts() => Course::Attempts,
             (Value::Number(count), _) => Course::Counting(
                 0.0,
                 Bound { count: count.exact(), unknown: count.exact().is_none(), from: count.from, ..Bound::default() },
@@ -170,7 +173,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let bound = match course {
             Course::Counting(_, bound) => *bound,
-            Course::Waits(_) => Bound { unknown: true, ..Bound::default() },
+            Course::Waits(_) | Course::Attempts => Bound { unknown: true, ..Bound::default() },
             Course::Numbers(items) => Bound { count: Some(items.len() as f64), ..Bound::default() },
             _ => Bound {
                 unknown: self.is_counted_by_library(looping),
@@ -186,7 +189,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Course::Waits(wait) => wait.clone(),
                 _ => Value::UNKNOWN,
             };
+            this.flow.live = this.flow.live - this.first_way_out(looping);
             let mut round = this.round(looping, item, bound.count.is_some_and(|count| f64::from(passes + 1) >= count));
+            if matches!(course, Course::Attempts) {
+                this.guess_wait(round.again - Outcomes::OK, looping.span);
+            }
+            let stops_at_once = this.first_way_out(looping);
+            ended |= round.again & stops_at_once;
+            round.again = round.again - stops_at_once;
             let truth = this.condition(looping);
             // A condition that can't be worked out ends the loop some time, but says nothing about this failure.
             ended |= round.again
@@ -298,7 +308,21 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// The loop's condition now, without the calls that it makes.
     fn condition(&mut self, looping: &'a Loop) -> Truth {
-        let Some(condition) = &looping.condition else { return Truth::of(Some(true)) };
+        looping.condition.as_ref().map_or(Truth::of(Some(true)), |condition| self.tested_aside(condition))
+    }
+
+    /// The outcomes under which the next pass would break before it does anything, as after a first try outside the loop.
+    fn first_way_out(&mut self, looping: &'a Loop) -> Outcomes {
+        let Some(Stmt::If(test, then, _)) = looping.body.first() else { return Outcomes::NONE };
+        if !matches!(then[..], [Stmt::Break]) || self.flow.live.is_empty() {
+            return Outcomes::NONE;
+        }
+        let truth = self.tested_aside(test);
+        let stays_for_failures = (truth.no & self.flow.live).meets(Outcomes::FAILURES);
+        if stays_for_failures { (truth.yes - truth.no) & Outcomes::OK } else { Outcomes::NONE }
+    }
+
+    fn tested_aside(&mut self, condition: &'a Expr) -> Truth {
         let mark = self.mark();
         let truth = self.eval(condition).truth();
         self.steps_since(mark);

@@ -4,7 +4,7 @@ use super::{Host, Machine, Number, Sleep, Value};
 use crate::code::ir::walk::Walk;
 use crate::code::ir::{Call, Expr, Kind, Loop};
 use crate::hints::HINTS;
-use crate::model::{Cause, Outcomes};
+use crate::model::{Cause, Outcomes, Span};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Runs a call that is a whole statement. If it is named for waiting and does nothing that is known, it sleeps.
@@ -18,6 +18,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let seconds = self.time_given_to(call);
             self.flow.sleeps.push(Sleep { on: live, seconds, span: statement.span, is_guessed: true });
         }
+    }
+
+    pub(super) fn guess_wait(&mut self, on: Outcomes, span: Span) {
+        self.flow.sleeps.push(Sleep { on, seconds: Number::unknown(Some(Cause::NoModel)), span, is_guessed: true });
     }
 
     /// A bare number's unit isn't known, but whether it is random is.
@@ -42,6 +46,13 @@ pub(super) fn surest(mut sleeps: Vec<Sleep>) -> Vec<Sleep> {
 }
 
 impl Loop {
+    /// Whether it leaves early, and its variable or what it runs over is named for attempts.
+    pub(super) fn is_over_attempts(&self) -> bool {
+        let Some([target, over]) = &self.each else { return false };
+        let source = if let Kind::Call(call) = &over.kind { &call.callee } else { target };
+        [target, source].iter().any(|named| HINTS.sleeping.attempts.has(named.last_name())) && self.has_way_out()
+    }
+
     /// Whether what it runs over is a list of waits: it hands each item to a sleep.
     pub(super) fn sleeps_for_its_items(&self) -> bool {
         let Some([target, _]) = &self.each else { return false };

@@ -55,7 +55,7 @@ better_any::tid!(RunsJobs);
 /// A job in a shared project runs in the host that starts a server, and not in each one that has the project.
 fn is_for_another_host(evaluator: &mut Evaluator, job: Span) -> bool {
     let program = evaluator.program;
-    if path::strip(program.scan.files.path(job.file), &program.scan.source.folder).is_some() {
+    if program.scan.is_own(job.file) {
         return false;
     }
     let known = evaluator.state::<RunsJobs>().0;

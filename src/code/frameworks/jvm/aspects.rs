@@ -11,7 +11,7 @@ use super::{declared, guards, package_at, properties};
 use crate::code::eval::{Action, Arguments, Called, Closure, Evaluator, Handle, Invocation, Number, Value};
 use crate::code::models::{AnnotationRole, AnnotationRule, Slot, last_part};
 use crate::code::wiring::annotations::{Annotation, Annotations, Matched};
-use crate::code::wiring::queries;
+use crate::code::wiring::{implementations, queries};
 use crate::model::Span;
 
 /// Spring's own order for a policy whose model gives the order 0. The innermost ones come just below `Integer.MAX_VALUE`.
@@ -70,12 +70,28 @@ fn spring_backoff<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
 }
 
 /// The method's own policy annotations, and those of its class that it doesn't replace.
-fn written<'a>(evaluator: &Evaluator<'a>, method: &Closure<'a>) -> Vec<Matched<'a>> {
-    let own = Annotations::of_method(method);
+fn written<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Vec<Matched<'a>> {
+    let mut own = Annotations::of_method(method).with_composed(evaluator);
+    if !own.has(&["Retryable"]) {
+        own.0.extend(retry_of_overridden(evaluator, method));
+    }
     let inherits = method.function.role == crate::code::ir::Role::Plain && !own.has(&["Recover"]);
     let of_class = method.owner.iter().filter(|_| inherits).flat_map(|class| Annotations::of_class(class).0);
     let of_class: Vec<_> = of_class.filter(|annotation| !own.has(&[annotation.name])).collect();
     Annotations([own.0, of_class].concat()).all_with_role(evaluator, AnnotationRole::Policy)
+}
+
+/// Spring Retry also finds its annotation on the declaration that a method overrides.
+fn retry_of_overridden<'a>(evaluator: &Evaluator<'a>, method: &Closure<'a>) -> Option<Annotation<'a>> {
+    let (own, classes) = (method.function, evaluator.own_classes(method.owner.as_ref()?));
+    classes.iter().skip(1).find_map(|above| {
+        let mut declared = implementations::declared_methods(above);
+        let same = declared.find(|other| other.name == own.name && other.parameters.len() == own.parameters.len())?;
+        Annotations::new(&same.decorators, Some(above))
+            .0
+            .into_iter()
+            .find(|one| one.name == "Retryable" && same.body.is_none())
+    })
 }
 
 pub fn intercept<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {

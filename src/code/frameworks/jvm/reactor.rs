@@ -115,7 +115,8 @@ fn transform<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Va
 /// Calls the function once, for some item.
 fn map<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let item = item_of(&call.receiver);
-    let result = match last_function(evaluator, call) {
+    let first = Some(call.arguments.at(0)).filter(|given| evaluator.is_callable(given));
+    let result = match first.or_else(|| last_function(evaluator, call)) {
         Some(function) => evaluator.call(&function, Arguments::from_framework([item.clone()], call.span), call.span),
         None => call.arguments.at(0),
     };

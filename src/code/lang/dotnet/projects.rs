@@ -202,7 +202,7 @@ fn own_manifest(scan: &Scan, all: &[FileId]) -> Option<FileId> {
         let run = || scan.command.iter().map(|word| path::file_name(word).trim_end_matches(".dll"));
         scan.packages.published_names(manifest).any(|name| run().any(|word| word == name))
     };
-    let inside = all.iter().copied().filter(|file| path::strip(scan.files.path(*file), &scan.source.folder).is_some());
+    let inside = all.iter().copied().filter(|file| scan.is_own(*file));
     inside.min_by_key(|file| {
         (!is_run(*file), files::is_test(scan.relative(*file)), scan.relative(*file).matches('/').count())
     })

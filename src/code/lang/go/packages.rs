@@ -182,7 +182,7 @@ pub fn entries(scan: &Scan) -> Vec<FileId> {
     if runs_script || scan.command.first().is_some_and(|program| OTHER_RUNTIMES.contains(&path::file_name(program))) {
         return Vec::new();
     }
-    let is_inside = |file: &FileId| path::strip(scan.files.path(*file), &scan.source.folder).is_some();
+    let is_inside = |file: &FileId| scan.is_own(*file);
     let (inside, outside): (Vec<_>, Vec<_>) =
         scan.sources.iter().copied().filter(|file| is_main(scan, *file)).partition(is_inside);
     let mains = if inside.is_empty() { outside } else { inside };

@@ -193,9 +193,7 @@ pub fn used_only_by_name(program: &Program) -> Vec<FileId> {
     open.extend(program.entries.iter().map(|file| home(*file)));
     let is_closed = |file: &FileId| {
         let text = scan.files.text(*file);
-        !open.contains(&home(*file))
-            && !text.contains("export default")
-            && path::strip(scan.files.path(*file), &scan.source.folder).is_none()
+        !open.contains(&home(*file)) && !text.contains("export default") && !scan.is_own(*file)
     };
     program.swept.iter().copied().filter(is_closed).collect()
 }
