@@ -1,0 +1,3 @@
+var builder = WebApplication.CreateBuilder(args);
+builder.AddNpgsqlDataSource("catalogdb");
+builder.Build().Run();

@@ -1,0 +1,1 @@
+<project><artifactId>stream</artifactId></project>

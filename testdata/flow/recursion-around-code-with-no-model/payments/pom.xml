@@ -1,0 +1,1 @@
+<project><artifactId>payments</artifactId></project>

@@ -1,0 +1,1 @@
+<project><artifactId>scheduled</artifactId></project>

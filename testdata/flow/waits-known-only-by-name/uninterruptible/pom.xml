@@ -1,0 +1,1 @@
+<project><artifactId>uninterruptible</artifactId></project>

@@ -1,0 +1,1 @@
+<project><artifactId>transaction</artifactId></project>

@@ -1,0 +1,1 @@
+<project><artifactId>interceptor</artifactId></project>

@@ -1,0 +1,7 @@
+services:
+  api:
+    build: .
+    environment:
+      SHOP_STOCK_URL: http://stock
+  stock:
+    image: example/stock:1

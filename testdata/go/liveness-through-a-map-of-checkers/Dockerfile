@@ -1,0 +1,4 @@
+FROM golang
+COPY . .
+RUN go build -o /app .
+CMD ["/app"]

@@ -1,0 +1,2 @@
+const axios = require("axios");
+exports.f = (m, u) => axios[m](u);

@@ -1,0 +1,3 @@
+FROM node:22
+COPY . .
+CMD ["tsx","main.ts"]

@@ -1,0 +1,1 @@
+fetch("https://cdn.example.com/fonts");

@@ -1,0 +1,7 @@
+services:
+  api:
+    build: .
+    environment:
+      STORE: postgres://db/shop
+  db:
+    image: postgres:17

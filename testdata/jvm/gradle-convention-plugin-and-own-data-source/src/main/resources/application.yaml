@@ -1,0 +1,3 @@
+ledger:
+  datasource:
+    url: jdbc:postgresql://db/ledger

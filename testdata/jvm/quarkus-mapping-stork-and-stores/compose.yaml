@@ -1,0 +1,7 @@
+services:
+  fights:
+    build: .
+  heroes:
+    image: example/heroes:1
+  mongo:
+    image: mongo:7

@@ -1,0 +1,1 @@
+<project><artifactId>composed</artifactId></project>

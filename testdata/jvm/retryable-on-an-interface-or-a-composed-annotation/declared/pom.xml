@@ -1,0 +1,1 @@
+<project><artifactId>declared</artifactId></project>

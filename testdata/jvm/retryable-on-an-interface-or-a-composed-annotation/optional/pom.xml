@@ -1,0 +1,1 @@
+<project><artifactId>optional</artifactId></project>

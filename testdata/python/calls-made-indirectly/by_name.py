@@ -1,0 +1,5 @@
+import requests
+
+
+def f(method, u):
+    return getattr(requests, method.lower())(u)

@@ -1,0 +1,7 @@
+import requests
+
+M = {"get": requests.get, "post": requests.post}
+
+
+def f(u, m):
+    return M[m](u)

@@ -1,0 +1,3 @@
+FROM python:3.12
+COPY . .
+CMD ["uvicorn","main:app","--port","8000"]

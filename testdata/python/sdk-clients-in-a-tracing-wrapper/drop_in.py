@@ -1,0 +1,7 @@
+from langfuse.openai import OpenAI
+
+c = OpenAI()
+
+
+def f():
+    c.responses.create(model="a")

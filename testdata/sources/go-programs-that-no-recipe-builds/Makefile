@@ -1,0 +1,2 @@
+seed:
+	go run ./cmd/seed

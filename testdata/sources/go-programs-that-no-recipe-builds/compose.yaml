@@ -1,0 +1,3 @@
+services:
+  server:
+    build: .
