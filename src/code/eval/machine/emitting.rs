@@ -88,7 +88,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.emit(if branches.len() > 1 { Body::Parallel(branches) } else { tree::sequence(branches) });
     }
 
-    pub(in crate::code::eval) fn has_called_since(&self, mark: Mark) -> bool {
+    pub fn has_called_since(&self, mark: Mark) -> bool {
         self.flow.steps.iter().skip(mark.steps).any(Body::has_calls)
     }
 

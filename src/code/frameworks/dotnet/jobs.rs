@@ -6,7 +6,6 @@ use crate::code::ir::walk::Walk;
 use crate::code::models::Slot;
 use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::queries;
-use crate::files::path;
 use crate::model::Span;
 
 pub fn action(name: &str) -> Option<Action> {

@@ -15,7 +15,8 @@ pub fn promise<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> 
     let Some((wait, span)) = promise.rejected_after else { return value };
     let timer = evaluator.object_of_type("node/timer", span);
     evaluator.set(&timer, Slot::Deadline, Value::Number(wait), Some(span));
-    evaluator.enclose(&timer, mark, value, span)
+    // With no call of its own, it is there to be raced against one.
+    if evaluator.has_called_since(mark) { evaluator.enclose(&timer, mark, value, span) } else { timer.value() }
 }
 
 pub fn reject<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {

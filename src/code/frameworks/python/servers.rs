@@ -26,11 +26,13 @@ pub fn gunicorn(evaluator: &mut Evaluator, command: &Command, behaviour: &mut Be
     let extra = evaluator.variable("GUNICORN_CMD_ARGS").to_str().text;
     let words: Vec<String> = command.words.iter().cloned().chain(extra.split_whitespace().map(String::from)).collect();
     let flag = |names: &[&str]| flag(&words, names);
-    let config = command
-        .entries
-        .iter()
-        .find(|file| scan.relative(**file).contains("gunicorn"))
-        .and_then(|file| evaluator.load(*file));
+    let named = flag(&["-c", "--config"]);
+    let by_name = named.and_then(|name| match name.strip_prefix("python:") {
+        Some(module) => imports::resolve(scan, None, module),
+        None => command.entries.iter().copied().find(|file| name.ends_with(scan.relative(*file))).or(scan.find(name)),
+    });
+    let usual = || command.entries.iter().copied().find(|file| scan.relative(*file).contains("gunicorn"));
+    let config = by_name.or_else(usual).and_then(|file| evaluator.load(file));
     let written = |name: &str| config.as_ref().and_then(|config| config.entry(name));
     if let Some((workers, span)) = written("workers") {
         behaviour.processes = Setting::read(workers.as_number().exact().map(|count| count as u32), span);
@@ -46,6 +48,7 @@ pub fn gunicorn(evaluator: &mut Evaluator, command: &Command, behaviour: &mut Be
     let timeout = match (flag(&["-t", "--timeout"]), written("timeout")) {
         (Some(seconds), _) => Setting::read(seconds.parse().ok(), place),
         (None, Some((seconds, span))) => Setting::read(seconds.as_number().exact(), span),
+        (None, None) if named.is_some() && config.is_none() => Setting::Unknown(place.into()),
         (None, None) => Setting::Default(GUNICORN_TIMEOUT),
     };
     limit_each_request(behaviour, "gunicorn", timeout, place);
