@@ -18,7 +18,7 @@ fn letters(name: &str) -> String {
 
 /// The method and path of the operation that a generator names a function after.
 pub fn operation(evaluator: &mut Evaluator, function: &str) -> Option<(Method, String)> {
-    let scan = &evaluator.program.scan;
+    let (scan, gaps) = (&evaluator.program.scan, evaluator.gaps());
     let read = || {
         let is_document = |name: &str| matches!(path::extension(name), "yaml" | "yml" | "json") && files::is_own(name);
         let folders = std::iter::once(&scan.source.folder).chain(&scan.source.shared);
@@ -26,7 +26,9 @@ pub fn operation(evaluator: &mut Evaluator, function: &str) -> Option<(Method, S
         let texts =
             named.map(|(file, _)| (file, scan.files.text(file))).filter(|(_, text)| text.contains("operationId"));
         let mut operations = FxHashMap::default();
-        for document in texts.flat_map(|(file, text)| yaml::parse(&Document::of_file(file, text))).flatten() {
+        let parsed = texts.flat_map(|(file, text)| yaml::parse(&Document::of_file(file, text)));
+        let say = |error: &yaml::SyntaxError| gaps.broken(error.span, &error.message);
+        for document in parsed.filter_map(|parsed| parsed.inspect_err(say).ok()) {
             for (route, item) in document.entries_at("paths") {
                 for (verb, operation) in item.entries() {
                     let method = verb.str().and_then(|verb| verb.to_ascii_uppercase().parse().ok());
