@@ -70,8 +70,8 @@ impl Files {
             let header = header(self.text(file)).to_ascii_lowercase();
             STUB_MAKERS.iter().any(|name| header.contains(name))
         };
-        STUB_ENDINGS.iter().any(|ending| self.path(file).ends_with(ending))
-            || self.is_generated(file) && names_compiler()
+        self.is_generated(file)
+            && (STUB_ENDINGS.iter().any(|ending| self.path(file).ends_with(ending)) || names_compiler())
     }
 
     pub fn is_minified(&self, file: FileId) -> bool {

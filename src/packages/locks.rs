@@ -96,7 +96,15 @@ impl Lock {
             optional_dependencies: Section,
             dev_dependencies: Section,
         }
-        for document in serde_yaml::Deserializer::from_str(text) {
+        // These two sections are nearly all of the file, and say nothing about what the repository itself uses.
+        let mut is_skipped = false;
+        let needed = text.split_inclusive('\n').filter(|line| {
+            if !line.starts_with(char::is_whitespace) {
+                is_skipped = matches!(line.trim_end(), "packages:" | "snapshots:");
+            }
+            !is_skipped
+        });
+        for document in serde_yaml::Deserializer::from_str(&needed.collect::<String>()) {
             let top = Importer::deserialize(document).ok()?;
             let members = top.importers.iter().map(|(folder, importer)| (folder.as_str(), importer));
             for (folder, own) in members.chain([(".", &top)]) {

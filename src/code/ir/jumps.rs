@@ -3,9 +3,8 @@
 
 use std::ops::Range;
 
-use tree_sitter::Node;
-
 use super::lowering::{Lowering, Written};
+use super::tree::Node;
 use super::{Expr, Kind, Loop, Name, Stmt};
 
 #[derive(Clone, Copy, PartialEq)]

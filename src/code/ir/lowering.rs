@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use tree_sitter::Node;
-
 use super::jumps::Target;
 use super::parsing::Parsed;
+use super::tree::Node;
 use super::{Expr, Function, Kind, Module, Name, Operator, Role, Stmt, SyntaxError};
 use crate::model::{FileId, Span};
 
@@ -29,7 +28,7 @@ impl Written for Node<'_> {
 
 impl Written for &[Node<'_>] {
     fn bytes(&self) -> Range<usize> {
-        self.first().map_or(0..0, Node::byte_range)
+        self.first().map_or(0..0, |first| first.byte_range())
     }
 }
 
@@ -194,7 +193,7 @@ impl<'t> Lowering<'t> {
     pub fn close_function(&mut self, mut function: Function, body: Option<Vec<Stmt>>) -> Expr {
         self.targets = self.outer_targets.pop().unwrap_or_default();
         let mut assigns = self.assigns.pop().unwrap_or_default();
-        assigns.sort();
+        assigns.sort_by_key(|name| name.as_str());
         assigns.dedup();
         if function.role != Role::Constructor {
             self.assigns.last_mut().into_iter().for_each(|outer| outer.extend(assigns.iter().cloned()));
@@ -209,7 +208,7 @@ impl<'t> Lowering<'t> {
     }
 }
 
-/// A front end for a tree-sitter grammar, and the ways to lower a node's parts.
+/// A front end that walks a [`Node`], and the ways to lower a node's parts.
 pub trait Lowers<'t> {
     fn base(&self) -> &Lowering<'t>;
 
@@ -234,29 +233,25 @@ pub trait Lowers<'t> {
     }
 }
 
-/// The named children, without comments. C#'s grammar leaves `this` and `base` unnamed, though they are operands.
+/// The named children. C#'s grammar leaves `this` and `base` unnamed, though they are operands.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.children(&mut node.walk()).filter(is_operand).collect()
+    node.children().filter(is_operand).collect()
 }
 
 pub fn is_operand(node: &Node) -> bool {
-    if node.is_named() {
-        !node.is_extra()
-    } else {
-        node.byte_range().len() == 4 && matches!(node.kind(), "this" | "base")
-    }
+    node.is_named() || matches!(node.kind(), "this" | "base")
 }
 
 pub fn child_of<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.named_children(&mut node.walk()).find(|child| child.kind() == kind)
+    node.named_children().find(|child| child.kind() == kind)
 }
 
 pub fn has_token(node: Node, token: &str) -> bool {
-    node.children(&mut node.walk()).any(|child| child.kind() == token)
+    node.children().any(|child| child.kind() == token)
 }
 
 /// A literal's text with its common escapes read.
-pub fn unescaped(text: &str) -> Name {
+pub fn unescaped(text: &str) -> Box<str> {
     if !text.contains('\\') {
         return text.into();
     }

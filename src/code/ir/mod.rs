@@ -1,27 +1,19 @@
 //! The small form that every language is lowered to. It keeps what decides values and control flow, and no more.
 
+pub mod descent;
 pub mod jumps;
 pub mod lowering;
 pub mod mending;
+mod name;
 pub mod parsing;
+pub mod tokens;
+pub mod tree;
 pub mod walk;
 
-use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use crate::model::Span;
-
-pub type Name = Box<str>;
-
-/// A name's hash, for the indexes in which two names that share one only cost time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct NameHash(u64);
-
-impl NameHash {
-    pub fn of(name: &str) -> Self {
-        Self(rustc_hash::FxBuildHasher.hash_one(name))
-    }
-}
+pub use name::{Name, NameHash};
 
 /// A longer path of members names nothing that a model knows.
 pub const LONGEST_NAME: usize = 200;
@@ -29,7 +21,7 @@ pub const LONGEST_NAME: usize = 200;
 /// The variable through which a CommonJS file replaces its exports.
 pub const EXPORTS: &str = "module.exports";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Module {
     /// Run once, in order, when the module is first used.
     pub body: Vec<Stmt>,
@@ -49,7 +41,7 @@ pub struct Module {
 }
 
 /// The first place that could not be parsed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SyntaxError {
     pub span: Span,
     /// The parser's own words, if it has any.
@@ -73,7 +65,7 @@ pub enum Kind {
     Null,
     Bool(bool),
     Number(f64),
-    Text(Name),
+    Text(Box<str>),
     /// Parts joined as text.
     Template(Vec<Expr>),
     Name(Name),
@@ -173,7 +165,7 @@ pub enum Stmt {
     Loop(Box<Loop>),
     Try(Box<Try>),
     /// A body under a resource or policy, which is bound to the target if there is one.
-    With(Expr, Option<Expr>, Vec<Stmt>),
+    With(Expr, Option<Box<Expr>>, Vec<Stmt>),
     /// Statements that `Break` leaves, such as those of a switch.
     Breakable(Vec<Stmt>),
     /// Runs only when its file is the program's entry.
@@ -280,6 +272,21 @@ pub struct Class {
     pub components: Vec<Name>,
 }
 
+impl Module {
+    /// A copy whose lists have no room to spare, with what the sweep will ask worked out while the module is in the cache.
+    pub fn compacted(&self) -> Self {
+        let module = self.clone();
+        let inner = walk::Walk::of_module(&module).outside_functions().exprs().filter_map(|expr| match &expr.kind {
+            Kind::Function(function) => Some(&**function),
+            _ => None,
+        });
+        for function in inner.chain(module.methods.iter().map(|(_, method)| method)) {
+            function.names_called();
+        }
+        module
+    }
+}
+
 impl Expr {
     pub fn name(&self) -> Option<&str> {
         match &self.kind {
@@ -369,7 +376,7 @@ impl Function {
                 let Kind::Call(call) = &expr.kind else { continue };
                 for used in call.arguments.iter().map(|given| &given.value).chain([&call.callee]) {
                     if let Kind::Name(name) | Kind::Member(_, name) = &used.kind {
-                        names.push(NameHash::of(name));
+                        names.push(name.hashed());
                     }
                 }
             }

@@ -3,6 +3,7 @@
 //! An error is either broken source, or valid syntax that the grammar lacks. The parser is given a changed copy of the
 //! text in which no offset moves, and lowering reads every name and literal from the text as it is written.
 
+use std::cell::OnceCell;
 use std::ops::{ControlFlow, Range};
 use std::sync::LazyLock;
 
@@ -10,6 +11,7 @@ use regex::{Captures, Regex};
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::mending::{mend, open_brackets, whole_lines};
+use super::tree;
 
 /// An error over more lines than this is worth parsing again for.
 const SMALL_ERROR_LINES: usize = 2;
@@ -17,15 +19,13 @@ const SMALL_ERROR_LINES: usize = 2;
 const LARGE_ERROR_LINES: usize = 10;
 
 pub struct Grammar {
-    pub language: Language,
+    pub language: &'static Language,
     /// Rewrites valid syntax that the grammar lacks into syntax of the same length that it has.
     pub respell: fn(&str) -> String,
-    /// It has all of the language, so any error that is left is the source's.
-    pub is_complete: bool,
 }
 
 pub struct Parsed {
-    pub tree: Tree,
+    pub tree: tree::Tree,
     /// The first place that was left out.
     pub error: Option<Range<usize>>,
     /// The source is at fault, or much of it is lost.
@@ -36,15 +36,16 @@ impl Grammar {
     pub fn parse(&self, text: &str) -> Option<Parsed> {
         let (tree, _) = self.run(text, false);
         if let Some(tree) = tree.filter(|tree| !tree.root_node().has_error()) {
-            return Some(Parsed { tree, error: None, is_broken: false });
+            return Some(Parsed { tree: self.copied(&tree), error: None, is_broken: false });
         }
         let mut text = (self.respell)(&text.replace('\0', " "));
         let mut tree = self.run(&text, false).0?;
         let mut errors = errors_in(&tree);
-        let Some(first) = errors.first().cloned() else { return Some(Parsed { tree, error: None, is_broken: false }) };
+        let Some(first) = errors.first().cloned() else {
+            return Some(Parsed { tree: self.copied(&tree), error: None, is_broken: false });
+        };
         let mut error = first.clone();
-        let mut is_broken = self.is_complete
-            || (open_brackets(&text) != 0 && open_bracket_tokens(&tree) != 0)
+        let mut is_broken = (open_brackets(&text) != 0 && open_bracket_tokens(&tree) != 0)
             || errors.iter().any(|error| is_never_valid(&text[whole_lines(&text, error)]));
         if most_lines(&text, &errors) > SMALL_ERROR_LINES
             && let Some((mended, place)) = mend(&text, |text| self.run(text, true).1)
@@ -55,13 +56,48 @@ impl Grammar {
             (errors, tree, text) = (errors_in(&better), better, mended);
         }
         is_broken |= most_lines(&text, &errors) > LARGE_ERROR_LINES;
-        Some(Parsed { tree, error: Some(error), is_broken })
+        Some(Parsed { tree: self.copied(&tree), error: Some(error), is_broken })
+    }
+
+    /// The same tree without its comments.
+    fn copied(&self, parsed: &Tree) -> tree::Tree {
+        let kinds: Vec<OnceCell<&str>> = vec![OnceCell::new(); self.language.node_kind_count()];
+        let (mut tree, mut cursor, mut open) = (tree::Tree::default(), parsed.walk(), Vec::new());
+        loop {
+            open.push(tree.growth());
+            if cursor.goto_first_child() {
+                continue;
+            }
+            while let Some(since) = open.pop() {
+                let node = cursor.node();
+                if node.is_extra() && !node.is_error() {
+                    tree.cut_back(since);
+                } else {
+                    let name = || self.language.node_kind_for_id(node.kind_id()).unwrap_or("");
+                    let kind =
+                        kinds.get(usize::from(node.kind_id())).map_or(tree::Tree::ERROR, |kind| kind.get_or_init(name));
+                    tree.add(since, kind, node.byte_range(), node.is_named());
+                    tree.set_field(
+                        cursor.field_id().and_then(|id| self.language.field_name_for_id(id.get())).unwrap_or(""),
+                    );
+                    if node.has_error() {
+                        tree.set_has_error();
+                    }
+                }
+                if cursor.goto_next_sibling() {
+                    break;
+                }
+                if !cursor.goto_parent() {
+                    return tree;
+                }
+            }
+        }
     }
 
     /// The tree, and a stretch of the text in which the first error was met.
     fn run(&self, text: &str, stops_at_error: bool) -> (Option<Tree>, Option<Range<usize>>) {
         let mut parser = Parser::new();
-        if parser.set_language(&self.language).is_err() {
+        if parser.set_language(self.language).is_err() {
             return (None, None);
         }
         // Error recovery can take quadratic time. The parser reports every hundred operations, so this is a budget by size.
@@ -122,6 +158,12 @@ fn open_bracket_tokens(tree: &Tree) -> isize {
             }
         }
     }
+}
+
+/// Whether the source is at fault or much of it is lost, given the places that could not be parsed.
+pub(super) fn seems_broken(text: &str, places: &[Range<usize>]) -> bool {
+    most_lines(text, places) > LARGE_ERROR_LINES
+        || places.iter().any(|place| is_never_valid(&text[whole_lines(text, place)]))
 }
 
 /// What no version of any of the languages allows: a mark of a merge, an operator with no operand, an open string.

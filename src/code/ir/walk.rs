@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
                 self.block(&attempt.finally);
             }
             Stmt::With(resource, target, body) => {
-                self.add([resource].into_iter().chain(target));
+                self.add([resource].into_iter().chain(target.as_deref()));
                 self.block(body);
             }
             Stmt::Breakable(body) | Stmt::Main(body) => self.block(body),

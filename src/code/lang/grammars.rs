@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tree_sitter::Language;
 
 use crate::code::ir::mending::blank;
 use crate::code::ir::parsing::{Grammar, as_name, pattern, respelt};
@@ -20,41 +21,8 @@ fn padded(start: &str, text: &str) -> String {
 }
 
 pub fn csharp() -> Grammar {
-    Grammar { language: tree_sitter_c_sharp::LANGUAGE.into(), respell: str::to_string, is_complete: false }
-}
-
-pub fn go() -> Grammar {
-    static LACKS: LazyLock<Vec<Respelling>> = LazyLock::new(|| {
-        vec![
-            // `new(value)`. Each of the grammar's forms of `new` and `make` starts with a type.
-            (pattern(r"(?m)(?:^|[^\w.])(new)\((?:[^\[*\n]|\*\w+[.)]|\[\]\w+[{(]|$)"), as_name),
-            (pattern(r"\b(new)\(\*?[\w.]+[^\w.)\[]"), as_name),
-            // A method with type parameters.
-            (pattern(r"(?m)^func \([^()]*\) \w+(\[[^()]*\])\("), blank),
-        ]
-    });
-    Grammar { language: tree_sitter_go::LANGUAGE.into(), respell: |text| apply(text, &LACKS), is_complete: true }
-}
-
-pub fn java() -> Grammar {
-    static LACKS: LazyLock<Vec<Respelling>> = LazyLock::new(|| {
-        vec![
-            // Modifiers in a pattern, and a record pattern with a qualified name.
-            (pattern(r"(?:[(,]\s*|\bcase\s+|\binstanceof\s+)(final)\s"), blank),
-            (pattern(r"\b(?:case|instanceof)\s+([A-Za-z][\w.]*\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))"), |text| {
-                text.replace('.', "_")
-            }),
-            // Several patterns in one label become constants, which lowering reads as they are written.
-            (pattern(r"\bcase\s+((?:[\w.]+ _,\s*)+[\w.]+ _)\s*(?:->|:|when\b)"), |text| {
-                text.replace(" _", "__").replace('.', "_")
-            }),
-            // Statements before a constructor's `this(…)` or `super(…)`.
-            (pattern(r"[;}]\s*(?://.*\s*)*\b(this|super)\s*\("), as_name),
-            (pattern(r"(?m)^import (module) "), blank),
-            (pattern(r"[\w>\]] ((?:@\w+ ?)+)\.\.\."), blank),
-        ]
-    });
-    Grammar { language: tree_sitter_java::LANGUAGE.into(), respell: |text| apply(text, &LACKS), is_complete: false }
+    static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_c_sharp::LANGUAGE.into());
+    Grammar { language: &LANGUAGE, respell: str::to_string }
 }
 
 pub fn kotlin() -> Grammar {
@@ -82,11 +50,8 @@ pub fn kotlin() -> Grammar {
             (pattern(r"\b(?:class|object|interface)\b[^{\n]*\{[^\n]*\b(?:fun|val|var)\b[^\n]*( )\}"), |_| ";".into()),
         ]
     });
-    Grammar {
-        language: tree_sitter_kotlin_ng::LANGUAGE.into(),
-        respell: |text| apply(text, &LACKS),
-        is_complete: false,
-    }
+    static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_kotlin_ng::LANGUAGE.into());
+    Grammar { language: &LANGUAGE, respell: |text| apply(text, &LACKS) }
 }
 
 /// `$$"…"` as a plain string, in which only the last `$` of a long enough run is left to start a hole.

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use super::selector::Selector;
-use super::slot::Slot;
+use super::slot::{Slot, Slots};
 use crate::model::{LayerKind, Outcomes, Protocol};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -131,6 +131,12 @@ pub struct Type {
     pub id: String,
     #[serde(skip)]
     pub model: usize,
+    /// The index of the type that it is `like`.
+    #[serde(skip)]
+    pub above: Option<usize>,
+    /// The settings that it, or a type above it, may give a value that the code doesn't write.
+    #[serde(skip)]
+    pub provides: Slots,
     #[serde(skip)]
     pub usage: Usage,
 }

@@ -36,6 +36,7 @@ impl Catalog {
             catalog.add(&source.name, source.model);
         }
         built_in.into_iter().for_each(|source| catalog.add(&source.name, source.model));
+        catalog.link_types();
         if !reads_every_file {
             let mentions = catalog.models.iter().flat_map(|(_, model)| &model.mentions);
             // One statement of Python can import several modules.

@@ -135,6 +135,22 @@ impl Catalog {
         self.usage.push(Usage::default());
     }
 
+    /// Joins each type to the one that it is like, which a later model may define.
+    fn link_types(&mut self) {
+        for kind in &mut self.types {
+            kind.above = kind.like.as_ref().and_then(|id| self.by_id.get(id).copied());
+        }
+        for index in 0..self.types.len() {
+            let provided = self.lineage(&self.types[index]).flat_map(|kind| {
+                let outside = [&kind.env, &kind.query, &kind.configuration].into_iter().flat_map(BTreeMap::keys);
+                let defaults = kind.when.iter().map(|when| &when.defaults).chain([&kind.defaults]);
+                let by_retries = kind.configuration.contains_key(&Slot::Retries).then_some(&Slot::Attempts);
+                outside.chain(kind.overrides.keys()).chain(defaults.flat_map(BTreeMap::keys)).chain(by_retries)
+            });
+            self.types[index].provides = provided.copied().collect();
+        }
+    }
+
     pub fn is_mentioned_in(&self, text: &str) -> bool {
         self.mentions.as_ref().is_none_or(|mentions| mentions.is_match(text))
     }
@@ -146,7 +162,7 @@ impl Catalog {
 
     /// The type, and those that it is `like`.
     pub fn lineage<'a>(&'a self, kind: &'a Type) -> impl Iterator<Item = &'a Type> {
-        std::iter::successors(Some(kind), |kind| kind.like.as_deref().map(|id| self.type_named(id)))
+        std::iter::successors(Some(kind), |kind| kind.above.map(|index| &self.types[index]))
     }
 
     pub fn rules<'a, 'n>(&'a self, name: &'n str) -> impl Iterator<Item = &'a CallRule> + 'n
@@ -243,9 +259,14 @@ impl Catalog {
     /// The outcomes for which an error of `family` is an instance of the type `name`.
     /// Libraries export one class under several paths, so only the first and last parts of a name count.
     pub fn caught_by(&self, family: usize, name: &str) -> Option<Outcomes> {
-        let package = |name: &'_ str| name.split_once('.').map(|(package, _)| package.to_string());
+        fn package(name: &str) -> Option<&str> {
+            name.split_once('.').map(|(package, _)| package)
+        }
+        let last = last_part(name);
         let same = |known: &str| {
-            last_part(known) == last_part(name) && (!known.contains('.') || package(known) == package(name))
+            known.ends_with(last)
+                && last_part(known) == last
+                && (!known.contains('.') || package(known) == package(name))
         };
         self.errors_of(family).iter().find(|(known, _)| same(known)).map(|(_, outcomes)| *outcomes)
     }

@@ -237,3 +237,19 @@ impl Slot {
         )
     }
 }
+
+/// A set that is quick to ask. Past 128 settings two would share a bit, which would only cost time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Slots(u128);
+
+impl Slots {
+    pub fn may_have(self, slot: Slot) -> bool {
+        self.0 & 1u128.rotate_left(slot as u32) != 0
+    }
+}
+
+impl FromIterator<Slot> for Slots {
+    fn from_iter<I: IntoIterator<Item = Slot>>(slots: I) -> Self {
+        Self(slots.into_iter().fold(0, |all, slot| all | 1u128.rotate_left(slot as u32)))
+    }
+}

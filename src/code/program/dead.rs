@@ -19,7 +19,7 @@ pub fn find<'m>(program: &Program, modules: &'m Modules) -> Vec<Span> {
     if program.entries.is_empty() || program.scan.is_remainder {
         return Vec::new();
     }
-    let closed: FxHashSet<FileId> = program.language.used_only_by_name(program).into_iter().collect();
+    let closed: FxHashSet<FileId> = program.language.used_only_by_name(program, modules).into_iter().collect();
     let in_closed = program.swept.par_iter().filter(|file| closed.contains(file));
     let lowered: Vec<&Module> = in_closed.filter_map(|file| modules.get(program.language, *file)).collect();
     let mut alive = definitions(&lowered);
@@ -27,12 +27,7 @@ pub fn find<'m>(program: &Program, modules: &'m Modules) -> Vec<Span> {
         return Vec::new();
     }
     let mut mentions: FxHashMap<NameHash, usize> = alive.iter().map(|own| (NameHash::of(own.name), 0)).collect();
-    let in_files: Vec<_> = program.members.par_iter().map(|file| modules.word_counts(*file)).collect();
-    for (word, times) in in_files.into_iter().flatten() {
-        if let Some(count) = mentions.get_mut(word) {
-            *count += times;
-        }
-    }
+    modules.add_mentions(&program.members, &mut mentions);
     let texts = |own: &Definition| Vec::from_iter(own.spans.iter().map(|span| whole_lines(program, *span)));
     let count_own = |own: Definition<'m>| {
         let lines = texts(&own).into_iter().filter(|text| text.contains(own.name)).flat_map(words::code_lines);

@@ -1,6 +1,7 @@
 //! What a language says about its files: how to lower them, and which of them a command runs.
 
 use super::Program;
+use super::modules::Modules;
 use super::roles::Role;
 use super::scan::Scan;
 use crate::code::ir::Module;
@@ -62,7 +63,7 @@ pub trait Language: Sync {
     }
 
     /// The members whose definitions can be reached only by their names, and not by a scan or by reflection.
-    fn used_only_by_name(&self, _program: &Program) -> Vec<FileId> {
+    fn used_only_by_name(&self, _program: &Program, _: &Modules) -> Vec<FileId> {
         Vec::new()
     }
 

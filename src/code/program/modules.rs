@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::language::Language;
@@ -38,10 +39,22 @@ impl<'a> Modules<'a> {
         *self.mentions[file.0 as usize].get_or_init(|| catalog.is_mentioned_in(self.files.text(file)))
     }
 
+    /// Adds to each word's count how often it stands in these files.
+    pub fn add_mentions(&self, files: &[FileId], mentions: &mut FxHashMap<NameHash, usize>) {
+        let in_files: Vec<_> = files.par_iter().map(|file| self.word_counts(*file)).collect();
+        for (word, times) in in_files.into_iter().flatten() {
+            if let Some(count) = mentions.get_mut(word) {
+                *count += times;
+            }
+        }
+    }
+
     /// How often each word stands in the file, outside its comment lines.
-    pub fn word_counts(&self, file: FileId) -> &[(NameHash, usize)] {
+    fn word_counts(&self, file: FileId) -> &[(NameHash, usize)] {
         self.words[file.0 as usize].get_or_init(|| {
-            let mut counts = FxHashMap::default();
+            const BYTES_FOR_A_NEW_WORD: usize = 32;
+            let expected = self.files.text(file).len() / BYTES_FOR_A_NEW_WORD;
+            let mut counts = FxHashMap::with_capacity_and_hasher(expected, Default::default());
             words::of_code(self.files.text(file)).for_each(|word| *counts.entry(NameHash::of(word)).or_default() += 1);
             counts.into_iter().collect()
         })
@@ -71,7 +84,7 @@ impl<'a> Modules<'a> {
         if let Some(span) = module.too_deep {
             self.gaps.limit(span, format!("syntax that is nested past the limit of {DEEPEST} levels is not read"));
         }
-        Some(module)
+        Some(module.compacted())
     }
 
     fn report(&self, error: &SyntaxError, text: &str) {

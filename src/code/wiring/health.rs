@@ -34,7 +34,7 @@ pub fn run<'a>(evaluator: &mut Evaluator<'a>, subject: &Value<'a>, methods: &[&s
         evaluator.call(subject, arguments, span);
         return;
     };
-    if let Some(method) = methods.iter().find(|method| evaluator.has_member(object, method)) {
+    if let Some(method) = methods.iter().find(|method| evaluator.has_member(object, (**method).into())) {
         let instance =
             if object.definition().is_some() { evaluator.instance_of(subject, span) } else { subject.clone() };
         evaluator.call_method(&instance, method, arguments, span);

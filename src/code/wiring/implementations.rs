@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::code::eval::{Evaluator, Handle};
-use crate::code::ir::{Expr, Function, Kind, Stmt};
+use crate::code::ir::{Expr, Function, Kind, Name, Stmt};
 
 #[derive(Default)]
 struct Implementations<'a> {
@@ -40,9 +40,9 @@ pub fn only_one_with_methods<'a>(evaluator: &mut Evaluator<'a>, interface: &Hand
     }
     let embedded = evaluator.ancestry(interface);
     let definitions = embedded.iter().filter_map(|one| one.object()?.definition());
-    let methods: Vec<_> = definitions.flat_map(|definition| &definition.fields).collect();
-    let implements =
-        |class: &Handle| !methods.is_empty() && methods.iter().all(|method| class.get(method.name()).is_some());
+    let methods: Vec<Name> =
+        definitions.flat_map(|definition| &definition.fields).map(|own| own.name().into()).collect();
+    let implements = |class: &Handle| !methods.is_empty() && methods.iter().all(|method| class.has(method));
     let mut found = evaluator.classes().into_iter().filter(implements);
     let only = match (found.next(), found.next()) {
         (first, None) => first,

@@ -170,7 +170,7 @@ fn keep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
 /// Another thread may have changed an atomic variable, so only what it rests on is followed.
 fn kept<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let Some(variable) = call.receiver.object() {
-        evaluator.note_read(variable, KEPT);
+        evaluator.note_read(variable, KEPT.into());
     }
     Value::unknown(Cause::AssignedElsewhere)
 }

@@ -56,7 +56,7 @@ impl<'a> Evaluator<'a> {
 
     /// A member that the repository's own code gives a module, a class or a record, and where it does.
     pub fn member_with_place(&mut self, holder: &Handle<'a>, name: &str) -> Option<Given<'a>> {
-        let value = self.own_member(holder, name, holder.span())?;
+        let value = self.own_member(holder, name.into(), holder.span())?;
         let classes = self.own_classes(holder);
         let written = std::iter::once(holder).chain(classes.iter()).find_map(|holder| holder.entry(name));
         let place = written.map(|(_, span)| span).or(value.to_str().from).or(value.object().map(Handle::span));

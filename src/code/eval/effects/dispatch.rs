@@ -2,6 +2,7 @@
 
 use super::settings::literal;
 use super::{Arguments, Evaluator, Handle, Invocation, Mark, Value};
+use crate::code::ir::Name;
 use crate::code::models::{CallRule, Selector, Slot, Type, last_part};
 use crate::model::{FileId, HOLE, Span};
 
@@ -14,40 +15,62 @@ pub(super) struct Called<'c, 'a> {
     pub mark: Mark,
 }
 
+/// What a function or a method belongs to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Owner {
+    /// The function's own name says so.
+    Package,
+    /// The type at this address, or one that it is like.
+    Type(*const Type),
+    Answer,
+    Any,
+}
+
 impl<'a> Evaluator<'a> {
-    fn rule_for(&mut self, name: &str) -> Option<&'a CallRule> {
-        if let Some(known) = self.host.rules.get(name) {
-            return *known;
-        }
+    fn rule_named(&mut self, name: &str) -> Option<&'a CallRule> {
         let catalog = self.catalog;
-        let rule = catalog
+        catalog
             .rules(name)
-            .find(|rule| self.in_versions(catalog.package(rule.model), rule.versions.as_ref().map(|range| &range.0)));
-        self.host.rules.insert(name.into(), rule);
-        rule
+            .find(|rule| self.in_versions(catalog.package(rule.model), rule.versions.as_ref().map(|range| &range.0)))
     }
 
-    /// `owner` is a type's id, `answer` or `any`.
-    fn method_rule(&mut self, owner: &str, name: &str) -> Option<&'a CallRule> {
-        let mut joined = std::mem::take(&mut self.host.method_name);
-        joined.clear();
-        joined.extend([owner, "#", name]);
-        let rule = self.rule_for(&joined);
-        self.host.method_name = joined;
-        rule
+    fn remembered_rule(
+        &mut self,
+        key: (Owner, Name),
+        find: impl FnOnce(&mut Self) -> Option<&'a CallRule>,
+    ) -> Option<&'a CallRule> {
+        self.host.rules.get(&key).copied().unwrap_or_else(|| {
+            let rule = find(self);
+            self.host.rules.insert(key, rule);
+            rule
+        })
     }
 
-    pub(super) fn call_library(&mut self, name: &str, arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
-        let called = Called { name, receiver: Value::Missing, arguments: &arguments, span, mark };
+    fn rule_for(&mut self, name: Name) -> Option<&'a CallRule> {
+        self.remembered_rule((Owner::Package, name), |this| this.rule_named(&name))
+    }
+
+    fn method_rule(&mut self, kind: &'a Type, name: Name) -> Option<&'a CallRule> {
+        self.remembered_rule((Owner::Type(kind), name), |this| {
+            this.catalog.lineage(kind).find_map(|kind| this.rule_named(&format!("{}#{name}", kind.id)))
+        })
+    }
+
+    fn rule_of_any(&mut self, name: Name) -> Option<&'a CallRule> {
+        self.remembered_rule((Owner::Any, name), |this| this.rule_named(&format!("any#{name}")))
+    }
+
+    pub(super) fn call_library(&mut self, name: Name, arguments: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
+        let called = Called { name: &name, receiver: Value::Missing, arguments: &arguments, span, mark };
         if let Some(rule) = self.rule_for(name) {
             return self.apply(rule, called);
         }
         if let Some(package) = name.strip_suffix(HOLE) {
-            let rule = self.rule_for(&format!("{package}{}", likeliest_verb(&arguments)));
+            let rule = self.rule_named(&format!("{package}{}", likeliest_verb(&arguments)));
             return rule.and_then(|rule| self.send_with_any_method(rule, called)).unwrap_or_default();
         }
-        if let Some(kind) = self.catalog.constructor(name) {
-            self.note_modelled(name);
+        if let Some(kind) = self.catalog.constructor(&name) {
+            self.note_modelled(&name);
             let object = self.new_object(kind, &called, kind.options_at.as_ref());
             self.read_arguments(&object, &kind.args, kind.options_at.as_ref(), &called);
             self.note_unread_arguments(&object, None, &called);
@@ -65,15 +88,15 @@ impl<'a> Evaluator<'a> {
     pub(super) fn call_library_method(
         &mut self,
         object: &Handle<'a>,
-        path: &str,
+        path: Name,
         arguments: &Arguments<'a>,
         span: Span,
         mark: Mark,
     ) -> Option<Value<'a>> {
         let kind = self.kind_of(object);
-        let name = if path.starts_with(HOLE) { likeliest_verb(arguments) } else { path };
-        let rule = self.catalog.lineage(kind).find_map(|kind| self.method_rule(&kind.id, name));
-        let called = Called { name: path, receiver: object.value(), arguments, span, mark };
+        let name = if path.starts_with(HOLE) { likeliest_verb(arguments).into() } else { path };
+        let rule = self.method_rule(kind, name);
+        let called = Called { name: &path, receiver: object.value(), arguments, span, mark };
         match (rule, path.rsplit_once('.')) {
             _ if name != path => self.send_with_any_method(rule?, called),
             (Some(rule), _) => Some(self.apply(rule, called)),
@@ -82,12 +105,12 @@ impl<'a> Evaluator<'a> {
                 Some(stored.unwrap_or_default())
             }
             (None, _) => {
-                if let Some(export) = self.export_of(object, path) {
+                if let Some(export) = self.export_of(object, &path) {
                     return Some(self.call(&export, arguments.clone(), span));
                 }
                 self.note_unread_method(object, &called);
                 let is_fluent = self.catalog.lineage(kind).any(|kind| kind.fluent);
-                (is_fluent && !asks_a_question(last_part(path))).then(|| object.value())
+                (is_fluent && !asks_a_question(last_part(&path))).then(|| object.value())
             }
         }
     }
@@ -126,7 +149,7 @@ impl<'a> Evaluator<'a> {
             });
         }
         if let Some(result) = self
-            .call_library_method(object, "()", &arguments, span, mark)
+            .call_library_method(object, "()".into(), &arguments, span, mark)
             .filter(|result| result.object() != Some(object))
         {
             return result;
@@ -185,44 +208,46 @@ impl<'a> Evaluator<'a> {
     pub(super) fn answer_method(
         &mut self,
         receiver: &Value<'a>,
-        name: &str,
+        name: Name,
         arguments: &Arguments<'a>,
         span: Span,
         mark: Mark,
     ) -> Option<Value<'a>> {
-        match self.method_rule("answer", name) {
-            Some(rule) => Some(self.apply(rule, Called { name, receiver: receiver.clone(), arguments, span, mark })),
+        match self.remembered_rule((Owner::Answer, name), |this| this.rule_named(&format!("answer#{name}"))) {
+            Some(rule) => {
+                Some(self.apply(rule, Called { name: &name, receiver: receiver.clone(), arguments, span, mark }))
+            }
             None => Some(self.member(receiver, name, span)).filter(|member| !matches!(member, Value::Unknown(_))),
         }
     }
 
-    pub(super) fn is_method_of_any(&mut self, name: &str) -> bool {
-        self.method_rule("any", name).is_some()
+    pub(super) fn is_method_of_any(&mut self, name: Name) -> bool {
+        self.rule_of_any(name).is_some()
     }
 
     /// A method that values of every kind have, such as a promise's `then`.
     pub(super) fn call_method_of_any(
         &mut self,
         receiver: &Value<'a>,
-        name: &str,
+        name: Name,
         arguments: &Arguments<'a>,
         span: Span,
         mark: Mark,
     ) -> Option<Value<'a>> {
-        let rule = self.method_rule("any", name)?;
-        Some(self.apply(rule, Called { name, receiver: receiver.clone(), arguments, span, mark }))
+        let rule = self.rule_of_any(name)?;
+        Some(self.apply(rule, Called { name: &name, receiver: receiver.clone(), arguments, span, mark }))
     }
 
-    pub(super) fn library_member(&mut self, object: &Handle<'a>, path: &str) -> Value<'a> {
+    pub(super) fn library_member(&mut self, object: &Handle<'a>, path: Name) -> Value<'a> {
         let kind = self.kind_of(object);
-        match (object.get(path), self.catalog.lineage(kind).find_map(|kind| kind.members.get(path))) {
+        match (object.get(path), self.catalog.lineage(kind).find_map(|kind| kind.members.get(&*path))) {
             (Some(stored), _) => stored,
             (_, Some(slot @ (Slot::Path | Slot::Method))) if self.flag(object, Slot::Inbound) => {
                 self.request_part(*slot)
             }
             (_, Some(Slot::Signal)) => object.value(),
             (_, Some(slot)) => self.held(object, *slot).map_or(Value::UNKNOWN, |held| held.value),
-            (None, None) => self.export_of(object, path).unwrap_or_else(|| Value::Part(object.clone(), path.into())),
+            (None, None) => self.export_of(object, &path).unwrap_or_else(|| Value::Part(object.clone(), path.into())),
         }
     }
 

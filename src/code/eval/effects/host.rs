@@ -2,16 +2,17 @@
 
 use super::{Effects, Evaluator};
 use crate::code::eval::machine::{Arguments, Called, Event, Handle, Host, Mark, MethodCall, Str, Value};
+use crate::code::ir::Name;
 use crate::code::ir::{Operator, Stmt, Variable};
 use crate::model::{Body, FileId, Span, Trigger};
 
 impl<'a> Host<'a> for Effects<'a> {
-    fn outside_value(this: &mut Evaluator<'a>, name: &str) -> Value<'a> {
+    fn outside_value(this: &mut Evaluator<'a>, name: Name) -> Value<'a> {
         this.library_value(name)
     }
 
-    fn find(this: &mut Evaluator<'a>, name: &str, from: FileId) -> Option<Value<'a>> {
-        this.host.framework.find(this, name, from)
+    fn find(this: &mut Evaluator<'a>, name: Name, from: FileId) -> Option<Value<'a>> {
+        this.host.framework.find(this, &name, from)
     }
 
     fn outside_instance(this: &mut Evaluator<'a>, kind: &str, span: Span) -> Value<'a> {
@@ -22,7 +23,7 @@ impl<'a> Host<'a> for Effects<'a> {
         this.shared_instance(this.catalog.type_named("settings"))
     }
 
-    fn call_outside(this: &mut Evaluator<'a>, name: &str, given: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
+    fn call_outside(this: &mut Evaluator<'a>, name: Name, given: Arguments<'a>, span: Span, mark: Mark) -> Value<'a> {
         this.call_library(name, given, span, mark)
     }
 
@@ -38,7 +39,7 @@ impl<'a> Host<'a> for Effects<'a> {
     }
 
     fn call_added_method(this: &mut Evaluator<'a>, call: MethodCall<'_, 'a>) -> Option<Value<'a>> {
-        this.host.framework.call_method(this, call.receiver, call.name, call.arguments, call.span)
+        this.host.framework.call_method(this, call.receiver, &call.name, call.arguments, call.span)
     }
 
     fn call_library_method(this: &mut Evaluator<'a>, call: MethodCall<'_, 'a>) -> Option<Value<'a>> {
@@ -49,7 +50,7 @@ impl<'a> Host<'a> for Effects<'a> {
         }
     }
 
-    fn is_method_of_any(this: &mut Evaluator<'a>, name: &str) -> bool {
+    fn is_method_of_any(this: &mut Evaluator<'a>, name: Name) -> bool {
         this.is_method_of_any(name)
     }
 
@@ -60,7 +61,7 @@ impl<'a> Host<'a> for Effects<'a> {
     fn call_unknown(
         this: &mut Evaluator<'a>,
         callee: &Value<'a>,
-        name: &str,
+        name: Name,
         given: &Arguments<'a>,
         span: Span,
     ) -> Value<'a> {
@@ -79,7 +80,7 @@ impl<'a> Host<'a> for Effects<'a> {
         this.host.framework.factory(this, class)
     }
 
-    fn library_member(this: &mut Evaluator<'a>, object: &Handle<'a>, path: &str) -> Value<'a> {
+    fn library_member(this: &mut Evaluator<'a>, object: &Handle<'a>, path: Name) -> Value<'a> {
         this.library_member(object, path)
     }
 

@@ -1,11 +1,10 @@
 //! The library objects that the code gets without making them: a module's default client, an injected type.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use super::settings::literal;
 use super::{Evaluator, Handle, Value};
+use crate::code::ir::Name;
 use crate::code::models::Type;
 use crate::model::{FileId, Span};
 
@@ -18,18 +17,19 @@ pub(super) struct Instances<'a> {
 
 impl<'a> Evaluator<'a> {
     /// What a name from outside the repository stands for.
-    pub fn library_value(&mut self, name: &str) -> Value<'a> {
-        if let Some(known) = self.host.library_values.get(name) {
+    pub fn library_value(&mut self, name: impl Into<Name>) -> Value<'a> {
+        let name = name.into();
+        if let Some(known) = self.host.library_values.get(&name) {
             return known.clone();
         }
-        let value = self.host.framework.library_value(self, name).unwrap_or_else(|| {
-            match (self.catalog.constant(name), self.catalog.instance(name)) {
+        let value = self.host.framework.library_value(self, &name).unwrap_or_else(|| {
+            match (self.catalog.constant(&name), self.catalog.instance(&name)) {
                 (Some(constant), _) => literal(constant),
                 (_, Some(kind)) => self.shared_instance(kind),
                 _ => Value::Named(name.into()),
             }
         });
-        self.host.library_values.insert(Rc::from(name), value.clone());
+        self.host.library_values.insert(name, value.clone());
         value
     }
 

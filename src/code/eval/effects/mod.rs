@@ -36,7 +36,6 @@ mod wrap;
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use better_any::{Tid, TidAble, TidExt};
 use rustc_hash::FxHashMap;
@@ -52,6 +51,7 @@ use super::machine::{
     tree,
 };
 use super::reuse::{MountRead, Surroundings, Wanted};
+use crate::code::ir::Name;
 use crate::code::models::CallRule;
 use crate::model::{Behaviour, Span};
 use crate::syntax::Document;
@@ -67,11 +67,9 @@ pub struct Effects<'a> {
     found: Behaviour,
     /// What frameworks keep, by its type.
     states: FxHashMap<TypeId, Box<dyn Tid<'a> + 'a>>,
-    library_values: FxHashMap<Rc<str>, Value<'a>>,
+    library_values: FxHashMap<Name, Value<'a>>,
     /// The rule for each name that has been called, in the versions that the program uses.
-    rules: FxHashMap<Box<str>, Option<&'a CallRule>>,
-    /// Room to put a method's name together in.
-    method_name: String,
+    rules: FxHashMap<(dispatch::Owner, Name), Option<&'a CallRule>>,
     instances: instances::Instances<'a>,
     entries: entries::Entries<'a>,
     unmodelled: unmodelled::Unmodelled,
@@ -100,7 +98,6 @@ impl<'a> Effects<'a> {
             states: FxHashMap::default(),
             library_values: FxHashMap::default(),
             rules: FxHashMap::default(),
-            method_name: String::new(),
             instances: instances::Instances::default(),
             entries: entries::Entries::default(),
             unmodelled: unmodelled::Unmodelled::default(),

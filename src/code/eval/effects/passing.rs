@@ -14,16 +14,18 @@ impl<'a> Evaluator<'a> {
         arguments: &Arguments<'a>,
         span: Span,
     ) -> Option<Value<'a>> {
-        let (name, (first, _)) = (last_part(name), arguments.positional.first()?);
+        let (first, _) = arguments.positional.first()?;
         if first.object().is_some_and(|client| self.protocol_of(client).is_some())
             && matches!(receiver, Value::Named(_))
         {
-            let gives_it_back = !self.traits.errors_are_values && HINTS.wrappers.decorating.has_first_word_of(name);
+            let gives_it_back =
+                !self.traits.errors_are_values && HINTS.wrappers.decorating.has_first_word_of(last_part(name));
             return gives_it_back.then(|| first.clone());
         }
         let is_lambda = |value: &&Value| matches!(value, Value::Function(own) if own.function.name.is_empty());
         // What start-up code hands over is mostly a worker's job, which is better read as an entry of its own.
         let work = arguments.values().find(is_lambda).filter(|_| !self.mode().starting)?;
+        let name = last_part(name);
         let takes_nothing = self.innermost_function(work)?.function.parameters.is_empty();
         let runs = match receiver {
             _ if HINTS.wrappers.scopes.has_word_of(name) => true,

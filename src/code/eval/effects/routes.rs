@@ -277,7 +277,7 @@ impl<'a> Evaluator<'a> {
             let verb = method.name().to_ascii_lowercase();
             let name = names.map_or(Some(verb.clone()), |names| Some(names.get(&verb)?.as_str()?.to_string()));
             let function = name
-                .and_then(|name| self.own_member(class, &name, like.span))
+                .and_then(|name| self.own_member(class, name.as_str().into(), like.span))
                 .filter(|function| self.is_callable(function));
             if let Some(function) = function {
                 let functions = vec![self.list(vec![class.value(), function], like.span)];

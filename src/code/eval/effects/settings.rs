@@ -111,6 +111,9 @@ impl<'a> Evaluator<'a> {
         {
             return Some(Held { slot, value: Value::UNKNOWN, span: Some(object.span()), scale: 1.0 });
         }
+        if implied.is_none() && !kind.provides.may_have(slot) {
+            return None;
+        }
         let outside = (self.overridden(object, kind, slot))
             .or_else(|| self.in_query(object, kind, slot))
             .or_else(|| self.in_environment(object, kind, slot))

@@ -62,7 +62,7 @@ impl<'a> Evaluator<'a> {
             selectors.flat_map(|selector| &selector.paths).map(|path| path[0].as_str()).collect();
         let mut arguments = Arguments::of([class.value()], class.span());
         for name in names {
-            if self.has_member(class, name) {
+            if self.has_member(class, name.into()) {
                 let given = self.member_with_place(class, name).or_else(|| {
                     let instance = self.instance_of(&class.value(), class.span());
                     self.member_with_place(instance.object()?, name)

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Arguments, Evaluator, Handle, Value};
+use crate::code::ir::Name;
 use crate::code::models::last_part;
 use crate::hints::{HINTS, words};
 use crate::model::{Address, Body, Call, Cause, Connection, GapKind, Outcomes, Protocol, Span};
@@ -43,7 +44,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn call_unmodelled(
         &mut self,
         receiver: &Value<'a>,
-        name: &str,
+        name: Name,
         arguments: &Arguments<'a>,
         span: Span,
     ) -> Value<'a> {
@@ -52,35 +53,37 @@ impl<'a> Evaluator<'a> {
         }
         self.note_address_given(name, arguments, span);
         let library = match receiver {
-            Value::Named(library) | Value::Made(library) => Some(&**library),
+            Value::Named(library) | Value::Made(library) => Some(*library),
             _ => None,
         };
         if let Some(library) = library
             && self.host.unmodelled.examined.insert(span)
-            && !self.is_local(library)
+            && !self.suggested_by(library).is_local
         {
-            self.examine(library, name, arguments, span);
+            self.examine(&library, &name, arguments, span);
         }
-        if let Some(result) = self.pass_through(receiver, name, arguments, span) {
+        if let Some(result) = self.pass_through(receiver, &name, arguments, span) {
             return result;
         }
-        if let Some(result) = self.host.framework.unmodelled(self, name, arguments, span) {
+        if let Some(result) = self.host.framework.unmodelled(self, &name, arguments, span) {
             return result;
         }
         let result = Value::unknown(if library.is_some() { Cause::NoModel } else { Cause::Result });
-        let is_builtin = !name.is_empty() && matches!(receiver, Value::Named(_)) && !name.contains('.');
+        let is_builtin = || !name.is_empty() && matches!(receiver, Value::Named(_)) && !name.contains('.');
         if !self.mode().guessing_calls
-            || is_builtin
-            || self.is_local(name)
-            || library.is_some_and(|own| self.is_local(own) || HINTS.network.telemetry.has_part_of(package_of(own)))
+            || is_builtin()
+            || self.suggested_by(name).is_local
+            || library.is_some_and(|own| {
+                self.suggested_by(own).is_local || HINTS.network.telemetry.has_part_of(package_of(&own))
+            })
         {
             return result;
         }
         let mut call = Call::new(span, self.symbol(), "code that is not modelled", Default::default());
         call.protocol = Protocol::Opaque;
-        call.connects = HINTS.network.connecting.has_part_of(last_part(name))
+        call.connects = HINTS.network.connecting.has_part_of(last_part(&name))
             || last_part(&call.symbol).to_ascii_lowercase().starts_with("ping");
-        if let Some(package) = library.map(package_of) {
+        if let Some(package) = library.map(|own| package_of(own.as_str())) {
             call.library = package.into();
             call.seems_local = !self.host.unmodelled.networked.contains(package) && !self.catalog.knows_start(package);
         }
@@ -95,13 +98,6 @@ impl<'a> Evaluator<'a> {
         if !imported.contains(package) {
             imported.insert(package.into());
         }
-    }
-
-    fn is_local(&self, name: &str) -> bool {
-        self.catalog.conventions.local_packages.iter().any(|known| {
-            name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-                || last_part(name) == known
-        })
     }
 
     /// Notes a library with no model the first time that it shows signs of mattering.
@@ -153,10 +149,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An address that is handed to an unmodelled library, from the environment, is taken as a connection.
-    fn note_address_given(&mut self, name: &str, arguments: &Arguments<'a>, span: Span) {
+    fn note_address_given(&mut self, name: Name, arguments: &Arguments<'a>, span: Span) {
         let may_be_address = |value: &Value| matches!(value, Value::Text(_) | Value::Object(_) | Value::Cases(_));
         let has_text = arguments.values().any(may_be_address);
-        if !has_text || !HINTS.network.takes_address.has_part_of(last_part(name)) {
+        if !has_text || !self.suggested_by(name).takes_address {
             return;
         }
         let fields = arguments.values().filter_map(Value::object).flat_map(Handle::entries).map(|(_, value, _)| value);

@@ -1,7 +1,7 @@
 //! The arguments of a call, and picking settings out of them.
 
-use super::object::Key;
 use super::{Host, Machine, Shape, Value};
+use crate::code::ir::Name;
 use crate::code::ir::{Argument, Passing};
 use crate::code::models::Slot;
 use crate::model::Span;
@@ -12,7 +12,7 @@ pub type Given<'a> = (Value<'a>, Span);
 #[derive(Clone, Default)]
 pub struct Arguments<'a> {
     pub positional: Vec<Given<'a>>,
-    pub named: Vec<(Key<'a>, Given<'a>)>,
+    pub named: Vec<(Name, Given<'a>)>,
     pub types: Vec<Value<'a>>,
     /// Something unknown was spread in here, so any argument may have been given.
     pub open: Option<Span>,
@@ -80,6 +80,7 @@ pub fn field_at<'a>(start: Given<'a>, fields: &[String]) -> Option<Given<'a>> {
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn arguments(&mut self, written: &'a [Argument]) -> Arguments<'a> {
         let mut arguments = Arguments::default();
+        arguments.positional.reserve_exact(written.iter().filter(|given| given.passing == Passing::Position).count());
         for Argument { passing, value, span } in written {
             let value = self.argument_value(value);
             let spread = matches!(passing, Passing::Spread | Passing::SpreadNamed).then(|| value.object()).flatten();
@@ -88,7 +89,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             });
             match (passing, collection) {
                 (Passing::Position, _) => arguments.positional.push((value, *span)),
-                (Passing::Named(name), _) => arguments.named.push(((**name).into(), (value, *span))),
+                (Passing::Named(name), _) => arguments.named.push((*name, (value, *span))),
                 (_, Some(object)) => {
                     self.spend(object.size() as u32, *span);
                     arguments.positional.extend(object.items().into_iter().flatten().map(|item| (item, *span)));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Arguments, Closure, Handle, Host, Machine, Value};
+use crate::code::ir::Name;
 use crate::model::{Cause, Span};
 
 /// A function that has taken this many steps without filling a blank isn't run for further holders.
@@ -12,7 +13,7 @@ const STEPS_IN_VAIN: u64 = 5_000;
 
 #[derive(Default)]
 pub(super) struct Assigners<'a> {
-    by_name: FxHashMap<&'a str, Vec<Rc<Closure<'a>>>>,
+    by_name: FxHashMap<Name, Vec<Rc<Closure<'a>>>>,
     /// Each holder, with a function that was run for it.
     tried: FxHashSet<(u32, Span)>,
     /// Those that are being run. One that makes another holder of its kind would otherwise be run for that too.
@@ -23,7 +24,7 @@ pub(super) struct Assigners<'a> {
 
 impl<'a> Assigners<'a> {
     /// Whether a field of this name and value is read as unknown, because some function assigns it.
-    pub fn may_fill(&self, name: &str, value: &Value) -> bool {
+    pub fn may_fill(&self, name: Name, value: &Value) -> bool {
         let is_blank = match value {
             Value::Missing | Value::Null | Value::Bool(_) => true,
             Value::Text(text) if text.text.is_empty() => true,
@@ -31,19 +32,19 @@ impl<'a> Assigners<'a> {
             Value::Number(number) => number.exact() == Some(0.0),
             _ => false,
         };
-        is_blank && self.by_name.contains_key(name)
+        is_blank && self.by_name.contains_key(&name)
     }
 
     pub fn add(&mut self, closure: &Rc<Closure<'a>>) {
         for name in &closure.function.assigns {
-            self.by_name.entry(name).or_default().push(closure.clone());
+            self.by_name.entry(*name).or_default().push(closure.clone());
         }
     }
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     /// A flag or an empty field that another function assigns can't be trusted: that function may have run.
-    pub(super) fn or_assigned_elsewhere(&mut self, holder: &Handle<'a>, name: &str, value: Value<'a>) -> Value<'a> {
+    pub(super) fn or_assigned_elsewhere(&mut self, holder: &Handle<'a>, name: Name, value: Value<'a>) -> Value<'a> {
         if !self.assigners.may_fill(name, &value) {
             return value;
         }
@@ -58,7 +59,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         };
         // Of a flag or a counter it is enough to know that something assigns it.
         let is_flag = matches!(value, Value::Bool(_) | Value::Number(_));
-        let reaching = self.assigners.by_name[name].iter().filter(reaches).take(if is_flag { 1 } else { usize::MAX });
+        let reaching = self.assigners.by_name[&name].iter().filter(reaches).take(if is_flag { 1 } else { usize::MAX });
         let assigners: Vec<_> = reaching.cloned().collect();
         if assigners.is_empty() {
             return value;

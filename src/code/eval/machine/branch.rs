@@ -3,14 +3,14 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::object::Key;
 use super::{Handle, Host, Machine, Shape, Thrown, Truth, Value, tree};
+use crate::code::ir::Name;
 use crate::model::{Body, Outcomes, Span};
 
 /// An assignment, with what the field held before.
 pub(super) struct Write<'a> {
     object: Handle<'a>,
-    key: Key<'a>,
+    key: Name,
     before: Option<(Value<'a>, Span)>,
 }
 
@@ -25,7 +25,7 @@ pub(in crate::code::eval) struct Arm<'a> {
     /// The failures under which it goes on to its loop's next pass, or calls its function again.
     continues: Outcomes,
     /// By the object's moment of birth and the field, latest first.
-    writes: IndexMap<(u32, Key<'a>), (Handle<'a>, Value<'a>, Span), FxBuildHasher>,
+    writes: IndexMap<(u32, Name), (Handle<'a>, Value<'a>, Span), FxBuildHasher>,
 }
 
 impl Arm<'_> {
@@ -37,7 +37,7 @@ impl Arm<'_> {
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Assigns a field so that an enclosing branch can take it back.
-    pub fn store(&mut self, object: &Handle<'a>, key: Key<'a>, value: Value<'a>, span: Span) {
+    pub fn store(&mut self, object: &Handle<'a>, key: Name, value: Value<'a>, span: Span) {
         let before = self.write_field(object, key.clone(), (value, span));
         // What was made inside the branch is not seen by the other side.
         if self.flow.open_branches > 0 && object.born() <= self.flow.branched_at {
@@ -86,7 +86,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
         };
         self.emit(step);
-        self.join(vec![first, second])
+        self.join(&mut [first, second])
     }
 
     fn pass_guard(&mut self, guard: &mut Arm<'a>, unsure: Outcomes, step: Body) -> Body {
@@ -122,7 +122,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.shared_writes += u32::from(self.is_shared(&object) && !object.is_local());
             let after = match before {
                 Some((value, span)) => object.put(key.clone(), value, span),
-                None => object.write().fields.swap_remove(&key),
+                None => object.write().fields.swap_remove(key),
             };
             if let Some((value, span)) = after {
                 writes.entry((object.born(), key)).or_insert((object, value, span));
@@ -134,7 +134,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// Goes on after the arms, where each field has the value of whichever arm was taken.
-    pub(super) fn join(&mut self, arms: Vec<Arm<'a>>) -> Value<'a> {
+    pub(super) fn join(&mut self, arms: &mut [Arm<'a>]) -> Value<'a> {
         let going_on = arms.iter().fold(Outcomes::NONE, |live, arm| live | arm.live);
         // An arm that made a call has a new latest outcome, so its values hold under the outcomes that it ends with.
         let holds = |arm: &Arm| if arm.calls && !arm.live.is_empty() { arm.live | arm.entered } else { arm.entered };
@@ -154,14 +154,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 let on = if arm.live.is_empty() && is_variable { holds(arm) - going_on } else { holds(arm) };
                 Some((if counts(&arm) { on | arm.continues } else { on - going_round }, value))
             });
-            let value = Value::cases(cases.collect::<Vec<_>>());
+            let value = Value::cases(cases);
             self.store(object, key.clone(), value, *span);
         }
         self.flow.live = going_on;
         self.flow
             .thrown
             .extend(arms.iter().flat_map(|arm| &arm.thrown).filter(|thrown| !thrown.on.is_empty()).cloned());
-        Value::cases(arms.into_iter().map(|arm| (arm.live, arm.value)))
+        Value::cases(arms.iter_mut().map(|arm| (arm.live, std::mem::take(&mut arm.value))))
     }
 
     /// Runs each of several things that a value may be, as alternatives.
@@ -189,7 +189,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let step = tree::choice(bodies.collect());
         self.emit(step);
         let covered = arms.iter().fold(Outcomes::NONE, |covered, arm| covered | arm.entered);
-        let value = self.join(arms);
+        let value = self.join(&mut arms);
         self.flow.live |= live - covered;
         value
     }

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::limits::MOST_ANCESTORS;
 use super::value::Closure;
 use super::{Arguments, Event, Handle, Host, Machine, Shape, Value};
+use crate::code::ir::Name;
 use crate::code::ir::{Class, Expr, Function, Role, Variable};
 use crate::model::{Cause, Span};
 
@@ -22,17 +23,16 @@ pub(super) struct Classes<'a> {
     lines: FxHashMap<u32, Rc<[Handle<'a>]>>,
     constructors: FxHashMap<u32, Vec<Rc<Closure<'a>>>>,
     /// The fields that each class declares, by name.
-    fields: FxHashMap<(u32, &'a str), &'a Variable>,
+    fields: FxHashMap<(u32, Name), &'a Variable>,
     /// The classes below each one, in the order of their definitions.
     derived: FxHashMap<u32, Vec<Handle<'a>>>,
+    overload_keys: FxHashMap<(Name, usize), Name>,
 }
 
-/// The field of a class that holds the method with this many parameters.
-pub(super) fn overload_key(name: &str, parameters: usize) -> String {
-    // Formatting would take longer than the rest of a call.
-    match "0123456789".get(parameters..=parameters) {
-        Some(digit) => [name, "/", digit].concat(),
-        None => format!("{name}/{parameters}"),
+impl Classes<'_> {
+    /// The field of a class that holds the method with this many parameters.
+    pub fn overload_key(&mut self, name: Name, parameters: usize) -> Name {
+        *self.overload_keys.entry((name, parameters)).or_insert_with(|| format!("{name}/{parameters}").into())
     }
 }
 
@@ -58,7 +58,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let plain = Value::Function(closure.clone());
         let value = self.decorated(&function.decorators, plain, function.head);
         if self.traits.overloads && in_class.is_some() {
-            scope.put(overload_key(&function.name, function.parameters.len()), value.clone(), function.head);
+            scope.put(
+                self.classes.overload_key(function.name, function.parameters.len()),
+                value.clone(),
+                function.head,
+            );
         }
         if self.note_defined(&closure, &value) {
             self.assigners.add(&closure);
@@ -101,7 +105,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let bases = definition.bases.iter().map(|base| self.eval(base)).collect();
         let class = self.make(Shape::Class { definition, bases, scope }, definition.head);
         self.classes.all.push(class.clone());
-        self.classes.fields.extend(definition.fields.iter().rev().map(|field| ((class.born(), field.name()), field)));
+        self.classes
+            .fields
+            .extend(definition.fields.iter().rev().map(|field| ((class.born(), field.name().into()), field)));
         let ancestry = self.ancestry(&class);
         let line: Rc<[_]> =
             ancestry.iter().filter_map(Value::object).filter(|class| class.definition().is_some()).cloned().collect();
@@ -147,17 +153,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.classes.lines.get(&class.born()).cloned().unwrap_or_default()
     }
 
-    fn declared_field(&self, class: &Handle<'a>, name: &str) -> Option<&'a Variable> {
-        let fields: &FxHashMap<(u32, &str), &'a Variable> = &self.classes.fields;
-        fields.get(&(class.born(), name)).copied()
+    fn declared_field(&self, class: &Handle<'a>, name: Name) -> Option<&'a Variable> {
+        self.classes.fields.get(&(class.born(), name)).copied()
     }
 
-    pub fn has_member(&self, object: &Handle<'a>, name: &str) -> bool {
+    pub fn has_member(&self, object: &Handle<'a>, name: Name) -> bool {
         let declares = |class: &Handle<'a>| class.has(name) || self.declared_field(class, name).is_some();
         object.has(name) || self.own_classes(object).iter().any(declares)
     }
 
-    pub(super) fn class_member(&mut self, object: &Handle<'a>, name: &str, span: Span) -> Option<Value<'a>> {
+    pub(super) fn class_member(&mut self, object: &Handle<'a>, name: Name, span: Span) -> Option<Value<'a>> {
         let is_instance = object.class().is_some();
         if is_instance && let Some(value) = self.field(object, name) {
             let is_unknown = matches!(value, Value::Unknown(_)) && self.traits.explicit_receiver;
@@ -174,7 +179,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// A field that was given an unknown is still what its annotation says. A class of data would only bring defaults.
-    fn declared_service(&mut self, object: &Handle<'a>, name: &str) -> Option<Value<'a>> {
+    fn declared_service(&mut self, object: &Handle<'a>, name: Name) -> Option<Value<'a>> {
         let classes = self.own_classes(object);
         let (class, field) = classes.iter().find_map(|class| Some((class, self.declared_field(class, name)?)))?;
         let declared = field.declared.as_ref()?;
@@ -183,7 +188,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         is_service.then(|| self.instance_of(&kind, field.target.span))
     }
 
-    fn inherited_member(&mut self, object: &Handle<'a>, name: &str, span: Span) -> Option<Value<'a>> {
+    fn inherited_member(&mut self, object: &Handle<'a>, name: Name, span: Span) -> Option<Value<'a>> {
         let is_instance = object.class().is_some();
         for class in self.own_classes(object).iter() {
             if let Some(variable) = self.declared_field(class, name).filter(|_| is_instance) {
@@ -199,7 +204,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if let Some(hook) = self.catalog.conventions.missing_member.as_deref()
             && is_instance
             && !name.starts_with('_')
-            && self.has_member(object, hook)
+            && self.has_member(object, hook.into())
         {
             return Some(self.call_method(&object.value(), hook, Arguments::of([Value::text(name)], span), span));
         }
@@ -235,7 +240,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
         });
         instance.put(variable.name(), value.clone(), span);
-        self.or_assigned_elsewhere(instance, variable.name(), value)
+        self.or_assigned_elsewhere(instance, variable.name().into(), value)
     }
 
     pub fn instantiate(&mut self, class: &Handle<'a>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
@@ -290,7 +295,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// `super(…)`, or with a name `super.name(…)`.
-    pub(super) fn call_super(&mut self, name: Option<&str>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
+    pub(super) fn call_super(&mut self, name: Option<Name>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
         let (this, owner) = (self.frame().this.clone(), self.frame().owner.clone());
         let (Some(instance), Some(owner)) = (this.object(), owner) else { return Value::UNKNOWN };
         let above = self.ancestry(&owner).split_off(1);
@@ -350,10 +355,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// A method in scope, by its name and number of arguments.
-    pub(super) fn overload_in_scope(&mut self, name: &str, arguments: usize, span: Span) -> Value<'a> {
-        let exact = overload_key(name, arguments);
-        match self.implicit_owner(&exact) {
-            Some(owner) => self.member(&owner, &exact, span),
+    pub(super) fn overload_in_scope(&mut self, name: Name, arguments: usize, span: Span) -> Value<'a> {
+        let exact = self.classes.overload_key(name, arguments);
+        match self.implicit_owner(exact) {
+            Some(owner) => self.member(&owner, exact, span),
             None => self.lookup(name, span),
         }
     }

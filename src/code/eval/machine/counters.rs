@@ -5,6 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHasher;
 
 use super::{Arguments, Handle, Host, Machine, Number, Value};
+use crate::code::ir::Name;
 use crate::model::Outcomes;
 
 /// How deep in objects, and how far into one, a setting of a retry is looked for.
@@ -24,7 +25,7 @@ pub(super) struct Position<'a> {
 enum Place {
     Argument(usize),
     /// A field of one of the [`Machine::holders_of_counters`].
-    Field(usize, Box<str>),
+    Field(usize, Name),
 }
 
 #[derive(Clone, Default)]

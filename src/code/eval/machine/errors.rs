@@ -2,12 +2,22 @@
 
 use super::branch::Arm;
 use super::{Host, Machine, Mark, Shape, Thrown, Truth, Value, tree};
-use crate::code::ir::{Catch, Stmt, Try};
+use crate::code::ir::{Catch, Name, Stmt, Try};
 use crate::code::models::{Slot, last_part};
 use crate::model::{Body, ErrorType, Filter, Outcomes, Span};
 
 /// A handler's filter, and what it did.
 pub(in crate::code::eval) type Handled<'a> = (Filter, Arm<'a>);
+
+/// What tells one type of error from another.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum ErrorName {
+    Family(usize),
+    Library(Name),
+    /// Its class, and the status that it stands for.
+    Object(Option<Name>, Option<u16>),
+    Unknown,
+}
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn throw(&mut self, error: &Value<'a>) {
@@ -36,30 +46,30 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub(in crate::code::eval) fn error_type(&mut self, error: &Value<'a>) -> ErrorType {
         let name = match error {
-            Value::Failure(family) => family.to_string(),
-            Value::Named(name) | Value::Made(name) => name.to_string(),
+            Value::Failure(family) => ErrorName::Family(*family),
+            Value::Named(name) | Value::Made(name) => ErrorName::Library(*name),
             Value::Object(object) => {
                 let status = self.written(object, Slot::Status).and_then(|(status, _)| status.as_status());
-                format!("{:?} {status:?}", self.type_names(error).first())
+                ErrorName::Object(self.type_names(error).first().copied(), status)
             }
-            _ => String::new(),
+            _ => ErrorName::Unknown,
         };
         let next = ErrorType(self.error_types.len() as u32);
         *self.error_types.entry(name).or_insert(next)
     }
 
     /// The names of an error's class and of the classes above it.
-    pub(in crate::code::eval) fn type_names(&self, error: &Value<'a>) -> Vec<String> {
+    pub(in crate::code::eval) fn type_names(&self, error: &Value<'a>) -> Vec<Name> {
         match error {
-            Value::Named(name) | Value::Made(name) | Value::Part(_, name) => vec![name.to_string()],
+            Value::Named(name) | Value::Made(name) | Value::Part(_, name) => vec![*name],
             Value::Object(object) => {
                 let class = object.class().or(object.definition().map(|_| object.clone()));
                 let classes = class.iter().flat_map(|class| self.ancestry(class)).filter_map(|class| match class {
-                    Value::Object(class) => class.definition().map(|definition| definition.name.to_string()),
-                    Value::Named(name) => Some(name.to_string()),
+                    Value::Object(class) => class.definition().map(|definition| definition.name),
+                    Value::Named(name) => Some(name),
                     _ => None,
                 });
-                classes.chain(object.read().library.as_ref().map(|library| library.name.to_string())).collect()
+                classes.chain(object.read().library.as_ref().map(|library| library.name)).collect()
             }
             _ => Vec::new(),
         }
@@ -77,7 +87,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 .conventions
                 .any_error
                 .iter()
-                .any(|root| *root == wanted || (root.contains('.') && last_part(root) == wanted));
+                .any(|root| wanted == **root || (root.contains('.') && wanted == last_part(root)));
             value.test(|value| match value {
                 Value::Failure(_) if is_root => Truth::of(Some(true)),
                 Value::Failure(_) if this.catalog.conventions.absence_errors.iter().any(|known| **known == *wanted) => {
@@ -236,7 +246,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.emit(tree::block(label, vec![guarded, otherwise]));
         self.flow.thrown.extend(escaping);
         arms.insert(0, rest);
-        self.join(arms)
+        self.join(&mut arms)
     }
 
     /// Catches what was raised since `mark`, as `promise.catch(handler)` does. `value` is the result if nothing was.

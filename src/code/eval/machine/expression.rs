@@ -47,20 +47,20 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 text
             })),
             Kind::Name(name) => {
-                self.recall_influence(name);
-                self.lookup(name, span).under(self.flow.live)
+                self.recall_influence(*name);
+                self.lookup(*name, span).under(self.flow.live)
             }
             Kind::This | Kind::Super => {
                 let given = self.frame().given.value;
                 self.add_influence(given);
                 self.frame().this.clone()
             }
-            Kind::Import(specifier) => self.import(span.file, specifier),
+            Kind::Import(specifier) => self.import(span.file, *specifier),
             Kind::Lazy(inner) => Value::Lazy(inner, self.scope()),
             Kind::Member(written, name) => {
                 let object = self.eval(written);
                 if self.is_app_state(written, &object)
-                    && let Some(kept) = self.in_app_state(name)
+                    && let Some(kept) = self.in_app_state(*name)
                 {
                     return kept;
                 }
@@ -173,10 +173,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         record.write().open = given.open.is_some();
         for (position, (pair, span)) in given.positional.into_iter().enumerate() {
             let pair = pair.object().and_then(|pair| pair.items()).unwrap_or_default();
-            let (key, value) = (pair.first().and_then(Value::as_str), pair.get(1).cloned().unwrap_or_default());
+            let (key, value) = (pair.first().and_then(Value::as_key), pair.get(1).cloned().unwrap_or_default());
             record.write().open |= key.is_none();
             match key {
-                Some(key) => drop(record.put(key.to_string(), value, span)),
+                Some(key) => drop(record.put(key, value, span)),
                 // A table of handlers is read with unknown keys too, and then each of them may run.
                 None if self.is_callable(&value) => drop(record.put(format!("{HOLE}{position}"), value, span)),
                 None => {}
@@ -191,10 +191,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn eval_call(&mut self, call: &'a Call, span: Span) -> Value<'a> {
         let mark = self.mark();
         let (receiver, method) = match &call.callee.kind {
-            Kind::Member(object, name) if !matches!(object.kind, Kind::Super) => (self.eval(object), Some(&**name)),
-            Kind::Member(_, name) => (Value::UNKNOWN, Some(&**name)),
+            Kind::Member(object, name) if !matches!(object.kind, Kind::Super) => (self.eval(object), Some(*name)),
+            Kind::Member(_, name) => (Value::UNKNOWN, Some(*name)),
             Kind::Name(name) if self.traits.overloads => {
-                (self.overload_in_scope(name, call.arguments.len(), span), None)
+                (self.overload_in_scope(*name, call.arguments.len(), span), None)
             }
             _ => (self.eval(&call.callee), None),
         };
@@ -212,7 +212,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.hand_over(call, &callee, &mut arguments, before_arguments);
         }
         if let Some((name, influence)) = method.zip(of_receiver) {
-            self.note_method_under_influence(name, influence, self.flow.influences.value);
+            self.note_method_under_influence(&name, influence, self.flow.influences.value);
         }
         self.add_influence(of_receiver);
         arguments.types = call.types.iter().map(|kind| self.eval(kind)).collect();
@@ -244,25 +244,23 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let value = self.eval(target);
         let place = match &target.kind {
             _ if value.object().is_some() => None,
-            Kind::Name(name) => self.scope_holding(name).map(|scope| (scope, name)),
+            Kind::Name(name) => self.scope_holding(*name).map(|scope| (scope, name)),
             Kind::Member(object, name) => self.eval(object).object().cloned().map(|object| (object, name)),
             _ => None,
         };
-        place.map_or(value, |(object, name)| {
-            Value::Object(self.make(Shape::Reference(object, (**name).into()), target.span))
-        })
+        place.map_or(value, |(object, name)| Value::Object(self.make(Shape::Reference(object, *name), target.span)))
     }
 
     /// Gives `value` to a target, taking it apart as the target's shape says.
     pub(super) fn bind(&mut self, target: &'a Expr, value: Value<'a>, declares: bool, span: Span) {
         match &target.kind {
-            Kind::Name(name) => self.set_variable(name, value, declares, span),
+            Kind::Name(name) => self.set_variable(*name, value, declares, span),
             Kind::Member(written, name) => {
                 let object = self.eval(written);
                 if self.is_app_state(written, &object) && value.object().is_some() {
-                    self.set_member(&self.app_state.value(), (**name).into(), value.clone(), span);
+                    self.set_member(&self.app_state.value(), *name, value.clone(), span);
                 }
-                self.set_member(&object, (**name).into(), value, span);
+                self.set_member(&object, *name, value, span);
             }
             Kind::Index(parts) => {
                 let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]));

@@ -1,20 +1,17 @@
 //! An object's fields, in the order in which they were first set.
 
-use std::borrow::Cow;
-
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::arguments::Given;
-
-pub type Key<'a> = Cow<'a, str>;
+use crate::code::ir::Name;
 
 /// Most objects are a function's few variables, for which a search beats building a table.
 const FEW: usize = 12;
 
 pub enum Fields<'a> {
-    Few(Vec<(Key<'a>, Given<'a>)>),
-    Many(Box<IndexMap<Key<'a>, Given<'a>, FxBuildHasher>>),
+    Few(Vec<(Name, Given<'a>)>),
+    Many(Box<IndexMap<Name, Given<'a>, FxBuildHasher>>),
 }
 
 impl Default for Fields<'_> {
@@ -23,25 +20,24 @@ impl Default for Fields<'_> {
     }
 }
 
-fn position(few: &[(Key, Given)], key: &str) -> Option<usize> {
-    let last = key.as_bytes().last();
-    few.iter().position(|(known, _)| known.len() == key.len() && known.as_bytes().last() == last && known == key)
+fn position(few: &[(Name, Given)], key: Name) -> Option<usize> {
+    few.iter().position(|(known, _)| *known == key)
 }
 
 impl<'a> Fields<'a> {
-    pub fn get(&self, key: &str) -> Option<&Given<'a>> {
+    pub fn get(&self, key: Name) -> Option<&Given<'a>> {
         match self {
             Self::Few(few) => position(few, key).map(|at| &few[at].1),
-            Self::Many(many) => many.get(key),
+            Self::Many(many) => many.get(&key),
         }
     }
 
-    pub fn insert(&mut self, key: Key<'a>, given: Given<'a>) -> Option<Given<'a>> {
+    pub fn insert(&mut self, key: Name, given: Given<'a>) -> Option<Given<'a>> {
         let few = match self {
             Self::Few(few) => few,
             Self::Many(many) => return many.insert(key, given),
         };
-        if let Some(at) = position(few, &key) {
+        if let Some(at) = position(few, key) {
             return Some(std::mem::replace(&mut few[at].1, given));
         }
         few.push((key, given));
@@ -53,10 +49,10 @@ impl<'a> Fields<'a> {
         None
     }
 
-    pub fn swap_remove(&mut self, key: &str) -> Option<Given<'a>> {
+    pub fn swap_remove(&mut self, key: Name) -> Option<Given<'a>> {
         match self {
             Self::Few(few) => position(few, key).map(|at| few.swap_remove(at).1),
-            Self::Many(many) => many.swap_remove(key),
+            Self::Many(many) => many.swap_remove(&key),
         }
     }
 
@@ -67,7 +63,7 @@ impl<'a> Fields<'a> {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Key<'a>, &Given<'a>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&Name, &Given<'a>)> {
         let (few, many) = match self {
             Self::Few(few) => (&few[..], None),
             Self::Many(many) => (&[][..], Some(many.iter())),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::influence::{Influence, Influences};
 use super::{Arguments, Closure, Handle, Host, Machine, Number, Value, branch, limits, loops, tree};
+use crate::code::ir::Name;
 use crate::code::ir::{Function, Stmt};
 use crate::model::{Body, Call, ErrorType, FileId, Label, Layer, Outcomes, Span, Why};
 
@@ -127,7 +128,7 @@ pub(super) struct Frame<'a> {
     pub first_send: u32,
     pub compares: bool,
     /// Its variables that rest on shared state.
-    pub influenced: Vec<(&'a str, Influence)>,
+    pub influenced: Vec<(Name, Influence)>,
     /// The influences under which it was called, and that on its result.
     pub given: Influences,
     pub returned: Option<Influence>,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Arguments, Called, Handle, Machine, Mark, Value};
+use crate::code::ir::Name;
 use crate::code::ir::{Operator, Stmt, Variable};
 use crate::model::{Body, FileId, Layer, Span, Trigger};
 
@@ -27,7 +28,7 @@ pub enum Event<'e, 'a> {
 #[derive(Clone, Copy)]
 pub struct MethodCall<'c, 'a> {
     pub receiver: &'c Value<'a>,
-    pub name: &'c str,
+    pub name: Name,
     pub arguments: &'c Arguments<'a>,
     pub span: Span,
     /// Where the call expression began, before its receiver and arguments ran.
@@ -36,10 +37,10 @@ pub struct MethodCall<'c, 'a> {
 
 pub trait Host<'a>: Sized {
     /// What a name from outside the repository stands for.
-    fn outside_value(machine: &mut Machine<'a, Self>, name: &str) -> Value<'a>;
+    fn outside_value(machine: &mut Machine<'a, Self>, name: Name) -> Value<'a>;
 
     /// A name that is in scope in `from` with no import.
-    fn find(machine: &mut Machine<'a, Self>, name: &str, from: FileId) -> Option<Value<'a>>;
+    fn find(machine: &mut Machine<'a, Self>, name: Name, from: FileId) -> Option<Value<'a>>;
 
     /// An object of a library's type that code which wasn't read has made.
     fn outside_instance(machine: &mut Machine<'a, Self>, kind: &str, span: Span) -> Value<'a>;
@@ -49,7 +50,7 @@ pub trait Host<'a>: Sized {
 
     fn call_outside(
         machine: &mut Machine<'a, Self>,
-        name: &str,
+        name: Name,
         given: Arguments<'a>,
         span: Span,
         mark: Mark,
@@ -72,7 +73,7 @@ pub trait Host<'a>: Sized {
     fn call_library_method(machine: &mut Machine<'a, Self>, call: MethodCall<'_, 'a>) -> Option<Value<'a>>;
 
     /// Whether values of every kind have this method, as with a promise's `then`.
-    fn is_method_of_any(machine: &mut Machine<'a, Self>, name: &str) -> bool;
+    fn is_method_of_any(machine: &mut Machine<'a, Self>, name: Name) -> bool;
 
     fn call_method_of_any(machine: &mut Machine<'a, Self>, call: MethodCall<'_, 'a>) -> Option<Value<'a>>;
 
@@ -80,7 +81,7 @@ pub trait Host<'a>: Sized {
     fn call_unknown(
         machine: &mut Machine<'a, Self>,
         callee: &Value<'a>,
-        name: &str,
+        name: Name,
         given: &Arguments<'a>,
         span: Span,
     ) -> Value<'a>;
@@ -95,7 +96,7 @@ pub trait Host<'a>: Sized {
     /// The plain function that makes a class's instances.
     fn factory(machine: &mut Machine<'a, Self>, class: &Handle<'a>) -> Option<Value<'a>>;
 
-    fn library_member(machine: &mut Machine<'a, Self>, object: &Handle<'a>, path: &str) -> Value<'a>;
+    fn library_member(machine: &mut Machine<'a, Self>, object: &Handle<'a>, path: Name) -> Value<'a>;
 
     fn set_library_member(
         machine: &mut Machine<'a, Self>,

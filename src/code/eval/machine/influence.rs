@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loops::Exits;
 use super::{Handle, Host, Machine, Value};
-use crate::code::models::last_part;
+use crate::code::ir::Name;
 use crate::hints::HINTS;
 use crate::model::{Call, HOLE, Outcomes, Span};
 
@@ -44,7 +44,7 @@ pub(super) struct Influencers {
     timed: FxHashSet<Span>,
     checks: Vec<Arc<Call>>,
     /// By the object's moment of birth.
-    flags: FxHashMap<u32, Vec<(Box<str>, usize)>>,
+    flags: FxHashMap<u32, Vec<(Name, usize)>>,
 }
 
 impl Influence {
@@ -57,19 +57,18 @@ impl Influence {
 }
 
 impl Influencers {
-    fn check_behind(&self, object: &Handle, name: &str) -> Option<usize> {
-        self.flags.get(&object.born())?.iter().find(|(flag, _)| **flag == *name).map(|(_, check)| *check)
+    fn check_behind(&self, object: &Handle, name: Name) -> Option<usize> {
+        self.flags.get(&object.born())?.iter().find(|(flag, _)| *flag == name).map(|(_, check)| *check)
     }
 
-    pub fn is_checked(&self, object: &Handle, name: &str) -> bool {
+    pub fn is_checked(&self, object: &Handle, name: Name) -> bool {
         self.check_behind(object, name).is_some()
     }
 }
 
 /// Where the container is made, if only requests put things in it.
-fn container_of(value: &Value, assigned_at: Span, running: Option<Span>) -> Option<Span> {
-    match value.likeliest() {
-        Value::Made(name) if HINTS.limiter.containers.has_word_of(last_part(name)) => Some(assigned_at),
+fn container_of(value: &Value, running: Option<Span>) -> Option<Span> {
+    match value {
         Value::Object(object) if object.is_collection() => {
             let is_only_key = |key: &str, written: Span| {
                 key.chars().eq([HOLE]) || running.is_some_and(|function| function.contains(written))
@@ -88,7 +87,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// A field of a shared object was read.
-    pub(super) fn note_shared_state(&mut self, object: &Handle<'a>, name: &str, value: &Value<'a>, span: Span) {
+    pub(super) fn note_shared_state(&mut self, object: &Handle<'a>, name: Name, value: &Value<'a>, span: Span) {
         if self.flow.mode.starting {
             return;
         }
@@ -96,12 +95,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         // Memory that is used only after a shared store has been asked is a fallback.
         if self.flow.live.meets(Outcomes::OK) && self.flow.cache_called < self.frame().label.0 {
             let running = self.frame().function.map(|function| function.span);
-            self.add_influence(container_of(value, span, running).map(Influence::Stored));
+            let container = match value.likeliest() {
+                Value::Made(maker) => self.suggested_by(*maker).is_container.then_some(span),
+                other => container_of(other, running),
+            };
+            self.add_influence(container.map(Influence::Stored));
         }
     }
 
     /// A field of a shared object was written. Outside a request, what it holds may say how the latest call ended.
-    pub(super) fn note_checked(&mut self, object: &Handle<'a>, name: &str) {
+    pub(super) fn note_checked(&mut self, object: &Handle<'a>, name: Name) {
         let Some(call) = &self.flow.latest_call else { return };
         let is_repeated =
             || self.flow.is_periodic || self.flow.frames.iter().any(|frame| frame.loops.iter().any(Exits::is_loop));
@@ -120,7 +123,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// A variable of the running function, or of the one around it, was read.
-    pub(super) fn recall_influence(&mut self, name: &str) {
+    pub(super) fn recall_influence(&mut self, name: Name) {
         let frames = self.flow.frames.iter().rev().take(2).filter(|frame| !frame.influenced.is_empty());
         let mut visible = frames.filter(|frame| {
             self.flow
@@ -132,7 +135,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.add_influence(found.map(|(_, influence)| *influence));
     }
 
-    pub(super) fn keep_influence(&mut self, name: &'a str) {
+    pub(super) fn keep_influence(&mut self, name: Name) {
         let Influences { value, branch, .. } = self.flow.influences;
         if let Some(influence) = value.max(branch) {
             self.frame().influenced.push((name, influence));

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::MethodCall;
-use super::classes::overload_key;
 use super::influence::Influences;
 use super::limits::DEEPEST_CALL;
 use super::repeat::Round;
 use super::value::Closure;
 use super::{Arguments, Host, Machine, Mark, Shape, Value, tree};
+use crate::code::ir::Name;
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::models::Slot;
 use crate::model::{Body, Cause, HOLE, Outcomes, Protocol, Span};
@@ -62,28 +62,28 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             Value::Object(class) if class.definition().is_some() => self.instantiate(class, arguments, span),
             Value::Object(object) => {
-                match self.own_member(object, "__call__", span).filter(|method| self.is_callable(method)) {
+                match self.own_member(object, "__call__".into(), span).filter(|method| self.is_callable(method)) {
                     Some(method) => self.call(&method, arguments, span),
                     None => H::call_object(self, object, this, arguments, span, mark),
                 }
             }
-            Value::Named(name) => H::call_outside(self, name, arguments, span, mark),
+            Value::Named(name) => H::call_outside(self, *name, arguments, span, mark),
             Value::Part(object, path) => {
-                let call = MethodCall { receiver: &object.value(), name: path, arguments: &arguments, span, mark };
+                let call = MethodCall { receiver: &object.value(), name: *path, arguments: &arguments, span, mark };
                 H::call_library_method(self, call).unwrap_or_default()
             }
-            _ => H::call_unknown(self, callee, "", &arguments, span),
+            _ => H::call_unknown(self, callee, "".into(), &arguments, span),
         }
     }
 
     pub fn call_method(&mut self, receiver: &Value<'a>, name: &str, arguments: Arguments<'a>, span: Span) -> Value<'a> {
-        self.call_method_at(receiver, name, arguments, span, self.mark())
+        self.call_method_at(receiver, name.into(), arguments, span, self.mark())
     }
 
     pub(super) fn call_method_at(
         &mut self,
         receiver: &Value<'a>,
-        name: &str,
+        name: Name,
         arguments: Arguments<'a>,
         span: Span,
         mark: Mark,
@@ -101,9 +101,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     |this: &mut Self, case: &Value<'a>| this.call_method_at(case, name, arguments.clone(), span, mark);
                 return self.alternatives(receiver, call);
             }
-            Value::Named(package) if self.is_environment(package) => Some(self.environment_method(name, &arguments)),
+            Value::Named(package) if self.is_environment(package) => Some(self.environment_method(&name, &arguments)),
             Value::Named(package) => {
-                let callee = self.library_value_in(package, name);
+                let callee = self.library_value_in(*package, name);
                 if !H::is_method_of_any(self, name)
                     || !matches!(&callee, Value::Named(name) if !self.catalog.knows(name))
                 {
@@ -112,25 +112,25 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 None
             }
             Value::Object(object) => {
-                let exact = self.traits.overloads.then(|| overload_key(name, arguments.positional.len()));
-                let exact = exact.filter(|exact| self.has_member(object, exact));
+                let exact = self.traits.overloads.then(|| self.classes.overload_key(name, arguments.positional.len()));
+                let exact = exact.filter(|exact| self.has_member(object, *exact));
                 match self
-                    .own_member(object, exact.as_deref().unwrap_or(name), span)
+                    .own_member(object, exact.unwrap_or(name), span)
                     .filter(|member| !matches!(member, Value::Unknown(_)))
                 {
                     Some(method) => return self.call_at(&method, arguments, span, mark),
                     None if object.is_library() => H::call_library_method(self, call),
-                    None => self.collection_method(object, name, &arguments, span),
+                    None => self.collection_method(object, &name, &arguments, span),
                 }
             }
-            Value::Part(object, path) => H::call_library_method(
-                self,
-                MethodCall { receiver: &object.value(), name: &format!("{path}.{name}"), ..call },
-            ),
+            Value::Part(object, path) => {
+                let name = self.dotted(*path, name);
+                H::call_library_method(self, MethodCall { receiver: &object.value(), name, ..call })
+            }
             Value::Answer(_) | Value::Failure(_) | Value::Status => H::call_library_method(self, call),
-            Value::Text(_) | Value::Number(_) => self.text_method(receiver, name, &arguments, span),
-            Value::Function(_) | Value::Bound(_) if matches!(name, "bind" | "call" | "apply") => {
-                Some(self.function_method(receiver, name, arguments.clone(), span))
+            Value::Text(_) | Value::Number(_) => self.text_method(receiver, &name, &arguments, span),
+            Value::Function(_) | Value::Bound(_) if matches!(&*name, "bind" | "call" | "apply") => {
+                Some(self.function_method(receiver, &name, arguments.clone(), span))
             }
             _ => None,
         };
@@ -307,7 +307,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     list.value()
                 }
                 None => {
-                    let named = arguments.named.iter().rposition(|(name, _)| name == parameter.name());
+                    let named = arguments.named.iter().rposition(|(name, _)| *name == parameter.name());
                     let given = named.map(|index| arguments.named.remove(index).1).or_else(|| positional.next());
                     self.parameter_value(parameter, given.map(|(value, _)| value), &arguments)
                 }

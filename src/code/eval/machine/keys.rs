@@ -41,7 +41,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         (arguments.open.is_some(), arguments.supplied, arguments.positional.len(), arguments.named.len())
             .hash(&mut key);
         for (name, _) in &arguments.named {
-            name.hash(&mut key);
+            name.address().hash(&mut key);
         }
         let mut kinds = FxHasher::default();
         kinds.write(&key.bytes);
@@ -94,9 +94,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.add_value(&pair.0, key);
                 self.add_value(&pair.1, key);
             }
-            Value::Named(name) | Value::Made(name) => name.hash(key),
+            Value::Named(name) | Value::Made(name) => name.address().hash(key),
             Value::Part(object, path) => {
-                path.hash(key);
+                path.address().hash(key);
                 self.add_object(object, key);
             }
             Value::Cases(cases) => {
@@ -134,7 +134,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             Shape::Scope { parent: Some(other) } | Shape::Instance { class: other } => self.add_object(other, key),
             Shape::Reference(holder, field) => {
-                field.hash(key);
+                field.address().hash(key);
                 self.add_object(holder, key);
             }
             Shape::Range { start, count, from } => (start.to_bits(), count.map(f64::to_bits), from).hash(key),
@@ -142,7 +142,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Shape::Record | Shape::Scope { parent: None } => {}
         }
         for (name, (value, _)) in object.fields.iter() {
-            name.hash(key);
+            name.address().hash(key);
             self.add_value(value, key);
         }
         let Some(library) = &object.library else { return };

@@ -1,9 +1,9 @@
 //! What an object holds when a library made it. The machine only carries this; `effects` gives it meaning.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Given, Handle, Host, Machine, Number, Value};
+use crate::code::ir::Name;
 use crate::code::models::{Slot, Type};
 use crate::model::{Layer, Origin, Setting, Span};
 
@@ -11,7 +11,7 @@ use crate::model::{Layer, Origin, Setting, Span};
 pub struct Library<'a> {
     pub kind: &'a Type,
     /// The name that made it.
-    pub name: Rc<str>,
+    pub name: Name,
     /// Its construction. `None` for a module's own instance, and for one that came from code that wasn't read.
     pub made: Option<Span>,
     /// It was set up by code that wasn't read, so nothing can be said about its defaults.

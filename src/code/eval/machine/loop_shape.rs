@@ -1,24 +1,22 @@
 //! What a loop's statements say about it before it is run.
 
 use crate::code::ir::walk::Walk;
-use crate::code::ir::{Expr, Kind, Loop, Operator, Stmt};
+use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Stmt};
 
 /// The lists of statements directly inside a statement, but for a loop's.
-fn parts(statement: &Stmt) -> Vec<&[Stmt]> {
-    match statement {
-        Stmt::If(_, then, otherwise) => vec![then, otherwise],
-        Stmt::With(_, _, body) | Stmt::Breakable(body) => vec![body],
-        Stmt::Try(attempt) => {
-            let handlers = attempt.catches.iter().map(|catch| &catch.body[..]);
-            handlers.chain([&attempt.body[..], &attempt.otherwise]).collect()
-        }
-        _ => Vec::new(),
-    }
+fn parts(statement: &Stmt) -> impl Iterator<Item = &[Stmt]> {
+    let (catches, own): (&[Catch], [&[Stmt]; 2]) = match statement {
+        Stmt::If(_, then, otherwise) => (&[], [then, otherwise]),
+        Stmt::With(_, _, body) | Stmt::Breakable(body) => (&[], [body, &[]]),
+        Stmt::Try(attempt) => (&attempt.catches, [&attempt.body, &attempt.otherwise]),
+        _ => (&[], [&[], &[]]),
+    };
+    catches.iter().map(|catch| &catch.body[..]).chain(own)
 }
 
 /// Whether `test` holds for any statement that runs as part of this loop's own pass.
 fn any_statement(statements: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
-    statements.iter().any(|statement| test(statement) || parts(statement).iter().any(|part| any_statement(part, test)))
+    statements.iter().any(|statement| test(statement) || parts(statement).any(|part| any_statement(part, test)))
 }
 
 pub(super) fn each_loop(statements: &[Stmt], visit: &mut impl FnMut(&Loop)) {
@@ -27,7 +25,7 @@ pub(super) fn each_loop(statements: &[Stmt], visit: &mut impl FnMut(&Loop)) {
             visit(looping);
             each_loop(&looping.body, visit);
         }
-        parts(statement).into_iter().for_each(|part| each_loop(part, visit));
+        parts(statement).for_each(|part| each_loop(part, visit));
     }
 }
 

@@ -1,26 +1,31 @@
 //! Reads and writes members and indexes.
 
-use super::object::Key;
 use super::value::MOST_CHOICES;
 use super::{Event, Handle, Host, Machine, Shape, Truth, Value};
+use crate::code::ir::Name;
 use crate::code::ir::{Expr, Kind, LONGEST_NAME};
 use crate::model::{Address, Cause, HOLE, Outcomes, Span};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
-    pub fn member(&mut self, object: &Value<'a>, name: &str, span: Span) -> Value<'a> {
+    pub fn member(&mut self, object: &Value<'a>, name: impl Into<Name>, span: Span) -> Value<'a> {
+        self.member_named(object, name.into(), span)
+    }
+
+    fn member_named(&mut self, object: &Value<'a>, name: Name, span: Span) -> Value<'a> {
         match object {
             Value::Cases(_) => object.map_cases(|case| self.member(case, name, span)),
             Value::Missing | Value::Null => Value::Missing,
             Value::Object(handle) => self.object_member(handle, name, span),
-            Value::Named(package) if self.is_environment(package) => self.variable(name),
+            Value::Named(package) if self.is_environment(package) => self.variable(&name),
             Value::Named(_) | Value::Function(_) | Value::Bound(_) if name == "default" => object.clone(),
-            Value::Named(package) if package.len() < LONGEST_NAME => self.library_value_in(package, name),
+            Value::Named(package) if package.len() < LONGEST_NAME => self.library_value_in(*package, name),
             Value::Part(handle, path) if path.len() < LONGEST_NAME => {
-                H::library_member(self, handle, &format!("{path}.{name}"))
+                let path = self.dotted(*path, name);
+                H::library_member(self, handle, path)
             }
-            Value::Answer(family) | Value::Failure(family) => self.answer_member(object, *family, name),
-            Value::Status => self.answer_member(object, 0, name),
-            Value::Text(text) => match name {
+            Value::Answer(family) | Value::Failure(family) => self.answer_member(object, *family, &name),
+            Value::Status => self.answer_member(object, 0, &name),
+            Value::Text(text) => match &*name {
                 "pathname" | "path" | "Path" if text.text.contains("://") => {
                     Value::text(Address::parse(&text.text).path)
                 }
@@ -40,7 +45,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             && matches!(&written.kind, Kind::Member(_, name) if self.catalog.conventions.app_state.iter().any(|known| **known == **name))
     }
 
-    pub(super) fn in_app_state(&mut self, name: &str) -> Option<Value<'a>> {
+    pub(super) fn in_app_state(&mut self, name: Name) -> Option<Value<'a>> {
         let state = self.app_state.clone();
         self.note_read(&state, name);
         state.get(name)
@@ -66,7 +71,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    fn object_member(&mut self, object: &Handle<'a>, name: &str, span: Span) -> Value<'a> {
+    fn object_member(&mut self, object: &Handle<'a>, name: Name, span: Span) -> Value<'a> {
         if let Some(value) = self.own_member(object, name, span) {
             if object.is_library()
                 && let Some((_, assigned)) = object.entry(name)
@@ -84,7 +89,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let object = object.read();
         match &object.shape {
             Shape::List(items)
-                if matches!(name, "length" | "Length" | "Count" | "size") && !object.open && !items.is_empty() =>
+                if matches!(&*name, "length" | "Length" | "Count" | "size") && !object.open && !items.is_empty() =>
             {
                 Value::number(items.len() as f64)
             }
@@ -97,7 +102,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(in crate::code::eval) fn own_member(
         &mut self,
         object: &Handle<'a>,
-        name: &str,
+        name: Name,
         span: Span,
     ) -> Option<Value<'a>> {
         if matches!(object.read().shape, Shape::Instance { .. } | Shape::Class { .. }) {
@@ -109,10 +114,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         };
         match shape {
             Shape::Module { file, .. } => self.field(object, name).or_else(|| {
-                let submodule = self.resolve(file, &[".", name].concat());
+                let relative = self.dotted("".into(), name);
+                let submodule = self.resolve(file, relative);
                 submodule.map(|file| self.module_value(file)).or_else(|| self.in_wildcards(file, name, &mut Vec::new()))
             }),
-            Shape::Reference(holder, key) => self.field(&holder, &key).map(|target| self.member(&target, name, span)),
+            Shape::Reference(holder, key) => self.field(&holder, key).map(|target| self.member(&target, name, span)),
             _ => self.field(object, name).map(|value| match value {
                 Value::Function(_) if matches!(shape, Shape::Record) && !self.traits.explicit_receiver => {
                     Value::Bound((value, object.value()).into())
@@ -133,14 +139,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return position.and_then(|at| items.get(at as usize)).cloned().unwrap_or_default();
         }
         if let Some((holder, key)) = object.object().and_then(Handle::pointed) {
-            return self.field(&holder, &key).unwrap_or_default();
+            return self.field(&holder, key).unwrap_or_default();
         }
         if let Some(class) = object.object().and_then(Handle::class).and_then(|class| class.definition())
             && let Some(component) = key.as_number().exact().and_then(|at| class.components.get(at as usize))
         {
             return self.member(object, component, span);
         }
-        match (object, key.as_str()) {
+        match (object, key.as_key()) {
             (Value::Named(name), _) if !self.is_environment(name) => object.clone(),
             (Value::Function(_), _) => object.clone(),
             (Value::Object(class), _) if class.definition().is_some() => class.value(),
@@ -157,7 +163,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// A record's value for a key. With an unknown key it is any of them, as in a table of handlers.
     pub(super) fn record_value(&mut self, record: &Handle<'a>, key: &Value<'a>) -> Value<'a> {
         let is_cache = record.read().open || (record.read().lasting && record.is_empty_collection());
-        match key.as_str() {
+        match key.as_key() {
             Some(name) => {
                 self.note_read(record, name);
                 record.get(name).unwrap_or(if is_cache { Value::unknown(Cause::Field) } else { Value::Missing })
@@ -193,7 +199,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Some(entries).filter(|entries| !entries.is_empty())
     }
 
-    pub fn set_member(&mut self, object: &Value<'a>, name: Key<'a>, value: Value<'a>, span: Span) {
+    pub fn set_member(&mut self, object: &Value<'a>, name: Name, value: Value<'a>, span: Span) {
         // Whichever of several clients it is gets the setting.
         for (_, other) in object.each_case().filter(|(_, case)| !case.same(object.likeliest())) {
             if other.object().is_some_and(Handle::is_library) {
@@ -218,11 +224,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         if let Some(collection) = object.object().filter(|object| object.is_collection()) {
             let is_filled_by_requests = collection.read().lasting && !self.flow.mode.starting;
-            if key.as_str().is_none() || is_filled_by_requests {
+            if key.as_key().is_none() || is_filled_by_requests {
                 self.leave_open(collection);
             }
         }
-        let name = key.as_str().map_or(HOLE.to_string(), String::from);
-        self.set_member(object, name.into(), value, span);
+        self.set_member(object, key.as_key().unwrap_or_else(|| HOLE.to_string().into()), value, span);
     }
 }

@@ -25,6 +25,7 @@ mod loop_shape;
 mod loops;
 mod members;
 mod methods;
+mod named;
 mod object;
 mod operators;
 mod promises;
@@ -62,6 +63,7 @@ pub use text::{formatted, to_number};
 pub use value::{Closure, Number, Str, Truth, Value};
 
 use super::reuse::Read;
+use crate::code::ir::Name;
 use crate::code::models::{Catalog, Version};
 use crate::code::program::Program;
 use crate::code::program::language::{Language, Traits};
@@ -95,12 +97,15 @@ pub struct Machine<'a, H> {
     loaded: FxHashMap<FileId, Handle<'a>>,
     app_state: Handle<'a>,
     /// What each import of each file leads to.
-    resolved: FxHashMap<FileId, FxHashMap<Box<str>, Option<FileId>>>,
+    resolved: FxHashMap<(FileId, Name), Option<FileId>>,
+    /// Each pair of names that has been joined by a dot.
+    dotted: FxHashMap<(Name, Name), Name>,
+    suggestions: FxHashMap<Name, named::Suggestions>,
     /// The scopes that closures hold on to.
     captured: Vec<Handle<'a>>,
     packages: FxHashMap<&'a str, Handle<'a>>,
     versions: FxHashMap<&'a str, Option<Version>>,
-    error_types: FxHashMap<String, ErrorType>,
+    error_types: FxHashMap<errors::ErrorName, ErrorType>,
     summaries: summaries::Summaries<'a>,
     answers: questions::Answers<'a>,
     earlier_counts: rounds::EarlierCounts,
@@ -143,6 +148,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             loaded: FxHashMap::default(),
             app_state: Handle::new(Shape::Scope { parent: None }, Span::start_of(FileId(0)), 1, true),
             resolved: FxHashMap::default(),
+            dotted: FxHashMap::default(),
+            suggestions: FxHashMap::default(),
             captured: Vec::new(),
             packages: FxHashMap::default(),
             versions: FxHashMap::default(),

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::Library;
 use super::fields::Fields;
-pub use super::fields::Key;
 use super::value::Value;
 use crate::code::ir::Class;
+use crate::code::ir::Name;
 use crate::model::{FileId, Span};
 
 #[derive(Clone)]
@@ -32,7 +32,7 @@ pub enum Shape<'a> {
         class: Handle<'a>,
     },
     /// Points at a field of another object.
-    Reference(Handle<'a>, Key<'a>),
+    Reference(Handle<'a>, Name),
     /// The whole numbers from `start`, for a `for` loop; `count` is `None` when it is unknown.
     Range {
         start: f64,
@@ -124,25 +124,25 @@ impl<'a> Handle<'a> {
     }
 
     /// Takes back a write to a field.
-    pub(super) fn restore(&self, key: Key<'a>, before: Option<(Value<'a>, Span)>, fields_version: u32) {
+    pub(super) fn restore(&self, key: Name, before: Option<(Value<'a>, Span)>, fields_version: u32) {
         let mut object = self.write();
         match before {
             Some(given) => object.fields.insert(key, given),
-            None => object.fields.swap_remove(&key),
+            None => object.fields.swap_remove(key),
         };
         object.fields_version = fields_version;
     }
 
-    pub fn get(&self, key: &str) -> Option<Value<'a>> {
-        self.read().fields.get(key).map(|(value, _)| value.clone())
+    pub fn get(&self, key: impl Into<Name>) -> Option<Value<'a>> {
+        self.read().fields.get(key.into()).map(|(value, _)| value.clone())
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.read().fields.get(key).is_some()
+    pub fn has(&self, key: impl Into<Name>) -> bool {
+        self.read().fields.get(key.into()).is_some()
     }
 
     /// The nearest scope from this one outwards that has the variable, and its value there.
-    pub(super) fn find_variable(&self, name: &str) -> Option<(Self, (Value<'a>, Span))> {
+    pub(super) fn find_variable(&self, name: Name) -> Option<(Self, (Value<'a>, Span))> {
         let object = self.read();
         match (object.fields.get(name), &object.shape) {
             (Some(given), _) => Some((self.clone(), given.clone())),
@@ -152,16 +152,16 @@ impl<'a> Handle<'a> {
         }
     }
 
-    pub fn entry(&self, key: &str) -> Option<(Value<'a>, Span)> {
-        self.read().fields.get(key).cloned()
+    pub fn entry(&self, key: impl Into<Name>) -> Option<(Value<'a>, Span)> {
+        self.read().fields.get(key.into()).cloned()
     }
 
-    pub fn entries(&self) -> Vec<(Key<'a>, Value<'a>, Span)> {
+    pub fn entries(&self) -> Vec<(Name, Value<'a>, Span)> {
         self.read().fields.iter().map(|(key, (value, span))| (key.clone(), value.clone(), *span)).collect()
     }
 
     /// Sets a field whatever branch is running. Assignments in the code go through `Machine::store`.
-    pub fn put(&self, key: impl Into<Key<'a>>, value: Value<'a>, span: Span) -> Option<(Value<'a>, Span)> {
+    pub fn put(&self, key: impl Into<Name>, value: Value<'a>, span: Span) -> Option<(Value<'a>, Span)> {
         let mut object = self.write();
         object.fields_version = object.changes;
         object.fields.insert(key.into(), (value, span))
@@ -181,7 +181,7 @@ impl<'a> Handle<'a> {
     }
 
     /// The object and the field that a reference points at.
-    pub fn pointed(&self) -> Option<(Self, Key<'a>)> {
+    pub fn pointed(&self) -> Option<(Self, Name)> {
         match &self.read().shape {
             Shape::Reference(holder, key) => Some((holder.clone(), key.clone())),
             _ => None,

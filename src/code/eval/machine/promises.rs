@@ -40,7 +40,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// The value of an argument. One that has been put off before is put off at once, or each level would double the work.
     pub(super) fn argument_value(&mut self, written: &'a Expr) -> Value<'a> {
-        let is_put_off = matches!(written.kind, Kind::Call(_)) && self.handed_over.contains(&written.span);
+        let is_put_off = self.handed_over.contains(&written.span) && matches!(written.kind, Kind::Call(_));
         if is_put_off { Value::Lazy(written, self.scope()) } else { self.eval(written) }
     }
 

@@ -5,7 +5,7 @@ use super::repeat::{Bound, Repetition, Round};
 use super::rounds::NextRound;
 use super::{Arguments, Closure, Host, Machine, Mark, Value};
 use crate::code::ir::walk::{Node, Walk};
-use crate::code::ir::{Expr, Function, Kind, NameHash, Operator, Stmt};
+use crate::code::ir::{Expr, Function, Kind, Operator, Stmt};
 use crate::model::{Body, Outcomes, Span};
 
 /// A function, with its receiver, the place of its call and its statements.
@@ -84,7 +84,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn is_worth_a_guess(&mut self, function: &Function) -> bool {
         let (mode, errors_are_values) = (self.flow.mode, self.traits.errors_are_values);
         !(mode.guessing_calls || mode.replaying || mode.quiet)
-            && function.names_called().binary_search(&NameHash::of(&function.name)).is_ok()
+            && function.names_called().binary_search(&function.name.hashed()).is_ok()
             && *self.may_retry.entry(function.span).or_insert_with(|| may_retry(function, errors_are_values))
     }
 }
@@ -109,6 +109,5 @@ fn may_retry(function: &Function, errors_are_values: bool) -> bool {
 }
 
 fn calls(expr: &Expr, name: &str) -> bool {
-    let Kind::Call(call) = &expr.kind else { return false };
-    matches!(&call.callee.kind, Kind::Name(called) | Kind::Member(_, called) if **called == *name)
+    matches!(&expr.kind, Kind::Call(call) if call.callee.last_name() == name)
 }

@@ -1,6 +1,7 @@
 //! For languages whose functions return several results, the last of them an error.
 
 use super::{Host, Machine, Value};
+use crate::code::ir::Name;
 use crate::code::ir::{Function, Kind};
 use crate::model::{Outcomes, Span};
 
@@ -36,7 +37,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 // What is returned beside an error is a placeholder.
                 let meant = returns.iter().filter(|(_, value)| !succeeds || !only_fails(value));
                 let cases = meant.map(|(on, value)| (*on, result_at(value, position, count)));
-                let value = Value::cases(cases.collect::<Vec<_>>());
+                let value = Value::cases(cases);
                 // A call into unmodelled code that was taken to give an error gave a flag.
                 let is_flag = types[position].value.name() == Some("bool");
                 if is_flag && value.each_case().any(|(_, case)| matches!(case, Value::Failure(_))) {
@@ -81,7 +82,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn promoted_member(
         &mut self,
         instance: &super::Handle<'a>,
-        name: &str,
+        name: Name,
         span: Span,
     ) -> Option<Value<'a>> {
         if !self.traits.errors_are_values {
@@ -94,7 +95,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         self.nesting += 100;
         let found = fields.iter().filter(|field| field.gathers.is_some()).find_map(|field| {
-            let inner = self.class_member(instance, field.name(), span)?.object()?.clone();
+            let inner = self.class_member(instance, field.name().into(), span)?.object()?.clone();
             self.own_member(&inner, name, span)
                 .or_else(|| inner.is_library().then(|| H::library_member(self, &inner, name)))
         });

@@ -2,11 +2,12 @@
 
 use super::arguments::Given;
 use super::{Event, Handle, Host, Machine, Mode, Shape, Value};
+use crate::code::ir::Name;
 use crate::code::ir::{EXPORTS, Expr, Kind, Module};
 use crate::model::{FileId, Span, Trigger};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
-    pub fn lookup(&mut self, name: &str, span: Span) -> Value<'a> {
+    pub fn lookup(&mut self, name: Name, span: Span) -> Value<'a> {
         let held = self.frame().scope.find_variable(name);
         if !held.as_ref().is_some_and(|(scope, _)| scope.is_local())
             && let Some(owner) = self.implicit_owner(name)
@@ -20,12 +21,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         found.unwrap_or_else(|| H::outside_value(self, name))
     }
 
-    pub(super) fn scope_holding(&mut self, name: &str) -> Option<Handle<'a>> {
+    pub(super) fn scope_holding(&mut self, name: Name) -> Option<Handle<'a>> {
         self.frame().scope.find_variable(name).map(|(scope, _)| scope)
     }
 
     /// The instance or class whose member a bare name is.
-    pub(super) fn implicit_owner(&mut self, name: &str) -> Option<Value<'a>> {
+    pub(super) fn implicit_owner(&mut self, name: Name) -> Option<Value<'a>> {
         if !self.traits.implicit_members {
             return None;
         }
@@ -37,11 +38,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// A field's value, worked out now if it was put off.
-    pub(super) fn field(&mut self, object: &Handle<'a>, name: &str) -> Option<Value<'a>> {
+    pub(super) fn field(&mut self, object: &Handle<'a>, name: Name) -> Option<Value<'a>> {
         Some(self.forced(object, name, object.entry(name)?))
     }
 
-    fn forced(&mut self, object: &Handle<'a>, name: &str, (value, span): Given<'a>) -> Value<'a> {
+    fn forced(&mut self, object: &Handle<'a>, name: Name, (value, span): Given<'a>) -> Value<'a> {
         if !matches!(value, Value::Lazy(..)) && super::shared::is_definition(&value) {
             return value;
         }
@@ -49,7 +50,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             && object.is_local()
             && let Some(value) = self.run_handed_over(call, scope)
         {
-            object.put(name.to_string(), value.clone(), span);
+            object.put(name, value.clone(), span);
             return value;
         }
         let value = if let Value::Lazy(expr, scope) = &value {
@@ -65,18 +66,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn worked_out(
         &mut self,
         object: &Handle<'a>,
-        name: &str,
+        name: Name,
         (expr, scope): (&'a Expr, &Handle<'a>),
         span: Span,
     ) -> Value<'a> {
-        object.put(name.to_string(), Value::UNKNOWN, span);
+        object.put(name, Value::UNKNOWN, span);
         let forced = self.for_values_only(scope.clone(), |this| {
             this.frame().owner = scope.definition().map(|_| scope.clone());
             this.eval(expr)
         });
         // A module in an import cycle may not have declared the name yet.
         let retry_later = matches!(forced, Value::Unknown(_)) && is_import(expr);
-        object.put(name.to_string(), if retry_later { Value::Lazy(expr, scope.clone()) } else { forced.clone() }, span);
+        object.put(name, if retry_later { Value::Lazy(expr, scope.clone()) } else { forced.clone() }, span);
         forced
     }
 
@@ -86,7 +87,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.in_own_flow(Mode { starting: true, quiet: true, ..Mode::default() }, scope, symbol, work).0
     }
 
-    pub(super) fn set_variable(&mut self, name: &'a str, value: Value<'a>, declares: bool, span: Span) {
+    pub(super) fn set_variable(&mut self, name: Name, value: Value<'a>, declares: bool, span: Span) {
         let scope = self.scope();
         let is_private = matches!(&value, Value::Lazy(expr, _) if is_import(expr));
         let holder = match (declares, scope.file().and(scope.parent())) {
@@ -114,17 +115,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    pub(super) fn resolve(&mut self, from: FileId, specifier: &str) -> Option<FileId> {
-        let known = self.resolved.entry(from).or_default();
-        if let Some(file) = known.get(specifier) {
-            return *file;
-        }
-        let file = self.language.resolve(&self.program.scan, from, specifier);
-        known.insert(specifier.into(), file);
-        file
+    pub(super) fn resolve(&mut self, from: FileId, specifier: Name) -> Option<FileId> {
+        let (language, scan) = (self.language, &self.program.scan);
+        *self.resolved.entry((from, specifier)).or_insert_with(|| language.resolve(scan, from, &specifier))
     }
 
-    pub fn import(&mut self, from: FileId, specifier: &str) -> Value<'a> {
+    pub fn import(&mut self, from: FileId, specifier: Name) -> Value<'a> {
         match self.resolve(from, specifier) {
             Some(file) => self.module_value(file),
             None if specifier.starts_with('.') => {
@@ -138,9 +134,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 }
             }
             None => {
-                H::observe(self, Event::Imported(specifier));
+                H::observe(self, Event::Imported(&specifier));
                 H::find(self, specifier, from)
-                    .unwrap_or_else(|| H::outside_value(self, specifier.trim_start_matches("node:")))
+                    .unwrap_or_else(|| H::outside_value(self, specifier.trim_start_matches("node:").into()))
             }
         }
     }
@@ -153,7 +149,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Generated code isn't read, so a model may know it by its file's name, after `generated/`.
     fn unread_module(&mut self, path: &str) -> Value<'a> {
         let name = crate::files::path::file_name(path);
-        H::outside_value(self, &format!("generated/{}", name.split('.').next().unwrap_or(name)))
+        H::outside_value(self, format!("generated/{}", name.split('.').next().unwrap_or(name)).into())
     }
 
     pub fn module(&self, file: FileId) -> Option<&'a Module> {
@@ -204,7 +200,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn attach_methods(&mut self, scope: &Handle<'a>, module: &'a Module) {
         self.push_frame(scope.clone(), "".into());
         for (owner, function) in &module.methods {
-            let class = self.lookup(owner, function.head).object().cloned();
+            let class = self.lookup(*owner, function.head).object().cloned();
             self.frame().owner = class.clone();
             let method = self.define_function(function);
             class.into_iter().for_each(|class| drop(class.put(&*function.name, method.clone(), function.head)));
@@ -213,13 +209,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// A name that one of the file's wildcard imports brings in.
-    pub(super) fn in_wildcards(&mut self, file: FileId, name: &str, searched: &mut Vec<FileId>) -> Option<Value<'a>> {
+    pub(super) fn in_wildcards(&mut self, file: FileId, name: Name, searched: &mut Vec<FileId>) -> Option<Value<'a>> {
         let module = self.module(file).filter(|module| !module.wildcards.is_empty() && !searched.contains(&file))?;
         searched.push(file);
-        module.wildcards.iter().find_map(|specifier| match self.import(file, specifier) {
+        module.wildcards.iter().find_map(|specifier| match self.import(file, *specifier) {
             Value::Named(package) => {
-                let qualified = format!("{package}.{name}");
-                self.catalog.knows(&qualified).then(|| H::outside_value(self, &qualified))
+                let qualified = self.dotted(package, name);
+                self.catalog.knows(&qualified).then(|| H::outside_value(self, qualified))
             }
             Value::Object(module) => {
                 self.field(&module, name).or_else(|| self.in_wildcards(module.file()?, name, searched))
@@ -233,8 +229,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// The value of `package.name`.
-    pub(super) fn library_value_in(&mut self, package: &str, name: &str) -> Value<'a> {
-        H::outside_value(self, &[package, ".", name].concat())
+    pub(super) fn library_value_in(&mut self, package: Name, name: Name) -> Value<'a> {
+        let qualified = self.dotted(package, name);
+        H::outside_value(self, qualified)
+    }
+
+    pub(super) fn dotted(&mut self, start: Name, end: Name) -> Name {
+        *self.dotted.entry((start, end)).or_insert_with(|| [&start, ".", &end].concat().into())
     }
 
     pub(super) fn is_entry_running(&mut self) -> bool {

@@ -9,8 +9,9 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::object::{Key, Revision};
+use super::object::Revision;
 use super::{Given, Handle, Host, Machine, Value};
+use crate::code::ir::Name;
 use crate::model::{HOLE, Outcomes, Span};
 
 #[derive(Default)]
@@ -22,7 +23,7 @@ pub(super) struct Log<'a> {
 }
 
 pub(super) enum Read<'a> {
-    Field(Handle<'a>, Box<str>, Option<Value<'a>>),
+    Field(Handle<'a>, Name, Option<Value<'a>>),
     /// A list or a record, of which any part may have been used.
     Whole(Handle<'a>, Revision),
     Call(Rc<Reads<'a>>),
@@ -36,7 +37,7 @@ pub(super) struct Reads<'a> {
 
 pub(super) struct Write<'a> {
     pub object: Handle<'a>,
-    pub key: Key<'a>,
+    pub key: Name,
     pub before: Option<Given<'a>>,
     pub fields_version: u32,
 }
@@ -44,7 +45,7 @@ pub(super) struct Write<'a> {
 /// What a field held before some code ran, and after.
 pub(super) struct Change<'a> {
     pub object: Handle<'a>,
-    pub key: Key<'a>,
+    pub key: Name,
     pub before: Option<Value<'a>>,
     pub after: Given<'a>,
 }
@@ -83,8 +84,8 @@ impl<'a> Reads<'a> {
         for read in &self.all {
             let (holds, is_excused) = match read {
                 Read::Field(object, key, seen) => (
-                    is_same(object.get(key).as_ref(), seen.as_ref()),
-                    own.iter().any(|change| change.object == *object && change.key == **key),
+                    is_same(object.read().fields.get(*key).map(|(value, _)| value), seen.as_ref()),
+                    own.iter().any(|change| change.object == *object && change.key == *key),
                 ),
                 Read::Whole(object, seen) => {
                     (object.revision() == *seen, own.iter().any(|change| change.object == *object))
@@ -108,9 +109,9 @@ impl<'a> Reads<'a> {
 
 /// Each field that the writes left with another value, once.
 pub(super) fn changes<'a>(writes: &[Write<'a>]) -> Vec<Change<'a>> {
-    let mut firsts: IndexMap<(u32, &str), &Write, FxBuildHasher> = IndexMap::default();
+    let mut firsts: IndexMap<(u32, Name), &Write, FxBuildHasher> = IndexMap::default();
     for write in writes {
-        firsts.entry((write.object.born(), &write.key)).or_insert(write);
+        firsts.entry((write.object.born(), write.key)).or_insert(write);
     }
     let change = |Write { object, key, before, .. }: &Write<'a>| {
         let before = before.as_ref().map(|(value, _)| value.clone());
@@ -147,7 +148,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if self.flow.mode.starting { object.born() <= self.log.horizon } else { self.is_shared(object) }
     }
 
-    pub(in crate::code::eval) fn note_read(&mut self, object: &Handle<'a>, name: &str) {
+    pub(in crate::code::eval) fn note_read(&mut self, object: &Handle<'a>, name: Name) {
         if !self.is_logged(object) {
             return;
         }
@@ -165,12 +166,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// Sets a field, and returns what it held.
-    pub(super) fn write_field(&mut self, object: &Handle<'a>, key: Key<'a>, given: Given<'a>) -> Option<Given<'a>> {
+    pub(super) fn write_field(&mut self, object: &Handle<'a>, key: Name, given: Given<'a>) -> Option<Given<'a>> {
         let fields_version = object.read().fields_version;
         let before = object.put(key.clone(), given.0, given.1);
         if self.is_shared(object) && *object != self.frame().scope {
             self.shared_writes += 1;
-            self.note_checked(object, &key);
+            self.note_checked(object, key);
         }
         if self.is_logged(object) {
             self.log.writes.push(Write { object: object.clone(), key, before: before.clone(), fields_version });
@@ -229,12 +230,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     where
         'a: 'f,
     {
-        let mut assigned: IndexMap<(u32, &str), (&Change, Vec<Given>), FxBuildHasher> = IndexMap::default();
+        let mut assigned: IndexMap<(u32, Name), (&Change, Vec<Given>), FxBuildHasher> = IndexMap::default();
         for (change, is_known_to_run) in
             entries.flat_map(|(entry, runs)| entry.changes.iter().zip([runs].into_iter().cycle()))
         {
             for value in self.worth_sharing(change, is_known_to_run) {
-                let (_, values) = assigned.entry((change.object.born(), &change.key)).or_insert((change, Vec::new()));
+                let (_, values) = assigned.entry((change.object.born(), change.key)).or_insert((change, Vec::new()));
                 // Each route makes its own object at one place, and any of them stands for all.
                 let place = value.object().map_or(change.after.1, Handle::span);
                 let is_alike = |(known, at): &Given<'a>| known.same(value) || value.object().is_some() && *at == place;
@@ -245,7 +246,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         for (Change { object, key, after: (_, span), .. }, values) in assigned.into_values() {
             let span = object.entry(key).map_or(*span, |(_, written): (Value, Span)| written);
-            let first = object.get(key).or_else(|| self.own_member(object, key, span)).unwrap_or(Value::Missing);
+            let first = object.get(key).or_else(|| self.own_member(object, *key, span)).unwrap_or(Value::Missing);
             let all = std::iter::once(first).chain(values.into_iter().map(|(value, _)| value));
             object.put(key.clone(), Value::cases(all.map(|value| (Outcomes::ALL, value))), span);
             self.shared_writes += 1;
@@ -254,12 +255,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn worth_sharing<'c>(&self, change: &'c Change<'a>, is_known_to_run: bool) -> Vec<&'c Value<'a>> {
         let Change { object, key, before, after } = change;
-        let is_request = object.is_library() && object.made().is_none() && !self.influences.is_checked(object, key);
+        let is_request = object.is_library() && object.made().is_none() && !self.influences.is_checked(object, *key);
         if !object.read().lasting || is_request || key.contains(HOLE) {
             return Vec::new();
         }
         let values = after.0.each_case().map(|(_, value)| value);
-        if self.influences.is_checked(object, key) {
+        if self.influences.is_checked(object, *key) {
             return values.collect();
         }
         match before {
@@ -273,7 +274,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 values.filter(may_direct).collect()
             }
             // A flag or a counter that some function assigns is read as unknown already.
-            Some(first) if first.is_opaque() || self.assigners.may_fill(key, first) => Vec::new(),
+            Some(first) if first.is_opaque() || self.assigners.may_fill(*key, first) => Vec::new(),
             Some(first) if is_known_to_run => values
                 .filter(|value| !value.same(first) && (first.object().is_none() || value.object().is_some()))
                 .collect(),

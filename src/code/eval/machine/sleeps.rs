@@ -11,10 +11,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn run_call(&mut self, statement: &'a Expr, call: &'a Call) {
         let (sleeps, sends, live) = (self.flow.sleeps.len(), self.flow.sends, self.flow.live);
         self.eval(statement);
-        let (name, after_failure) = (call.callee.last_name(), !live.meets(Outcomes::OK));
-        let is_named_so =
-            || if after_failure { HINTS.sleeping.may_be_name(name) } else { HINTS.sleeping.is_name(name) };
-        if self.flow.sleeps.len() == sleeps && self.flow.sends == sends && is_named_so() {
+        let (Kind::Name(name) | Kind::Member(_, name) | Kind::Import(name)) = call.callee.kind else { return };
+        let suggested = self.suggested_by(name);
+        let is_named_so = if live.meets(Outcomes::OK) { suggested.sleeps } else { suggested.may_sleep };
+        if self.flow.sleeps.len() == sleeps && self.flow.sends == sends && is_named_so {
             let seconds = self.time_given_to(call);
             self.flow.sleeps.push(Sleep { on: live, seconds, span: statement.span, is_guessed: true });
         }

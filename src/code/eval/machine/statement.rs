@@ -65,7 +65,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn expression_statement(&mut self, expr: &'a Expr) {
         let starts_task = |this: &mut Self, callee: &'a Expr| {
-            let value = callee.name().map(|name| this.lookup(name, callee.span));
+            let value = callee.name().map(|name| this.lookup(name.into(), callee.span));
             matches!(value, Some(Value::Function(closure)) if closure.function.is_async)
         };
         match &expr.kind {

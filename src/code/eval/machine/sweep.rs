@@ -71,7 +71,7 @@ impl<'a> Sweep<'a> {
         // An override that calls the method of its base does so on an instance of its own.
         let has_base =
             defined.0.owner.as_ref().and_then(Handle::definition).is_some_and(|class| !class.bases.is_empty());
-        let own = has_base.then(|| NameHash::of(&defined.0.function.name));
+        let own = has_base.then(|| defined.0.function.name.hashed());
         for name in defined.0.function.names_called().iter().filter(|name| Some(**name) != own) {
             self.callers.entry(*name).or_default().push(defined.clone());
         }
@@ -86,7 +86,7 @@ impl<'a> Sweep<'a> {
                     self.waiting.pop();
                     continue;
                 }
-                Some(function) => match self.callers.get_mut(&NameHash::of(&function.name)).and_then(Vec::pop) {
+                Some(function) => match self.callers.get_mut(&function.name.hashed()).and_then(Vec::pop) {
                     Some(caller) => caller,
                     None => return self.waiting.pop(),
                 },
@@ -201,7 +201,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         if is_first && closure.function.body.is_some() && self.is_swept(closure.function.span) {
             let (function, defined) = (closure.function, (closure.clone(), decorated.clone()));
-            let name = NameHash::of(&function.name);
+            let name = function.name.hashed();
             let is_left = self.program.left_to_others.contains(&function.span.file)
                 && !closure.scope.is_local()
                 && !function.name.is_empty()

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::object::Handle;
-use crate::code::ir::{Expr, Function};
+use crate::code::ir::{Expr, Function, LONGEST_NAME, Name};
 use crate::model::{Cause, HOLE, Method, Outcomes, Span, Why};
 
 const LONGEST_TEXT: usize = 4096;
@@ -28,11 +28,11 @@ pub enum Value<'a> {
     /// Something callable, and the instance that it was read from.
     Bound(Rc<(Value<'a>, Value<'a>)>),
     /// A name from outside the repository, such as `requests.get`.
-    Named(Rc<str>),
+    Named(Name),
     /// What calling such a name gave, where no model says more.
-    Made(Rc<str>),
+    Made(Name),
     /// A path of members on a library object, such as `chat.completions`.
-    Part(Handle<'a>, Rc<str>),
+    Part(Handle<'a>, Name),
     /// An expression and its scope, until the variable that holds it is read.
     Lazy(&'a Expr, Handle<'a>),
     /// Each value that it may have, with the outcomes of the latest call under which it may.
@@ -334,6 +334,11 @@ impl<'a> Value<'a> {
             Self::Text(text) if !text.text.contains(HOLE) => Some(&text.text),
             _ => None,
         }
+    }
+
+    /// The text as a record's key. Names are never freed, so a long one counts as unknown.
+    pub fn as_key(&self) -> Option<Name> {
+        self.as_str().filter(|text| text.len() <= LONGEST_NAME).map(Name::from)
     }
 
     /// A number, also from text.

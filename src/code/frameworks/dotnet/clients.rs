@@ -202,7 +202,7 @@ fn configure_standard<'a>(evaluator: &mut Evaluator<'a>, options: &Handle<'a>, c
         ));
     }
     let section = configuration::path_of(evaluator, &given);
-    for (name, part) in PARTS.iter().filter_map(|(name, _)| Some((name, options.get(name)?.object()?.clone()))) {
+    for (name, part) in PARTS.iter().filter_map(|(name, _)| Some((name, options.get(*name)?.object()?.clone()))) {
         for (option, kind) in BOUND_OPTIONS {
             let text = configuration::value_of(evaluator, &format!("{section}:{name}:{option}"));
             if !text.is_nothing() {
@@ -313,7 +313,7 @@ fn stack<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, handler: &Value
     let strategies = match handler.object().filter(|_| evaluator.is_of(handler, STANDARD)) {
         Some(options) => PARTS
             .iter()
-            .filter_map(|(name, _)| options.get(name)?.object().filter(|part| part.is_library()).cloned())
+            .filter_map(|(name, _)| options.get(*name)?.object().filter(|part| part.is_library()).cloned())
             .collect(),
         None => policies::strategies(evaluator, handler, span),
     };

@@ -76,7 +76,7 @@ impl Framework for DotNet {
     ) -> Option<Value<'a>> {
         if let Some(object) = receiver.object() {
             stores::configure_context(evaluator, object);
-            if evaluator.has_member(object, name) {
+            if evaluator.has_member(object, name.into()) {
                 return None;
             }
         }

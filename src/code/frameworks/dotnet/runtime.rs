@@ -86,7 +86,9 @@ fn unwrap<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
     let name = call.name.trim_start_matches("get_");
     call.receiver.map_cases(|holder| match (holder, name) {
         (Value::Failure(_), "Result") | (Value::Answer(_), "Exception") => Value::Null,
-        (Value::Object(object), _) if evaluator.has_member(object, name) => evaluator.member(holder, name, call.span),
+        (Value::Object(object), _) if evaluator.has_member(object, name.into()) => {
+            evaluator.member(holder, name, call.span)
+        }
         (Value::Named(_), _) => evaluator.member(holder, name, call.span),
         _ => holder.clone(),
     })

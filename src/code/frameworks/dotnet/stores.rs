@@ -155,7 +155,7 @@ fn retry_on_failure<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 pub fn configure_context<'a>(evaluator: &mut Evaluator<'a>, context: &Handle<'a>) {
     let is_context = context.class().is_some() && evaluator.is_of(&context.value(), CONTEXT);
     if !is_context
-        || !evaluator.has_member(context, "OnConfiguring")
+        || !evaluator.has_member(context, "OnConfiguring".into())
         || context.put("is configured", Value::Null, context.span()).is_some()
     {
         return;

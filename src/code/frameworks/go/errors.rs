@@ -109,11 +109,11 @@ fn error_is<'a>(evaluator: &mut Evaluator<'a>, error: &Value<'a>, wanted: &Value
         (Value::Failure(_), Value::Object(_)) => Truth::of(Some(false)),
         (Value::Object(_) | Value::Named(_), _) if error.same(wanted) => Truth::of(Some(true)),
         (Value::Object(object), Value::Object(_) | Value::Named(_))
-            if !seen.contains(&object.born()) && !evaluator.has_member(object, "Is") =>
+            if !seen.contains(&object.born()) && !evaluator.has_member(object, "Is".into()) =>
         {
             let inner = match object.get(WRAPPED) {
                 Some(wrapped) => wrapped.flattened(),
-                None if evaluator.has_member(object, "Unwrap") => {
+                None if evaluator.has_member(object, "Unwrap".into()) => {
                     let fields =
                         object.class().and_then(|class| class.definition()).into_iter().flat_map(|class| &class.fields);
                     let errors = fields.filter(|field| super::serving::declared_name(field) == "error");

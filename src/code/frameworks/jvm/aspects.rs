@@ -210,7 +210,7 @@ fn policies<'a>(
 
 /// Shows the policies of abstract methods, which no sweep runs.
 pub fn note_declared<'a>(evaluator: &mut Evaluator<'a>, classes: &[Handle<'a>]) {
-    for method in classes.iter().flat_map(super::overloads::methods_of).filter(|own| own.function.body.is_none()) {
+    for method in classes.iter().flat_map(super::overloads::abstract_methods_of) {
         let annotations = written(evaluator, &method);
         if !annotations.is_empty() {
             for (policy, _) in policies(evaluator, &method, &annotations) {

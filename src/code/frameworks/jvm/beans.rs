@@ -6,7 +6,7 @@ use super::binding::{Properties, configured, converted, prefix_of};
 use super::overloads::annotated_methods_of;
 use super::{declared, methods, properties, stores};
 use crate::code::eval::{Arguments, Closure, Evaluator, Handle, Value};
-use crate::code::ir::{Expr, Kind, Variable};
+use crate::code::ir::{Expr, Kind, Name, Variable};
 use crate::code::models::{AnnotationRole, Slot, Type};
 use crate::code::program::Program;
 use crate::code::wiring::annotations::Annotations;
@@ -39,7 +39,7 @@ pub fn is_enabled<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'
 }
 
 /// Whether the class, or one above it, extends a library's class whose name ends like this.
-pub fn extends<'a>(evaluator: &Evaluator<'a>, class: &Handle<'a>, endings: &[&str]) -> Option<Rc<str>> {
+pub fn extends<'a>(evaluator: &Evaluator<'a>, class: &Handle<'a>, endings: &[&str]) -> Option<Name> {
     evaluator.ancestry(class).into_iter().find_map(|base| match base {
         Value::Named(name) if endings.iter().any(|ending| name.ends_with(ending)) => Some(name),
         _ => None,

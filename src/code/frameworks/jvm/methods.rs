@@ -129,8 +129,8 @@ pub fn as_function<'a>(evaluator: &mut Evaluator<'a>, value: &Value<'a>) -> Opti
     }
     let instance = value.object()?;
     let class = instance.class().filter(|class| !class.bases().is_empty())?;
-    let name = FUNCTIONAL.iter().find(|name| class.get(name).is_some())?;
-    Some(evaluator.member(value, name, instance.span()))
+    let name = FUNCTIONAL.iter().find(|name| class.has(**name))?;
+    Some(evaluator.member(value, *name, instance.span()))
 }
 
 pub fn call<'a>(

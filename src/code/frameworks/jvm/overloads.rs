@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use crate::code::eval::{Called, Closure, Handle, Value};
 use crate::code::ir::Function;
+use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::implementations;
 
 fn closure<'a>(class: &Handle<'a>, function: &'a Function) -> Option<Rc<Closure<'a>>> {
-    let symbol = format!("{}.{}", class.definition()?.name, function.name).into();
+    let symbol = [&class.definition()?.name, ".", &function.name].concat().into();
     Some(Rc::new(Closure {
         function,
         scope: class.parent()?,
@@ -22,9 +23,16 @@ pub fn methods_of<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
     implementations::declared_methods(class).filter_map(|function| closure(class, function)).collect()
 }
 
-/// Those that have an annotation, which few do.
+pub fn abstract_methods_of<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
+    let without_body = implementations::declared_methods(class).filter(|function| function.body.is_none());
+    without_body.filter_map(|function| closure(class, function)).collect()
+}
+
+/// Those that have an annotation other than `@Override`, which few do.
 pub fn annotated_methods_of<'a>(class: &Handle<'a>) -> Vec<Rc<Closure<'a>>> {
-    let annotated = implementations::declared_methods(class).filter(|function| !function.decorators.is_empty());
+    let is_annotated =
+        |function: &&Function| Annotations::new(&function.decorators, None).0.iter().any(|own| own.name != "Override");
+    let annotated = implementations::declared_methods(class).filter(is_annotated);
     annotated.filter_map(|function| closure(class, function)).collect()
 }
 

@@ -80,10 +80,10 @@ pub fn configure<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
         Some(name) if name.starts_with("django.conf") => evaluator.library_value("django.conf.settings"),
         Some(name) => match name.split_once(':') {
             Some((module, member)) => {
-                let module = evaluator.import(call.span.file, module);
+                let module = evaluator.import(call.span.file, module.into());
                 evaluator.member(&module, member, call.span)
             }
-            None => evaluator.import(call.span.file, name),
+            None => evaluator.import(call.span.file, name.into()),
         },
         None => given,
     };

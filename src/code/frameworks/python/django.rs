@@ -79,7 +79,7 @@ fn throttles_of_view(expr: &Expr) -> Option<Span> {
 /// Notes a limiter if the cache is in the process's memory, as it is with no `CACHES`, and says whether it is.
 fn note_if_local<'a>(evaluator: &mut Evaluator<'a>, settings: &Value<'a>, cache: &str, span: Span) -> bool {
     let backend =
-        ["CACHES", cache, "BACKEND"].iter().fold(settings.clone(), |value, name| evaluator.member(&value, name, span));
+        ["CACHES", cache, "BACKEND"].iter().fold(settings.clone(), |value, name| evaluator.member(&value, *name, span));
     let is_local =
         backend.each_case().all(|(_, backend)| backend.as_str().is_some_and(|name| name.ends_with("LocMemCache")))
             || !queries::has_name(evaluator, &evaluator.program.scan.sources, "CACHES");
@@ -132,5 +132,5 @@ pub fn path<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
 
 pub fn include<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let urls = call.arguments.at(0);
-    urls.as_str().map_or(urls.clone(), |module| evaluator.import(call.span.file, module))
+    urls.as_str().map_or(urls.clone(), |module| evaluator.import(call.span.file, module.into()))
 }

@@ -6,7 +6,7 @@ use crate::model::Span;
 /// `app.config.update(…)`, `from_mapping(…)` and `from_object(…)`.
 pub fn load_config<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let given = call.arguments.at(0);
-    let given = given.as_str().map_or(given.clone(), |module| evaluator.import(call.span.file, module));
+    let given = given.as_str().map_or(given.clone(), |module| evaluator.import(call.span.file, module.into()));
     let holders = given
         .object()
         .map_or(Vec::new(), |object| [&evaluator.own_classes(object), std::slice::from_ref(object)].concat());

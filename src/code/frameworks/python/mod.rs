@@ -25,7 +25,10 @@ impl Framework for Python {
             "django_path" => django::path,
             "django_include" => django::include,
             "import_module" => |evaluator, call| {
-                call.arguments.at(0).as_str().map_or(Value::UNKNOWN, |name| evaluator.import(call.span.file, name))
+                call.arguments
+                    .at(0)
+                    .as_str()
+                    .map_or(Value::UNKNOWN, |name| evaluator.import(call.span.file, name.into()))
             },
             "load_config" => flask::load_config,
             "load_yaml" => settings_files::load_yaml,

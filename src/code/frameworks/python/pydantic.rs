@@ -17,7 +17,7 @@ pub fn settings_field<'a>(
         return None;
     }
     let prefix = ["model_config", "Config"].iter().find_map(|holder| {
-        let config = evaluator.member(&class.value(), holder, span);
+        let config = evaluator.member(&class.value(), *holder, span);
         evaluator.member(&config, "env_prefix", span).as_str().map(String::from)
     });
     settings::demanded(evaluator, &Environment, instance, field, &prefix.unwrap_or_default())

@@ -11,7 +11,8 @@ better_any::tid!(PassedOn<'a>);
 
 /// `get` and its like go through `request`, and that through the adapter's `send`.
 pub fn send<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    if call.name != "request" && call.receiver.object().is_some_and(|session| evaluator.has_member(session, "request"))
+    if call.name != "request"
+        && call.receiver.object().is_some_and(|session| evaluator.has_member(session, "request".into()))
     {
         let mut arguments = call.arguments.clone();
         let method = evaluator.written(&call.subject, Slot::Method);
@@ -21,7 +22,7 @@ pub fn send<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
     let url = evaluator.url_of(&call.subject).0.text;
     for mounted in evaluator.stack(&call.subject, Slot::Within, &url) {
         let adapter = evaluator.setting_value(&mounted, Slot::Value);
-        if let Some(adapter) = adapter.object().filter(|adapter| evaluator.has_member(adapter, "send")) {
+        if let Some(adapter) = adapter.object().filter(|adapter| evaluator.has_member(adapter, "send".into())) {
             take_timeout_from(evaluator, adapter, &call.subject, call.span);
         }
     }

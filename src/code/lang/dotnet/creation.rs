@@ -1,9 +1,8 @@
 //! Lowers `new`, initialisers and collections.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::lowering::{Lowers, child_of, children};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Expr, Kind, Passing, Stmt};
 
 const LISTS: &[&str] = &["List", "HashSet", "Queue", "ConcurrentQueue", "ConcurrentBag", "LinkedList", "Array"];

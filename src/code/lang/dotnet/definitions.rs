@@ -1,10 +1,9 @@
 //! Lowers files, types and their members.
 
-use tree_sitter::Node;
-
 use super::types::NEXT_PART;
 use super::{Lower, TOP_LEVEL};
 use crate::code::ir::lowering::{Lowers, child_of, children, has_token, is_operand};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
 
 const TYPES: &[&str] = &["class_declaration", "record_declaration", "struct_declaration", "interface_declaration"];
@@ -22,7 +21,7 @@ const WITHOUT_CODE: &[&str] = &[
 
 /// The expression after a node's `=`.
 pub(super) fn initial_value(node: Node<'_>) -> Option<Node<'_>> {
-    node.children(&mut node.walk()).skip_while(|child| child.kind() != "=").find(is_operand)
+    node.children().skip_while(|child| child.kind() != "=").find(is_operand)
 }
 
 /// Constructors are overloads of one method, so that `this(…)` can call another.
@@ -93,7 +92,7 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn has_modifier(&self, node: Node, words: &[&str]) -> bool {
-        node.children(&mut node.walk())
+        node.children()
             .any(|child| (child.kind() == "modifier" || !child.is_named()) && words.contains(&self.base.text(child)))
     }
 

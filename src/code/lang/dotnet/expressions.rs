@@ -1,9 +1,8 @@
 //! Lowers C# expressions.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::lowering::{Lowering, Lowers, child_of, children, has_token, unescaped};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Call, Expr, Function, Kind, Operator, Passing, Stmt};
 use crate::model::Span;
 
@@ -194,7 +193,7 @@ impl<'t> Lower<'t> {
         }
         let name = access.child_by_field_name("name").unwrap_or(access);
         // In a chain over several lines, each call is on the line of its own name.
-        let start = if name.start_position().row > node.start_position().row { name } else { node };
+        let start = if self.base.text(node.start_byte()..name.start_byte()).contains('\n') { name } else { node };
         let span = Span { end: self.base.span(node).end, ..self.base.span(start) };
         let callee = match access.kind() {
             "member_access_expression" | "member_binding_expression" if self.member_name(access) == "Invoke" => {

@@ -9,10 +9,8 @@ mod queries;
 mod statements;
 pub mod types;
 
-use rustc_hash::FxHashMap;
-use tree_sitter::Node;
-
 use crate::code::ir::lowering::Lowering;
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Module};
 use crate::code::lang::grammars;
 use crate::code::models::Version;
@@ -21,6 +19,7 @@ use crate::code::program::scan::Scan;
 use crate::model::{FileId, Unread};
 use crate::packages::Ecosystem;
 use projects::Projects;
+use rustc_hash::FxHashMap;
 
 pub struct DotNet;
 
@@ -65,7 +64,7 @@ impl Language for DotNet {
         let (aliases, declared, returns, generics, accessed) = Default::default();
         let mut lower =
             Lower { base: Lowering::of_parsed(file, text, &parsed), aliases, declared, returns, generics, accessed };
-        let body = lower.file(parsed.tree.root_node());
+        let body = lower.file(parsed.tree.root());
         Some(lower.base.finish(body))
     }
 

@@ -1,10 +1,9 @@
 //! Lowers patterns to the tests that they stand for.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::LONGEST_NAME;
 use crate::code::ir::lowering::{Lowers, chained, child_of, children, if_chain};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Kind, Operator, Passing};
 
 impl<'t> Lower<'t> {
@@ -59,7 +58,7 @@ impl<'t> Lower<'t> {
                 self.pattern(subject, *left).binary(Operator::Or, self.pattern(subject, *right))
             }
             ("relational_pattern", [limit]) => {
-                let operator = node.child(0).and_then(|symbol| Operator::written(symbol.kind()));
+                let operator = node.children().next().and_then(|symbol| Operator::written(symbol.kind()));
                 subject.clone().binary(operator.unwrap_or(Operator::Equal), self.expression(*limit))
             }
             ("declaration_pattern" | "recursive_pattern" | "var_pattern", _) => self.shape_test(subject, node),

@@ -1,9 +1,8 @@
 //! Lowers a LINQ query to the loops that it stands for.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::lowering::{Lowers, children};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Kind, Loop, Stmt};
 
 impl<'t> Lower<'t> {

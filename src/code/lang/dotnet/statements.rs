@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use tree_sitter::Node;
-
 use super::Lower;
 use super::definitions::initial_value;
 use crate::code::ir::jumps::{Enclosing, GotoPart};
 use crate::code::ir::lowering::{Lowers, chained, child_of, children, has_token, if_chain};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Catch, Expr, Function, Kind, Loop, Operator, Stmt, Try};
 
 /// Holds the error that catch clauses with filters are tried on.
@@ -154,7 +153,7 @@ impl<'t> Lower<'t> {
     }
 
     fn looping(&mut self, node: Node<'t>, before: &mut Vec<Stmt>) -> Stmt {
-        let parts = |field| node.children_by_field_name(field, &mut node.walk()).collect::<Vec<_>>();
+        let parts = |field| node.children_by_field_name(field).collect::<Vec<_>>();
         before.extend(self.statements(parts("initializer")));
         let mut looping = Loop::new(self.base.first_line(node), self.field_block(node, "body"));
         looping.condition = node.child_by_field_name("condition").map(|condition| self.expression(condition));
@@ -186,7 +185,8 @@ impl<'t> Lower<'t> {
     /// `goto case` runs the statements of another section. One that jumps on in the same way is not followed.
     fn goto_case(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
         let label = self.base.text(node).trim_start_matches("goto").trim_end_matches(';').trim();
-        let switch = std::iter::successors(Some(node), Node::parent).find(|outer| outer.kind() == "switch_body");
+        let switch =
+            std::iter::successors(Some(node), |inner| inner.parent()).find(|outer| outer.kind() == "switch_body");
         let is_meant =
             |section: &Node| self.base.text(*section).strip_prefix(label).is_some_and(|rest| rest.starts_with(':'));
         let sections = switch.map_or(Vec::new(), children).into_iter().skip_while(|section| !is_meant(section));

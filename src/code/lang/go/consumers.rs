@@ -1,9 +1,8 @@
 //! A loop that takes messages from a broker is a job, though `main` starts it.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::jumps::Enclosing;
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Function, Stmt};
 
 /// Parts of the import paths of brokers' clients.
@@ -16,7 +15,7 @@ fn descendants(node: Node) -> impl Iterator<Item = Node> {
     let mut pending = vec![node];
     std::iter::from_fn(move || {
         let next = pending.pop()?;
-        pending.extend(next.named_children(&mut next.walk()));
+        pending.extend(next.named_children());
         Some(next)
     })
 }
@@ -37,9 +36,8 @@ impl<'t> Lower<'t> {
     }
 
     fn imports_broker(&self, node: Node<'t>) -> bool {
-        let file = std::iter::successors(Some(node), Node::parent).last().unwrap_or(node);
-        let mut cursor = file.walk();
-        let imports = file.named_children(&mut cursor).filter(|part| part.kind() == "import_declaration");
+        let file = std::iter::successors(Some(node), |inner| inner.parent()).last().unwrap_or(node);
+        let imports = file.named_children().filter(|part| part.kind() == "import_declaration");
         let mut paths = imports.flat_map(descendants).filter_map(|import| import.child_by_field_name("path"));
         paths.any(|path| BROKERS.iter().any(|name| self.base.text(path).contains(name)))
     }

@@ -1,12 +1,11 @@
 //! Lowers loops, switches, selects and jumps.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use super::scopes::fields;
 use super::statements::listed;
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{Lowers, chained, children, if_chain};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Kind, Loop, Name, Operator, Stmt};
 
 impl<'t> Lower<'t> {
@@ -21,7 +20,7 @@ impl<'t> Lower<'t> {
             "for_statement" => Self::looping,
             "expression_switch_statement" | "type_switch_statement" => Self::switch,
             "select_statement" => Self::select,
-            "fallthrough_statement" | "empty_statement" => return,
+            "fallthrough_statement" => return,
             _ => return self.base.leave_out(node),
         };
         self.base.open_target(label, if node.kind() == "for_statement" { Enclosing::Loop } else { Enclosing::Switch });

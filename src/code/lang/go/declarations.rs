@@ -1,10 +1,9 @@
 //! Lowers imports, types, variables and functions.
 
-use tree_sitter::Node;
-
 use super::scopes::fields;
 use super::{Lower, packages};
 use crate::code::ir::lowering::{Lowers, children};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Stmt, Variable};
 
 impl<'t> Lower<'t> {
@@ -13,16 +12,11 @@ impl<'t> Lower<'t> {
         let mut body = Vec::new();
         for node in children(root) {
             match node.kind() {
-                "import_declaration" => specs(node).into_iter().for_each(|spec| self.import(spec, &mut body)),
+                "import_declaration" => children(node).into_iter().for_each(|spec| self.import(spec, &mut body)),
                 "function_declaration" => body.extend(self.named_function(node)),
                 "method_declaration" => drop(self.method(node)),
                 "var_declaration" | "const_declaration" | "type_declaration" => self.declaration(node, &mut body),
-                "package_clause" => {}
-                "ERROR" if self.base.descend(node) => {
-                    body.extend(self.file(node));
-                    self.base.ascend();
-                }
-                _ => self.base.leave_out(node),
+                _ => {}
             }
         }
         body
@@ -35,7 +29,9 @@ impl<'t> Lower<'t> {
             "." => return self.base.module.wildcards.push(import.into()),
             "" => {
                 let mut names = packages::likely_names(import);
-                let used = names.iter().position(|name| self.is_used_as_package(name));
+                let used = names
+                    .iter()
+                    .position(|name| names.iter().all(|other| other == name) || self.is_used_as_package(name));
                 names.swap_remove(used.unwrap_or(0))
             }
             alias => alias.to_string(),
@@ -52,7 +48,7 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn declaration(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
-        for spec in specs(node) {
+        for spec in children(node) {
             match spec.kind() {
                 "var_spec" | "const_spec" => self.variables(spec, body),
                 "type_spec" | "type_alias" => body.extend(self.named_type(spec)),
@@ -151,7 +147,8 @@ impl<'t> Lower<'t> {
 
     /// The named type that a value of this type is, or points to.
     pub(super) fn type_of(&mut self, mut kind: Node<'t>) -> Expr {
-        while matches!(kind.kind(), "pointer_type" | "parenthesized_type" | "generic_type" | "type_elem")
+        while (matches!(kind.kind(), "pointer_type" | "parenthesized_type" | "generic_type" | "type_elem")
+            || self.base.field_text(kind, "operator") == "*")
             && let Some(inner) = kind.named_child(0)
         {
             kind = inner;
@@ -265,11 +262,6 @@ impl<'t> Lower<'t> {
         }
         self.list(result, types)
     }
-}
-
-fn specs(declaration: Node<'_>) -> Vec<Node<'_>> {
-    let parts = children(declaration).into_iter();
-    parts.flat_map(|part| if part.kind().ends_with("_spec_list") { children(part) } else { vec![part] }).collect()
 }
 
 /// The `Cache` of `*store.Cache[K]`.

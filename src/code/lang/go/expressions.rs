@@ -1,10 +1,9 @@
 //! Lowers expressions.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use super::declarations::type_argument;
 use crate::code::ir::lowering::{Lowering, Lowers, children, unescaped};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Stmt};
 
 impl<'t> Lowers<'t> for Lower<'t> {
@@ -36,7 +35,7 @@ impl<'t> Lower<'t> {
             "identifier" => return self.variable(node),
             "nil" => Kind::Null,
             "true" | "false" => Kind::Bool(text == "true"),
-            "int_literal" | "float_literal" => return self.base.number(node),
+            "number" => return self.base.number(node),
             "interpreted_string_literal" => Kind::Text(unescaped(quoted())),
             "raw_string_literal" => Kind::Text(quoted().into()),
             "selector_expression" => {
@@ -51,14 +50,11 @@ impl<'t> Lower<'t> {
                 Some(operator) => return self.field(node, "left").binary(operator, self.field(node, "right")),
                 None => return self.parts_of(node),
             },
-            "type_conversion_expression" => return self.conversion(node),
-            "type_assertion_expression" => return self.field(node, "operand"),
+            "type_conversion_expression" | "type_assertion_expression" | "type_instantiation_expression" => {
+                return self.field(node, "operand");
+            }
             "parenthesized_expression" | "literal_element" => match children(node).first() {
                 Some(inner) => return self.expression(*inner),
-                None => Kind::Missing,
-            },
-            "type_instantiation_expression" => match node.child_by_field_name("type") {
-                Some(generic) => return self.type_of(generic),
                 None => Kind::Missing,
             },
             "slice_expression" => return self.parts_of(node),
@@ -68,18 +64,6 @@ impl<'t> Lower<'t> {
             _ => return self.base.not_lowered(node),
         };
         self.base.at(node, kind)
-    }
-
-    /// `Generic[T](x)` is parsed as a conversion, but is mostly a call.
-    fn conversion(&mut self, node: Node<'t>) -> Expr {
-        let operand = self.field(node, "operand");
-        match node.child_by_field_name("type").filter(|kind| kind.kind() == "generic_type") {
-            Some(generic) => {
-                let arguments = [vec![operand.passed(Passing::Position)], self.type_arguments(generic)].concat();
-                self.type_of(generic).call(arguments, self.base.span(node))
-            }
-            None => operand,
-        }
     }
 
     fn unary(&mut self, node: Node<'t>) -> Expr {
@@ -110,6 +94,7 @@ impl<'t> Lower<'t> {
             ("make", [kind, ..]) if kind.kind() == "map_type" || self.base.text(*kind) == "http.Header" => {
                 return self.base.at(node, Kind::Record(Vec::new()));
             }
+            (_, [value]) if self.names_pointer_type(name) => return self.expression(*value),
             ("errors.As", [error, target]) => return self.error_as(node, *error, *target),
             _ => {}
         }
@@ -126,10 +111,15 @@ impl<'t> Lower<'t> {
             None => self.expression(one).passed(Passing::Position),
         };
         let mut arguments: Vec<Argument> = written.into_iter().map(argument).collect();
-        arguments.extend(self.type_arguments(
-            node.child_by_field_name("function").filter(|one| one.kind() == "index_expression").unwrap_or(node),
-        ));
+        arguments.extend(node.child_by_field_name("function").into_iter().flat_map(|one| self.type_arguments(one)));
         callee.call(arguments, self.base.span(node))
+    }
+
+    /// `(*T)(x)` converts, where `(*f)(x)` calls what a variable points to.
+    fn names_pointer_type(&self, callee: &str) -> bool {
+        let head =
+            callee.strip_prefix("(*").and_then(|rest| rest.trim_start_matches('*').split(['.', '[', ')']).next());
+        callee.ends_with(')') && head.is_some_and(|head| self.local(head).is_none_or(|local| local.is_type))
     }
 
     /// Whether the operand of `new` is a value, which it points to, rather than a type.
@@ -146,8 +136,7 @@ impl<'t> Lower<'t> {
     }
 
     fn type_arguments(&mut self, node: Node<'t>) -> Vec<Argument> {
-        let index = node.child_by_field_name("index").into_iter().collect();
-        let written = node.child_by_field_name("type_arguments").map_or(index, children).into_iter().enumerate();
+        let written = node.children_by_field_name("index").enumerate();
         written.map(|(position, kind)| self.type_of(kind).passed(Passing::Named(type_argument(position)))).collect()
     }
 

@@ -5,16 +5,17 @@ mod control;
 mod declarations;
 mod expressions;
 pub mod packages;
+mod parsing;
 mod scopes;
 mod statements;
 pub mod stubs;
 
 use crate::code::ir::Module;
 use crate::code::ir::lowering::Lowering;
-use crate::code::lang::grammars;
 use crate::code::models::Version;
 use crate::code::program::Program;
 use crate::code::program::language::{Language, Traits};
+use crate::code::program::modules::Modules;
 use crate::code::program::scan::Scan;
 use crate::files::path;
 use crate::model::{FileId, Unread};
@@ -47,10 +48,10 @@ impl Language for Go {
     }
 
     fn lower(&self, file: FileId, _: &str, text: &str) -> Option<Module> {
-        let parsed = grammars::go().parse(text)?;
+        let parsed = parsing::parse(text)?;
         let base = Lowering::of_parsed(file, text, &parsed);
         let mut lower = Lower { base, source: text, scopes: Default::default() };
-        let body = lower.file(parsed.tree.root_node());
+        let body = lower.file(parsed.tree.root());
         Some(lower.base.finish(body))
     }
 
@@ -71,7 +72,7 @@ impl Language for Go {
     }
 
     /// A `main` package is one program's alone, so all of it is that program's code.
-    fn used_only_by_name(&self, program: &Program) -> Vec<FileId> {
+    fn used_only_by_name(&self, program: &Program, _: &Modules) -> Vec<FileId> {
         let folder = |file: &FileId| path::parent(program.scan.files.path(*file));
         let is_imported = |file: &FileId| program.entries.iter().all(|entry| folder(entry) != folder(file));
         program.members.iter().copied().filter(is_imported).collect()

@@ -1,8 +1,7 @@
 //! Go's variables belong to blocks and the IR's to functions, so those of inner blocks get names of their own.
 
-use tree_sitter::Node;
-
 use super::Lower;
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Kind, Name, Passing};
 
 pub(super) struct Local<'t> {
@@ -85,5 +84,5 @@ impl<'t> Lower<'t> {
 }
 
 pub(super) fn fields<'t>(node: Node<'t>, field: &str) -> Vec<Node<'t>> {
-    node.children_by_field_name(field, &mut node.walk()).filter(Node::is_named).collect()
+    node.children_by_field_name(field).collect()
 }

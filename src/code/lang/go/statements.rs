@@ -1,10 +1,9 @@
 //! Lowers plain statements and conditions.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::jumps::GotoPart;
 use crate::code::ir::lowering::{Lowers, children, has_token};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Kind, Operator, Stmt};
 
 impl<'t> Lower<'t> {
@@ -139,9 +138,7 @@ impl<'t> Lower<'t> {
         let right =
             right.map_or(Vec::new(), |one| if one.kind() == "expression_list" { children(one) } else { vec![one] });
         let value = match (left.len(), &right[..]) {
-            (2, [only]) if !matches!(only.kind(), "call_expression" | "type_conversion_expression") => {
-                self.value_and_flag(*only)
-            }
+            (2, [only]) if only.kind() != "call_expression" => self.value_and_flag(*only),
             _ => {
                 let values = right.iter().map(|value| self.expression(*value)).collect();
                 self.tuple(node, values)

@@ -64,7 +64,7 @@ impl Lower<'_> {
                 return self.expression(&own.tag).call(vec![text], self.base.span(at));
             }
             Expression::ImportExpression(own) => match self.expression(&own.source) {
-                Expr { kind: Kind::Text(module), .. } => Kind::Import(module),
+                Expr { kind: Kind::Text(module), .. } => Kind::Import((*module).into()),
                 computed => Kind::Unknown(vec![computed]),
             },
             Expression::ChainExpression(chain) => match &chain.expression {
@@ -199,7 +199,7 @@ impl Lower<'_> {
         let callee = self.expression(callee);
         match (callee.name(), &arguments[..]) {
             (Some("require"), [Argument { value: Expr { kind: Kind::Text(module), .. }, .. }]) => {
-                self.base.at(at, Kind::Import(module.clone()))
+                self.base.at(at, Kind::Import((**module).into()))
             }
             _ => callee.call(arguments, self.base.span(at)),
         }

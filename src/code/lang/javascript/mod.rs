@@ -19,6 +19,7 @@ use crate::code::ir::{EXPORTS, Expr, Kind, Module, SyntaxError};
 use crate::code::models::Version;
 use crate::code::program::Program;
 use crate::code::program::language::{Language, Traits};
+use crate::code::program::modules::Modules;
 use crate::code::program::scan::Scan;
 use crate::files::path;
 use crate::model::{FileId, Span, Unread};
@@ -88,7 +89,7 @@ impl Language for JavaScript {
         !browser::looks_like_browser_code(scan, file)
     }
 
-    fn used_only_by_name(&self, program: &Program) -> Vec<FileId> {
+    fn used_only_by_name(&self, program: &Program, _: &Modules) -> Vec<FileId> {
         imports::used_only_by_name(program)
     }
 

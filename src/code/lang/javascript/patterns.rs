@@ -96,7 +96,7 @@ impl Lower<'_> {
     pub(super) fn key(&self, key: &ast::PropertyKey) -> Passing {
         match key {
             ast::PropertyKey::PrivateIdentifier(_) => Passing::Named(self.base.text(place(key)).into()),
-            _ => key.static_name().map_or(Passing::Position, |name| Passing::Named(name.into())),
+            _ => key.static_name().map_or(Passing::Position, |name| Passing::Named((*name).into())),
         }
     }
 }

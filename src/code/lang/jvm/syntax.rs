@@ -2,6 +2,7 @@
 
 use crate::code::ir::LONGEST_NAME;
 use crate::code::ir::lowering::Lowering;
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Stmt, Variable};
 use crate::model::Span;
 
@@ -84,7 +85,7 @@ pub fn call(mut callee: Expr, mut arguments: Vec<Argument>, span: Span) -> Expr 
 }
 
 /// `target++` and its like. With `postfix`, the value is the one from before.
-pub fn increment(base: &mut Lowering, node: tree_sitter::Node, target: Expr, symbol: &str, postfix: bool) -> Expr {
+pub fn increment(base: &mut Lowering, node: Node, target: Expr, symbol: &str, postfix: bool) -> Expr {
     let (step, back) =
         if symbol == "++" { (Operator::Add, Operator::Subtract) } else { (Operator::Subtract, Operator::Add) };
     let one = base.at(node, Kind::Number(1.0));

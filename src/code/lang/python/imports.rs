@@ -2,9 +2,12 @@
 
 use std::sync::LazyLock;
 
+use memchr::memmem;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::code::ir::NameHash;
+use crate::code::program;
 use crate::code::program::scan::Scan;
 use crate::code::program::{Program, function, words};
 use crate::files::{self, path};
@@ -124,7 +127,7 @@ pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {
 }
 
 /// The modules that an entry leads to, and that are only ever named after `from`.
-pub fn used_only_by_name(program: &Program) -> Vec<FileId> {
+pub fn used_only_by_name(program: &Program, modules: &program::modules::Modules) -> Vec<FileId> {
     let scan = &program.scan;
     let stem = |file: FileId| path::file_name(scan.files.path(file)).trim_end_matches(".py");
     let is_imported = |file: &FileId| {
@@ -134,14 +137,18 @@ pub fn used_only_by_name(program: &Program) -> Vec<FileId> {
     closed.retain(|file| {
         !program.entries.contains(file) && stem(*file) != "__init__" && !scan.files.text(*file).contains("globals()")
     });
-    let mut unnamed: FxHashSet<&str> = closed.iter().map(|file| stem(*file)).collect();
-    for line in program.members.iter().flat_map(|file| scan.files.text(*file).lines()) {
-        let rest = line.trim_ascii_start().strip_prefix("from ").and_then(|rest| rest.split_once(" import "));
-        for word in words::of_code(rest.map_or(line, |(_, names)| names)) {
-            unnamed.remove(word);
+    let mut mentions: FxHashMap<NameHash, usize> = closed.iter().map(|file| (NameHash::of(stem(*file)), 0)).collect();
+    modules.add_mentions(&program.members, &mut mentions);
+    for text in program.members.iter().map(|file| scan.files.text(*file)) {
+        let starts_line =
+            |at: &usize| text[..*at].trim_end_matches([' ', '\t']).bytes().last().is_none_or(|end| end == b'\n');
+        let lines =
+            memmem::find_iter(text.as_bytes(), "from ").filter(starts_line).filter_map(|at| text[at..].lines().next());
+        for word in lines.filter_map(|line| line.split_once(" import ")).flat_map(|(module, _)| words::all(module)) {
+            mentions.entry(NameHash::of(word)).and_modify(|count| *count = count.saturating_sub(1));
         }
     }
-    closed.retain(|file| unnamed.contains(stem(*file)));
+    closed.retain(|file| mentions[&NameHash::of(stem(*file))] == 0);
     closed
 }
 

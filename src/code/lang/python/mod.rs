@@ -13,6 +13,7 @@ use crate::code::ir::{Module, SyntaxError};
 use crate::code::models::Version;
 use crate::code::program::Program;
 use crate::code::program::language::{Language, Traits};
+use crate::code::program::modules::Modules;
 use crate::code::program::purpose;
 use crate::code::program::roles::Role;
 use crate::code::program::scan::Scan;
@@ -90,8 +91,8 @@ impl Language for Python {
         is_tool.then_some(Unread::Tool)
     }
 
-    fn used_only_by_name(&self, program: &Program) -> Vec<FileId> {
-        imports::used_only_by_name(program)
+    fn used_only_by_name(&self, program: &Program, modules: &Modules) -> Vec<FileId> {
+        imports::used_only_by_name(program, modules)
     }
 
     fn resolve(&self, scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {

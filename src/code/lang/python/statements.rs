@@ -120,7 +120,7 @@ impl<'t> Lower<'t> {
                     let catch = Catch { types: Some(Expr { kind: Kind::List(call.arguments), span }), target: None, body: Vec::new() };
                     vec![Stmt::Try(Box::new(Try { body, catches: vec![catch], ..Try::default() }))]
                 }
-                resource => vec![Stmt::With(resource, item.optional_vars.as_deref().map(|target| self.expression(target)), body)],
+                resource => vec![Stmt::With(resource, item.optional_vars.as_deref().map(|target| Box::new(self.expression(target))), body)],
             }
         })
     }

@@ -1,9 +1,8 @@
 //! Lowers Java's classes and their members.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::lowering::{Lowers, children, has_token};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
 use crate::code::lang::jvm::syntax;
 use crate::code::lang::jvm::syntax::CONSTRUCTOR;
@@ -33,10 +32,7 @@ impl<'t> Lower<'t> {
         if !self.base.descend(node) {
             return None;
         }
-        let mut members = Vec::new();
-        for member in node.child_by_field_name("body").map_or(Vec::new(), children) {
-            members.extend(if member.kind() == "enum_body_declarations" { children(member) } else { vec![member] });
-        }
+        let members = node.child_by_field_name("body").map_or(Vec::new(), children);
         self.classes.push(self.base.text(name));
         self.implicit_constructor(&members, &mut class);
         let mut initialisers = Vec::new();
@@ -80,12 +76,7 @@ impl<'t> Lower<'t> {
     }
 
     fn bases(&self, node: Node<'t>) -> Vec<Expr> {
-        let clauses = children(node).into_iter();
-        let clauses =
-            clauses.filter(|child| matches!(child.kind(), "superclass" | "super_interfaces" | "extends_interfaces"));
-        let types = clauses
-            .flat_map(children)
-            .flat_map(|base| if base.kind() == "type_list" { children(base) } else { vec![base] });
+        let types = node.children().filter(|child| child.kind() == "bases").flat_map(children);
         types.map(|base| self.kind(base)).collect()
     }
 
@@ -121,7 +112,7 @@ impl<'t> Lower<'t> {
     }
 
     fn fields(&mut self, node: Node<'t>, class: &mut Class) {
-        for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
+        for declarator in node.children_by_field_name("declarator") {
             let target = self.field(declarator, "name");
             let default = declarator.child_by_field_name("value").map(|value| self.expression(value));
             if is_static(node) {
@@ -163,12 +154,12 @@ impl<'t> Lower<'t> {
 
     fn parameters(&mut self, node: Node<'t>) -> Vec<Variable> {
         let Some(list) = node.child_by_field_name("parameters") else { return Vec::new() };
-        let listed = if list.kind() == "identifier" { vec![list] } else { children(list) };
+        let listed = if list.kind() == "formal_parameters" { children(list) } else { vec![list] };
         let parameter = |parameter: Node<'t>| match parameter.kind() {
             "identifier" | "underscore_pattern" => Some(Variable::new(self.base.name(parameter))),
             "formal_parameter" => Some(self.typed(self.base.name(parameter.child_by_field_name("name")?), parameter)),
             "spread_parameter" => {
-                let name = children(parameter).pop()?.child_by_field_name("name")?;
+                let name = parameter.child_by_field_name("name")?;
                 Some(Variable { gathers: Some(Passing::Spread), ..Variable::new(self.base.name(name)) })
             }
             _ => None,
@@ -177,8 +168,7 @@ impl<'t> Lower<'t> {
     }
 
     fn annotations(&mut self, node: Node<'t>) -> Vec<Expr> {
-        let written =
-            modifiers(node).map_or(Vec::new(), children).into_iter().filter(|one| one.kind().ends_with("annotation"));
+        let written = modifiers(node).map_or(Vec::new(), children).into_iter().filter(|one| one.kind() == "annotation");
         let lower = |one: Node<'t>| {
             let (name, attributes) = self.annotation(one);
             syntax::annotation(name, attributes, self.base.span(one))

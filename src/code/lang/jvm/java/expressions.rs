@@ -1,9 +1,8 @@
 //! Lowers Java expressions.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::lowering::{Lowering, Lowers, children, unescaped};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Expr, Kind, Operator, Passing, Stmt};
 use crate::code::lang::jvm::syntax;
 use crate::model::Span;
@@ -29,7 +28,7 @@ impl<'t> Lower<'t> {
         let kind = match node.kind() {
             "identifier" => Kind::Name(text.into()),
             "underscore_pattern" => Kind::Missing,
-            kind if kind.ends_with("type_identifier") || kind.ends_with("_type") => return self.kind(node),
+            "written_type" => return self.kind(node),
             "class_literal" => return syntax::dotted(text.trim_end_matches(".class"), span),
             "this" => Kind::This,
             "super" => Kind::Super,
@@ -38,10 +37,8 @@ impl<'t> Lower<'t> {
             "octal_integer_literal" => {
                 u32::from_str_radix(text, 8).map_or(Kind::Unknown(Vec::new()), |number| Kind::Number(number.into()))
             }
-            kind if kind.ends_with("integer_literal") || kind.ends_with("point_literal") => {
-                return self.base.number(node);
-            }
-            "string_literal" | "character_literal" => {
+            "number" => return self.base.number(node),
+            "string_literal" => {
                 let quotes = if text.starts_with("\"\"\"") { 3 } else { 1 };
                 Kind::Text(unescaped(text.get(quotes..text.len().saturating_sub(quotes)).unwrap_or("")))
             }
@@ -55,16 +52,17 @@ impl<'t> Lower<'t> {
             "cast_expression" => return syntax::cast(self.base.field_text(node, "type"), self.field(node, "value")),
             "array_creation_expression" => return self.field(node, "value"),
             "field_access" if text.ends_with(".this") => Kind::This,
+            "field_access" if text.ends_with(".super") => return self.field(node, "object"),
             "field_access" => {
                 Kind::Member(Box::new(self.field(node, "object")), self.base.field_text(node, "field").into())
             }
             "array_access" => Kind::Index(Box::new([self.field(node, "array"), self.field(node, "index")])),
-            "array_initializer" | "element_value_array_initializer" => {
+            "array_initializer" => {
                 Kind::List(syntax::positional(children(node).into_iter().map(|item| self.expression(item))))
             }
             "method_invocation" => return self.invocation(node),
             "object_creation_expression" => return self.creation(node),
-            "annotation" | "marker_annotation" => {
+            "annotation" => {
                 let (name, attributes) = self.annotation(node);
                 return name.call(attributes, span);
             }
@@ -123,9 +121,6 @@ impl<'t> Lower<'t> {
         let (span, name) = (self.base.span(node), self.base.field_text(node, "name"));
         let callee = match node.child_by_field_name("object") {
             Some(object) => self.expression(object).member(name, span),
-            // These follow other statements of a constructor, where the grammar doesn't know them.
-            None if name == "super" => Expr { kind: Kind::Super, span },
-            None if name == "this" => syntax::named(syntax::CONSTRUCTOR, span),
             None => syntax::named(name, span),
         };
         syntax::call(callee, self.arguments(node), span)

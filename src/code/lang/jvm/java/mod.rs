@@ -2,12 +2,12 @@
 
 mod classes;
 mod expressions;
+mod parsing;
 mod patterns;
 mod statements;
 
 use crate::code::ir::Module;
 use crate::code::ir::lowering::Lowering;
-use crate::code::lang::grammars;
 use crate::model::FileId;
 
 struct Lower<'t> {
@@ -19,8 +19,8 @@ struct Lower<'t> {
 }
 
 pub fn lower(file: FileId, text: &str) -> Option<Module> {
-    let parsed = grammars::java().parse(text)?;
+    let parsed = parsing::parse(text)?;
     let mut lower = Lower { base: Lowering::of_parsed(file, text, &parsed), classes: Vec::new(), yields_to: None };
-    let body = lower.block(parsed.tree.root_node());
+    let body = lower.block(parsed.tree.root());
     Some(lower.base.finish(body))
 }

@@ -1,9 +1,8 @@
 //! Lowers the labels of a switch, and patterns, to the tests that they stand for.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::lowering::{Lowers, chained, child_of, children};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Kind, Operator};
 use crate::code::lang::jvm::syntax;
 
@@ -15,12 +14,9 @@ impl<'t> Lower<'t> {
         }
         let (mut values, mut tests, mut guard) = (Vec::new(), Vec::new(), None);
         for part in labels.into_iter().flat_map(children) {
-            match (part.kind(), self.base.text(part).strip_suffix(" _")) {
-                ("guard", _) => guard = Some(self.first(part)),
-                ("pattern", _) => tests.push(self.pattern(subject, part.named_child(0).unwrap_or(part))),
-                (_, Some(kind)) => {
-                    tests.push(subject.clone().binary(Operator::Is, syntax::dotted(kind, self.base.span(part))))
-                }
+            match part.kind() {
+                "guard" => guard = Some(self.first(part)),
+                "pattern" => tests.push(self.pattern(subject, part.named_child(0).unwrap_or(part))),
                 _ => values.push(self.expression(part)),
             }
         }

@@ -1,10 +1,9 @@
 //! Lowers Java statements.
 
-use tree_sitter::Node;
-
 use super::Lower;
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{Lowers, children, falling_through, if_chain};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Catch, Expr, Kind, Loop, Stmt, Try};
 use crate::code::lang::jvm::syntax;
 use crate::code::lang::jvm::syntax::CONSTRUCTOR;
@@ -27,12 +26,12 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn part(&mut self, node: Node<'t>, field: &str) -> Vec<Stmt> {
-        self.statements(node.children_by_field_name(field, &mut node.walk()).collect())
+        self.statements(node.children_by_field_name(field).collect())
     }
 
     fn statement(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
         let statement = match node.kind() {
-            "block" | "ERROR" | "synchronized_statement" => return body.extend(self.block(node)),
+            "block" | "synchronized_statement" => return body.extend(self.block(node)),
             "labeled_statement" => {
                 self.base.open_target(self.label_of(node), Enclosing::Block);
                 let inner = self.statements(children(node).into_iter().skip(1).collect());
@@ -63,7 +62,7 @@ impl<'t> Lower<'t> {
                 let looping = self.looping(node);
                 return body.extend(self.base.close_target(node, vec![looping]));
             }
-            "try_statement" | "try_with_resources_statement" => self.attempt(node),
+            "try_statement" => self.attempt(node),
             "explicit_constructor_invocation" => {
                 let is_super = self.base.field_text(node, "constructor") == "super";
                 let callee = self.base.at(node, if is_super { Kind::Super } else { Kind::Name(CONSTRUCTOR.into()) });
@@ -82,7 +81,7 @@ impl<'t> Lower<'t> {
                 self.field(node, "name").declared_as(self.method(node, self.base.field_text(node, "name")))
             }
             // The JVM skips assertions unless it is told otherwise.
-            "assert_statement" | "package_declaration" | "import_declaration" | "module_declaration" | ";" => return,
+            "assert_statement" => return,
             _ => Stmt::Expr(self.expression(node)),
         };
         body.push(statement);

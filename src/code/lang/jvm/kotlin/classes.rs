@@ -1,9 +1,8 @@
 //! Lowers Kotlin's classes, functions and properties.
 
-use tree_sitter::Node;
-
 use super::{Lower, after};
 use crate::code::ir::lowering::{Lowers, child_of, children, has_token};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
 use crate::code::lang::jvm::syntax;
 use crate::code::lang::jvm::syntax::CONSTRUCTOR;

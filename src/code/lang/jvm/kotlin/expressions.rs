@@ -1,9 +1,8 @@
 //! Lowers Kotlin expressions.
 
-use tree_sitter::Node;
-
 use super::{Lower, after};
 use crate::code::ir::lowering::{Lowering, Lowers, child_of, children, has_token, unescaped};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Role, Stmt, Variable};
 use crate::code::lang::jvm::syntax;
 

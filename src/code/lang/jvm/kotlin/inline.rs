@@ -1,10 +1,9 @@
 //! Writes out the standard library's inline functions, since a `return` in their lambdas leaves the caller.
 
-use tree_sitter::Node;
-
 use super::{Inlined, Lower};
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{Lowers, children};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Catch, Expr, Kind, Loop, Operator, Passing, Stmt, Try};
 use crate::code::lang::jvm::syntax;
 use crate::code::lang::jvm::syntax::{block, temporary};

@@ -8,16 +8,15 @@ mod statements;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
-use rustc_hash::FxHashSet;
-use tree_sitter::Node;
-
 use crate::code::ir::lowering::{Lowering, child_of, children};
 use crate::code::ir::mending::blank;
 use crate::code::ir::parsing::{pattern, respelt};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Module};
 use crate::code::lang::grammars;
 use crate::model::FileId;
+use regex::{Captures, Regex};
+use rustc_hash::FxHashSet;
 
 struct Lower<'t> {
     base: Lowering<'t>,
@@ -39,9 +38,9 @@ struct Inlined<'t> {
 pub fn lower(file: FileId, text: &str) -> Option<Module> {
     let parsed = grammars::kotlin().parse(&without_delegate_names(&without_type_arguments(text)))?;
     let (base, tree) = (Lowering::of_parsed(file, text, &parsed), &parsed.tree);
-    let declared = declared_names(&base, tree.root_node());
+    let declared = declared_names(&base, tree.root());
     let mut lower = Lower { base, declared, receiver: None, inlined: Vec::new() };
-    let body = lower.top_level(tree.root_node());
+    let body = lower.top_level(tree.root());
     Some(lower.base.finish(body))
 }
 
@@ -82,7 +81,6 @@ fn declared_names<'t>(base: &Lowering<'t>, root: Node<'t>) -> FxHashSet<&'t str>
 
 /// The first named child after this token.
 fn after<'t>(node: Node<'t>, token: &str) -> Option<Node<'t>> {
-    let mut cursor = node.walk();
-    let mut rest = node.children(&mut cursor).skip_while(|child| child.kind() != token).skip(1);
-    rest.find(|child| child.is_named() && !child.is_extra())
+    let mut rest = node.children().skip_while(|child| child.kind() != token).skip(1);
+    rest.find(|child| child.is_named())
 }

@@ -1,10 +1,9 @@
 //! Lowers Kotlin's control flow. Most of it can also give a value.
 
-use tree_sitter::Node;
-
 use super::{Lower, after};
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{Lowers, chained, child_of, children, has_token, if_chain};
+use crate::code::ir::tree::Node;
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Role, Stmt, Try};
 use crate::code::lang::jvm::syntax;
 
@@ -142,8 +141,7 @@ impl<'t> Lower<'t> {
         let value = self.part_of(node, written.and_then(|written| children(written).pop()));
         let start = subject.clone().map(|subject| subject.declared_as(value));
         let case = |entry: Node<'t>| {
-            let mut tests: Vec<_> =
-                entry.children_by_field_name("condition", &mut entry.walk()).filter(Node::is_named).collect();
+            let mut tests: Vec<_> = entry.children_by_field_name("condition").filter(|test| test.is_named()).collect();
             let guard = tests.pop_if(|last| self.base.text_before(*last).trim_end().ends_with(" if"));
             let test =
                 chained(tests.into_iter().map(|test| self.case_test(subject.as_ref(), test)).collect(), Operator::Or);
