@@ -76,6 +76,7 @@ pub struct Sleeping {
     words: Words,
     first_words: Words,
     pub attempts: Words,
+    pub timers: Words,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +85,7 @@ pub struct Wrappers {
     pub running: Words,
     pub scopes: Words,
     pub decorating: Words,
+    pub racing: Words,
 }
 
 #[derive(Deserialize)]

@@ -109,6 +109,8 @@ pub const FORMATS: &[(&str, Tree)] = &[
     ("spring", &[POM, JAVA, ("src/main/resources/application.yml", INPUT)]),
     ("maven", &[JAVA, ("pom.xml", INPUT)]),
     ("gradle", &[JAVA, ("build.gradle", INPUT), ("gradle.properties", INPUT), ("gradle/libs.versions.toml", INPUT)]),
+    ("go", &[("go.mod", "module api"), ("main.go", INPUT)]),
+    ("java", &[POM, ("src/main/java/Api.java", INPUT)]),
     ("go.mod", &[GO, ("go.mod", INPUT)]),
     ("requirements", &[PYTHON, ("requirements.txt", INPUT), ("pyproject.toml", INPUT), ("uv.lock", INPUT)]),
     ("package.json", &[JAVASCRIPT, ("package.json", INPUT), ("package-lock.json", INPUT), ("tsconfig.json", INPUT)]),

@@ -60,6 +60,10 @@ impl Reader<'_> {
         let shared = if is_likely_costly { self.evaluate_blended(&all, &all.runs()) } else { None };
         let each = match shared.as_ref().map(|(_, evaluated)| evaluated) {
             Some(evaluated) if evaluated.steps > budget => None,
+            // With one environment and one server, reading each command apart would only repeat the same work.
+            Some(evaluated) if evaluated.steps > STEPS_FOR_EACH && programs.len() > 1 && self.has_one_setup(&all) => {
+                None
+            }
             known if programs.len() == 1 => self.read_each(&all, budget, known),
             _ => self.read_each_program(programs, budget),
         };
@@ -93,6 +97,11 @@ impl Reader<'_> {
         let first = read(widest)?;
         let rest: Vec<_> = others.par_iter_mut().map(read).collect::<Option<_>>()?;
         Some(first.into_iter().chain(rest.into_iter().flatten()).collect())
+    }
+
+    fn has_one_setup(&self, all: &Planned) -> bool {
+        let servers = all.program.commands.iter().filter(|command| matches!(command.role, Role::Server | Role::Any));
+        servers.count() <= 1 && self.distinct_environments(all) == 1
     }
 
     fn distinct_environments(&self, planned: &Planned) -> usize {

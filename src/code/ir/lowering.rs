@@ -155,7 +155,7 @@ impl<'t> Lowering<'t> {
     /// `target = value`, or with an operator `target op= value`.
     pub fn assignment(&mut self, node: impl Written, target: Expr, operator: Option<Operator>, value: Expr) -> Expr {
         if let (Some(assigns), Kind::Name(name) | Kind::Member(_, name)) = (self.assigns.last_mut(), &target.kind) {
-            assigns.push(name.clone());
+            assigns.push(*name);
         }
         let value = match operator {
             Some(operator) => target.clone().binary(operator, value),

@@ -192,9 +192,16 @@ impl<'a> Program<'a> {
     /// The files whose top level runs though nothing may import them. Code that nothing deploys loads another
     /// program's files only as it uses them.
     pub fn run_unasked(&self) -> impl Iterator<Item = FileId> {
-        let loads_on_use = self.language.traits().imports_files && self.scan.source.is_undeployed;
-        let is_own = |file: FileId| self.answers_for(file) && !self.left_to_others.contains(&file);
-        self.entries.iter().chain(self.relevant.iter().filter(move |file| !loads_on_use || is_own(**file))).copied()
+        let loads_on_use = self.language.traits().imports_files;
+        self.entries
+            .iter()
+            .chain(self.relevant.iter().filter(move |file| !loads_on_use || self.is_own(**file)))
+            .copied()
+    }
+
+    /// Whether a member is more than another program's file that code which nothing deploys may use.
+    pub fn is_own(&self, file: FileId) -> bool {
+        !self.scan.source.is_undeployed || (self.answers_for(file) && !self.left_to_others.contains(&file))
     }
 
     /// Whether the code at `span` is read even if nothing known calls it.

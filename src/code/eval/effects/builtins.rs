@@ -193,11 +193,13 @@ fn record<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
 
 /// Each item of a list, after its number.
 fn numbered<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let (list, start) = (call.arguments.at(0), call.get(evaluator, Slot::Value).as_number().exact().unwrap_or(0.0));
+    let (list, start) = (call.arguments.at(0), call.get(evaluator, Slot::Value));
+    let start = if start.is_nothing() { Number::exactly(0.0) } else { Number { from: None, ..start.as_number() } };
     let Some(items) = list.object().filter(|list| !list.read().open).and_then(super::Handle::items) else {
         return Value::Unknown(list.why());
     };
-    let pair = |(index, item)| evaluator.list(vec![Value::number(start + index as f64), item], call.span);
+    let number = |index| Value::Number(start.combine(Number::exactly(index as f64), |start, index| start + index));
+    let pair = |(index, item)| evaluator.list(vec![number(index), item], call.span);
     let pairs = items.into_iter().enumerate().map(pair).collect();
     evaluator.list(pairs, call.span)
 }

@@ -48,7 +48,7 @@ impl<'a> Evaluator<'a> {
 
     fn configured_value(&mut self, holder: &Handle<'a>, path: &[String]) -> Option<Given<'a>> {
         if holder.is_library() {
-            return holder.entry(&path.join("."));
+            return holder.entry(path.join("."));
         }
         let (name, fields) = path.split_first()?;
         field_at(self.member_with_place(holder, name)?, fields)

@@ -5,12 +5,18 @@ use std::sync::Arc;
 use super::{Arguments, Evaluator, Handle, Invocation, Number, Value};
 use crate::code::eval::machine::MOST_SIGNALS;
 use crate::code::models::{LayerWord, Slot};
-use crate::model::{Call, Layer, LayerKind, Outcomes, Protocol, Setting, Span};
+use crate::model::{Call, Cause, Layer, LayerKind, Outcomes, Protocol, Setting, Span};
 
 pub(super) fn sleep<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     if let Some(wait) = evaluator.held(&call.subject, Slot::Wait) {
         evaluator.sleep(&wait.value, wait.scale, call.span);
     }
+    Value::UNKNOWN
+}
+
+/// Waits for a limiter's turn. How long that takes depends on the other callers, so they don't come back together.
+pub(super) fn pace<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    evaluator.sleep(&Value::unknown(Cause::Computed), 1.0, call.span);
     Value::UNKNOWN
 }
 

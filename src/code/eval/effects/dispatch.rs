@@ -67,7 +67,8 @@ impl<'a> Evaluator<'a> {
         }
         if let Some(package) = name.strip_suffix(HOLE) {
             let rule = self.rule_named(&format!("{package}{}", likeliest_verb(&arguments)));
-            return rule.and_then(|rule| self.send_with_any_method(rule, called)).unwrap_or_default();
+            let sent = rule.and_then(|rule| self.send_with_any_method(rule, called));
+            return sent.unwrap_or_else(|| self.call_unmodelled(&Value::Named(name), name, &arguments, span));
         }
         if let Some(kind) = self.catalog.constructor(&name) {
             self.note_modelled(&name);
@@ -76,12 +77,12 @@ impl<'a> Evaluator<'a> {
             self.note_unread_arguments(&object, None, &called);
             return object.value();
         }
-        let result = self.call_unmodelled(&Value::Named(name.into()), name, &arguments, span);
+        let result = self.call_unmodelled(&Value::Named(name), name, &arguments, span);
         match &arguments.positional[..] {
             _ if !matches!(result, Value::Unknown(_)) => result,
             // A helper that takes only a function, such as a cache or an error catcher, mostly hands it back.
             [(function, _)] if self.is_callable(function) => function.clone(),
-            _ => Value::Made(name.into()),
+            _ => Value::Made(name),
         }
     }
 
@@ -101,7 +102,7 @@ impl<'a> Evaluator<'a> {
             _ if name != path => self.send_with_any_method(rule?, called),
             (Some(rule), _) => Some(self.apply(rule, called)),
             (None, Some((record, "get"))) => {
-                let stored = object.get(&format!("{record}.{}", arguments.at(0).as_str()?));
+                let stored = object.get(format!("{record}.{}", arguments.at(0).as_str()?));
                 Some(stored.unwrap_or_default())
             }
             (None, _) => {
@@ -165,7 +166,7 @@ impl<'a> Evaluator<'a> {
             Some((pending, original)) => {
                 self.set(&subject, Slot::Value, function.clone(), Some(span));
                 let receiver = original.map_or(Value::Missing, Value::Object);
-                let name = object.read().library.as_ref().map_or("".into(), |library| library.name.clone());
+                let name = object.read().library.as_ref().map_or("".into(), |library| library.name);
                 super::shared_action(
                     pending,
                     self,
@@ -247,7 +248,7 @@ impl<'a> Evaluator<'a> {
             }
             (_, Some(Slot::Signal)) => object.value(),
             (_, Some(slot)) => self.held(object, *slot).map_or(Value::UNKNOWN, |held| held.value),
-            (None, None) => self.export_of(object, &path).unwrap_or_else(|| Value::Part(object.clone(), path.into())),
+            (None, None) => self.export_of(object, &path).unwrap_or_else(|| Value::Part(object.clone(), path)),
         }
     }
 
@@ -369,7 +370,7 @@ impl<'a> Evaluator<'a> {
         let mut all: Vec<_> = items.map(|(span, item)| (vec![item], span)).collect();
         for (table, _) in tables.iter().flatten() {
             for (name, _, span) in table.object().map_or(Vec::new(), Handle::entries) {
-                let member = self.member(table, &name, span);
+                let member = self.member(table, name, span);
                 all.extend(self.is_callable(&member).then(|| (vec![member, Value::text(name)], span)));
             }
         }

@@ -26,7 +26,7 @@ impl<'a> Evaluator<'a> {
             match (self.catalog.constant(&name), self.catalog.instance(&name)) {
                 (Some(constant), _) => literal(constant),
                 (_, Some(kind)) => self.shared_instance(kind),
-                _ => Value::Named(name.into()),
+                _ => Value::Named(name),
             }
         });
         self.host.library_values.insert(name, value.clone());

@@ -81,7 +81,6 @@ pub struct Effects<'a> {
     clients: clients::Clients<'a>,
     /// The delay of the timer whose callback is running.
     timer: Option<(Number, Span)>,
-    /// What the promise that is being made has been resolved with.
     promise: deadline::Promise<'a>,
     /// The policies of the wrappers that are running, outermost first.
     wrappers: Vec<Handle<'a>>,

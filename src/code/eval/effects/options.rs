@@ -117,11 +117,7 @@ impl<'a> Evaluator<'a> {
     /// The arguments that are passed on to a wrapped function, named ones too.
     fn rest_arguments(&mut self, positional: Vec<Given<'a>>, called: &Called<'_, 'a>) -> Value<'a> {
         let rest = self.make(Shape::List(positional.into_iter().map(|(value, _)| value).collect()), called.span);
-        called
-            .arguments
-            .named
-            .iter()
-            .for_each(|(name, (value, span))| drop(rest.put(name.clone(), value.clone(), *span)));
+        called.arguments.named.iter().for_each(|(name, (value, span))| drop(rest.put(*name, value.clone(), *span)));
         rest.value()
     }
 

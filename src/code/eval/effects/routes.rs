@@ -163,7 +163,7 @@ pub(super) fn serve_methods<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation
     for (name, ..) in
         holders.iter().flat_map(Handle::entries).filter(|(name, ..)| !name.starts_with('_') && !name.contains('/'))
     {
-        let method = evaluator.member(&given, &name, call.span);
+        let method = evaluator.member(&given, name, call.span);
         if evaluator.is_callable(&method) {
             let handler = Handler::of(evaluator, call, vec![method]);
             evaluator.add_handler(Handler {

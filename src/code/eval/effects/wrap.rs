@@ -3,7 +3,7 @@
 use super::{Arguments, Evaluator, Handle, Held, Invocation, Mark, Thrown, Value, tree};
 use crate::code::ir::{Operator, Stmt};
 use crate::code::models::{LayerWord, Slot};
-use crate::model::{Body, Filter, Layer, Outcomes, Span};
+use crate::model::{Body, Cause, Filter, Layer, Outcomes, Span};
 
 /// What a job raises to have itself run again.
 const RETRY_REQUEST: &str = "RetryRequestException";
@@ -323,4 +323,22 @@ impl<'a> Evaluator<'a> {
             this.call(&fallback, Arguments::from_framework([error], span), span)
         })
     }
+}
+
+/// Waits for the first of several promises or tasks. One that is no call's answer is nearly always a timer.
+pub(super) fn race<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let racers: Vec<_> = call.arguments.values().flat_map(Value::flattened).collect();
+    let deadline = |racer: &Value<'a>| evaluator.written(racer.object()?, Slot::Deadline);
+    let timer = racers.iter().find_map(deadline);
+    let work = racers.iter().find(|racer| deadline(racer).is_none()).cloned().unwrap_or_default();
+    let is_answer = |racer: &Value| {
+        matches!(racer.likeliest(), Value::Answer(_)) || racer.why().is_some_and(|why| why.cause == Cause::Answer)
+    };
+    if racers.len() > 1 && racers.iter().all(is_answer) {
+        return work;
+    }
+    if let Some((wait, span)) = timer {
+        evaluator.set(&call.subject, Slot::Deadline, wait, Some(span));
+    }
+    evaluator.enclose(&call.subject, call.mark, work, call.span)
 }

@@ -4,12 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::limits::STEPS_IN_VAIN;
 use super::{Arguments, Closure, Handle, Host, Machine, Value};
 use crate::code::ir::Name;
 use crate::model::{Cause, Span};
-
-/// A function that has taken this many steps without filling a blank isn't run for further holders.
-const STEPS_IN_VAIN: u64 = 5_000;
 
 #[derive(Default)]
 pub(super) struct Assigners<'a> {

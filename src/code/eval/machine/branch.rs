@@ -38,7 +38,7 @@ impl Arm<'_> {
 impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Assigns a field so that an enclosing branch can take it back.
     pub fn store(&mut self, object: &Handle<'a>, key: Name, value: Value<'a>, span: Span) {
-        let before = self.write_field(object, key.clone(), (value, span));
+        let before = self.write_field(object, key, (value, span));
         // What was made inside the branch is not seen by the other side.
         if self.flow.open_branches > 0 && object.born() <= self.flow.branched_at {
             self.flow.journal.push(Write { object: object.clone(), key, before });
@@ -121,7 +121,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         for Write { object, key, before } in self.flow.journal.split_off(journal).into_iter().rev() {
             self.shared_writes += u32::from(self.is_shared(&object) && !object.is_local());
             let after = match before {
-                Some((value, span)) => object.put(key.clone(), value, span),
+                Some((value, span)) => object.put(key, value, span),
                 None => object.write().fields.swap_remove(key),
             };
             if let Some((value, span)) = after {
@@ -155,7 +155,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Some((if counts(&arm) { on | arm.continues } else { on - going_round }, value))
             });
             let value = Value::cases(cases);
-            self.store(object, key.clone(), value, *span);
+            self.store(object, *key, value, *span);
         }
         self.flow.live = going_on;
         self.flow

@@ -305,7 +305,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         };
         match above.iter().filter_map(Value::object).find_map(|class| self.field(class, name)) {
             Some(method) => self.call(&Value::Bound((method, this.clone()).into()), arguments, span),
-            None if instance.is_library() => self.call(&Value::Part(instance.clone(), name.into()), arguments, span),
+            None if instance.is_library() => self.call(&Value::Part(instance.clone(), name), arguments, span),
             None => Value::UNKNOWN,
         }
     }

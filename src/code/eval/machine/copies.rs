@@ -35,7 +35,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 _ => value.clone(),
             },
             Value::Object(object) => Value::Object(self.copy_object(object, copier)?),
-            Value::Part(object, path) => Value::Part(self.copy_object(object, copier)?, path.clone()),
+            Value::Part(object, path) => Value::Part(self.copy_object(object, copier)?, *path),
             Value::Lazy(expr, scope) => Value::Lazy(expr, self.copy_object(scope, copier)?),
             Value::Bound(pair) => Value::Bound((self.copy(&pair.0, copier)?, self.copy(&pair.1, copier)?).into()),
             Value::Function(closure) => {
@@ -106,7 +106,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Gives an object the contents of another, as the assignments that led to them would.
     pub(super) fn refill(&mut self, object: &Handle<'a>, contents: &Handle<'a>) {
         for (key, value, span) in contents.entries() {
-            if !object.get(&key).is_some_and(|known| known.same(&value)) {
+            if !object.get(key).is_some_and(|known| known.same(&value)) {
                 self.store(object, key, value, span);
             }
         }

@@ -67,7 +67,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             arguments.filter_map(|(index, value)| Some((Place::Argument(index), number(value)?))).collect();
         for (index, holder) in self.holders_of_counters().iter().enumerate() {
             for (name, (value, _)) in holder.read().fields.iter() {
-                numbers.extend(number(value).map(|number| (Place::Field(index, (**name).into()), number)));
+                numbers.extend(number(value).map(|number| (Place::Field(index, *name), number)));
             }
         }
         Counters { passes: position.passes, numbers }
@@ -89,7 +89,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Place::Field(index, name) => {
                     let Some(holder) = holders.get(*index) else { continue };
                     if let Some((_, span)) = holder.entry(name).filter(|(old, _)| !old.same(&value)) {
-                        self.store(holder, name.to_string().into(), value, span);
+                        self.store(holder, *name, value, span);
                     }
                 }
             }

@@ -154,16 +154,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    /// A flag or an empty variable that is assigned after a call fails is still as it was where that is caught.
+    /// A flag, a count or an empty variable that is assigned after a call fails is still as it was where that is caught.
     fn run_guarded(&mut self, mut body: &'a [Stmt], mark: Mark) {
         let (scope, mut before) = (self.scope(), Vec::new());
         while !body.is_empty() && !self.flow.live.is_empty() && self.flow.thrown.len() <= mark.thrown {
-            before = scope
-                .read()
-                .fields
-                .iter()
-                .filter_map(|(name, (value, _))| Some((name.clone(), blank(value)?)))
-                .collect();
+            before = scope.read().fields.iter().filter_map(|(name, (value, _))| Some((*name, blank(value)?))).collect();
             self.run(&body[..1]);
             body = &body[1..];
         }
@@ -171,7 +166,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let failed = self.flow.thrown.iter().skip(mark.thrown).fold(Outcomes::NONE, |all, thrown| all | thrown.on);
         let failed = failed - self.flow.live - Outcomes::OK;
         for (name, old) in before {
-            if let Some((new, span)) = scope.entry(&name).filter(|(new, _)| !new.same(&old)) {
+            let is_after_call = |new: &Value| !matches!(old, Value::Number(_)) || follows_an_answer(new, failed);
+            if let Some((new, span)) = scope.entry(name).filter(|(new, _)| !new.same(&old) && is_after_call(new)) {
                 self.store(&scope, name, Value::cases([(!failed, new), (failed, old)]), span);
             }
         }
@@ -290,8 +286,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 }
 
-/// The flag or null that a variable is, or that an earlier failure left it.
+/// The flag, number or null that a variable is, or that an earlier failure left it.
 fn blank<'a>(value: &Value<'a>) -> Option<Value<'a>> {
     let mut cases = value.each_case().filter(|(on, _)| *on == Outcomes::ALL || !on.meets(Outcomes::OK));
-    cases.find(|(_, case)| matches!(case, Value::Bool(_) | Value::Null)).map(|(_, case)| case.clone())
+    cases
+        .find(|(_, case)| matches!(case, Value::Bool(_) | Value::Number(_) | Value::Null))
+        .map(|(_, case)| case.clone())
+}
+
+/// Whether the value depends on what the call answered, and so was assigned only where it hadn't `failed`.
+fn follows_an_answer(value: &Value, failed: Outcomes) -> bool {
+    value.each_case().all(|(on, _)| !on.meets(failed)) && value.each_case().any(|(on, _)| !on.meets(Outcomes::OK))
 }

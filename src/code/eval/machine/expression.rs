@@ -219,14 +219,20 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if live.is_empty() {
             self.flow.live = live;
         }
-        match (&call.callee.kind, method) {
+        let has_promise = arguments.values().any(|given| matches!(given, Value::Lazy(..)));
+        let promises = has_promise.then(|| (self.promises_among(&call.arguments), self.moment, self.flow.sends));
+        let value = match (&call.callee.kind, method) {
             (Kind::Super, _) => self.call_super(None, arguments, span),
             (Kind::Member(object, _), Some(name)) if matches!(object.kind, Kind::Super) => {
                 self.call_super(Some(name), arguments, span)
             }
             (_, Some(name)) => self.call_method_at(&receiver, name, arguments, span, mark),
             (_, None) => self.call_at(&receiver, arguments, span, mark),
+        };
+        if let Some((promises, began, sends)) = promises {
+            self.start_unread(promises, began, sends);
         }
+        value
     }
 
     fn shallow_copy(&mut self, value: &Value<'a>, span: Span) -> Value<'a> {

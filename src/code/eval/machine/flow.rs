@@ -32,6 +32,7 @@ pub struct Mark {
     pub(super) steps: usize,
     pub(super) thrown: usize,
     pub(super) sleeps: usize,
+    pub(super) self_calls: u32,
     pub(super) live: Outcomes,
 }
 
@@ -55,6 +56,8 @@ pub(super) struct Flow<'a> {
     pub sends: u32,
     /// How many of those calls were put down to the caller of the helper that made them, and that helper's file.
     pub helper_sends: (u32, FileId),
+    /// How often a running function has called itself.
+    pub self_calls: u32,
     /// Counts what a summary can't repeat: a registration, a new key.
     pub effects: u32,
     /// When the oldest object was made that such an effect was on.
@@ -163,6 +166,7 @@ impl<'a> Flow<'a> {
             fuel: limits::STEPS_FOR_AN_ENTRY,
             sends: 0,
             helper_sends: (0, FileId(0)),
+            self_calls: 0,
             effects: 0,
             earliest_affected: u32::MAX,
             reaches_back: u32::MAX,
@@ -282,7 +286,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub fn mark(&self) -> Mark {
         let flow = &self.flow;
-        Mark { steps: flow.steps.len(), thrown: flow.thrown.len(), sleeps: flow.sleeps.len(), live: flow.live }
+        Mark {
+            steps: flow.steps.len(),
+            thrown: flow.thrown.len(),
+            sleeps: flow.sleeps.len(),
+            self_calls: flow.self_calls,
+            live: flow.live,
+        }
     }
 
     pub fn emit(&mut self, step: Body) {

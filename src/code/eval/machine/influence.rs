@@ -117,7 +117,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let mut cases = value.each_case().filter(|(_, case)| is_flag(case));
         if cases.any(|(on, _)| !(on & self.flow.live).meets(Outcomes::OK)) && !self.influences.is_checked(object, name)
         {
-            self.influences.flags.entry(object.born()).or_default().push((name.into(), self.influences.checks.len()));
+            self.influences.flags.entry(object.born()).or_default().push((name, self.influences.checks.len()));
             self.influences.checks.push(call.clone());
         }
     }

@@ -224,7 +224,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     frame.again = Some((earlier | live, arguments));
                 }
                 self.flow.reaches_back = self.flow.reaches_back.min(frame.label.0);
-                return Value::UNKNOWN;
+                self.flow.self_calls += 1;
+                return super::recursion::result_of_next_round(function);
             }
             // A wrapper may well be used inside itself; anything deeper is a cycle.
             Some(_) if running.next().is_some() => return Value::UNKNOWN,

@@ -185,6 +185,7 @@ fn outline(value: &Value, outlined: &mut Outline, depth: u32) {
                 (Some(library), _) => (&library.kind.id, library.made, library.held.len()).hash(state),
                 (_, Shape::Instance { class }) => class.span().hash(state),
                 (_, Shape::List(items)) if depth > 0 => {
+                    items.len().max(MOST_OBJECTS).hash(state);
                     items.iter().take(MOST_OBJECTS).for_each(|item| outline(item, outlined, depth - 1))
                 }
                 (_, Shape::Record | Shape::List(_)) => {}

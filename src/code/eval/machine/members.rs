@@ -149,6 +149,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         match (object, key.as_key()) {
             (Value::Named(name), _) if !self.is_environment(name) => object.clone(),
             (Value::Function(_), _) => object.clone(),
+            // A byte of random bytes.
+            (Value::Number(bytes), _) if bytes.random => object.clone(),
             (Value::Object(class), _) if class.definition().is_some() => class.value(),
             (Value::Object(record), _) if record.is_collection() => self.record_value(record, key),
             (Value::Unknown(_), _) => object.clone(),
@@ -203,7 +205,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         // Whichever of several clients it is gets the setting.
         for (_, other) in object.each_case().filter(|(_, case)| !case.same(object.likeliest())) {
             if other.object().is_some_and(Handle::is_library) {
-                self.set_member(other, name.clone(), value.clone(), span);
+                self.set_member(other, name, value.clone(), span);
             }
         }
         match object.likeliest() {

@@ -100,10 +100,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                         .for_each(|(key, value, span)| self.store(object, key, value, span));
                 }
                 object.write().open |= arguments.open.is_some();
-                arguments
-                    .named
-                    .iter()
-                    .for_each(|(key, (value, span))| self.store(object, key.clone(), value.clone(), *span));
+                arguments.named.iter().for_each(|(key, (value, span))| self.store(object, *key, value.clone(), *span));
                 Value::Missing
             }
             ("values" | "items" | "entries", false) => {

@@ -47,7 +47,7 @@ pub mod tree;
 mod value;
 mod variables;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use arguments::{Arguments, Given, field_at};
 pub use flow::{Mark, Mode, Thrown};
@@ -111,8 +111,8 @@ pub struct Machine<'a, H> {
     earlier_counts: rounds::EarlierCounts,
     /// Of each function that calls itself, whether it is written as a retry is.
     may_retry: FxHashMap<Span, bool>,
-    /// The calls that are run where their promise is waited for.
-    handed_over: FxHashSet<Span>,
+    /// The calls that are run where their promise is waited for, each with the moment at which it last was.
+    handed_over: FxHashMap<Span, u32>,
     classes: classes::Classes<'a>,
     sweep: sweep::Sweep<'a>,
     assigners: assigners::Assigners<'a>,
@@ -158,7 +158,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             answers: FxHashMap::default(),
             earlier_counts: FxHashMap::default(),
             may_retry: FxHashMap::default(),
-            handed_over: FxHashSet::default(),
+            handed_over: FxHashMap::default(),
             classes: classes::Classes::default(),
             sweep: sweep::Sweep::default(),
             assigners: assigners::Assigners::default(),

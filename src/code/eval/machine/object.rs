@@ -157,7 +157,7 @@ impl<'a> Handle<'a> {
     }
 
     pub fn entries(&self) -> Vec<(Name, Value<'a>, Span)> {
-        self.read().fields.iter().map(|(key, (value, span))| (key.clone(), value.clone(), *span)).collect()
+        self.read().fields.iter().map(|(key, (value, span))| (*key, value.clone(), *span)).collect()
     }
 
     /// Sets a field whatever branch is running. Assignments in the code go through `Machine::store`.
@@ -183,7 +183,7 @@ impl<'a> Handle<'a> {
     /// The object and the field that a reference points at.
     pub fn pointed(&self) -> Option<(Self, Name)> {
         match &self.read().shape {
-            Shape::Reference(holder, key) => Some((holder.clone(), key.clone())),
+            Shape::Reference(holder, key) => Some((holder.clone(), *key)),
             _ => None,
         }
     }

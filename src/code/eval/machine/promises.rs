@@ -2,23 +2,50 @@
 
 use super::{Arguments, Handle, Host, Machine, Mark, Value};
 use crate::code::ir::walk::Walk;
-use crate::code::ir::{Call, Expr, Function, Kind, Passing, Variable};
+use crate::code::ir::{Argument, Call, Expr, Function, Kind, Passing, Variable};
+use crate::hints::HINTS;
+use crate::model::Outcomes;
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
-    /// Puts off the first call among the arguments, if `callee` waits for it.
+    /// Puts off the calls among the arguments that `callee` waits for.
     pub(super) fn hand_over(&mut self, call: &'a Call, callee: &Value<'a>, given: &mut Arguments<'a>, mark: Mark) {
         let Some(closure) = self.innermost_function(callee) else { return };
         let has_receiver = self.traits.explicit_receiver && matches!(callee, Value::Bound(_));
         let parameters = closure.function.parameters.iter().skip(usize::from(has_receiver));
         let written = call.arguments.iter().take_while(|written| matches!(written.passing, Passing::Position));
-        let is_work = |expr: &Expr| {
-            Walk::of_expr(expr).outside_functions().exprs().any(|part| matches!(part.kind, Kind::Call(_)))
+        let is_waited_for = |(written, parameter): &(&Argument, &Variable)| {
+            matches!(written.value.kind, Kind::Call(_))
+                && !self.handed_over.contains_key(&written.value.span)
+                && waits_for(closure.function, parameter)
         };
-        let mut all = written.zip(parameters).enumerate().filter(|(_, (written, _))| is_work(&written.value));
-        let Some((position, (written, parameter))) = all.next() else { return };
-        if matches!(written.value.kind, Kind::Call(_)) && waits_for(closure.function, parameter) {
-            given.positional[position].0 = self.put_off(&written.value, mark);
+        let promises: Vec<_> = written.zip(parameters).filter(is_waited_for).collect();
+        if !promises.is_empty() {
+            promises.into_iter().for_each(|(written, _)| drop(self.put_off(&written.value, mark)));
+            // That took back the calls of the other arguments too.
+            *given = self.arguments(&call.arguments);
         }
+    }
+
+    /// The calls among these arguments that have been put off.
+    pub(super) fn promises_among(&self, written: &'a [Argument]) -> Vec<&'a Expr> {
+        written.iter().map(|given| &given.value).filter(|given| self.is_put_off(given)).collect()
+    }
+
+    /// A promise that its function didn't wait for, since `began`, was still started.
+    pub(super) fn start_unread(&mut self, promises: Vec<&'a Expr>, began: u32, sends: u32) {
+        // A replay of a summary has the call without running it.
+        let may_be_replayed = self.flow.sends > sends && (self.is_hurried() || self.flow.mode.replaying);
+        for promise in promises.into_iter().filter(|_| !may_be_replayed) {
+            if self.handed_over.get(&promise.span) < Some(&began) {
+                let live = std::mem::replace(&mut self.flow.live, Outcomes::OK);
+                self.spawn(|this| drop(this.eval(promise)));
+                self.flow.live = live;
+            }
+        }
+    }
+
+    fn is_put_off(&self, written: &Expr) -> bool {
+        self.handed_over.contains_key(&written.span) && matches!(written.kind, Kind::Call(_))
     }
 
     /// Whether `target` is a variable for a call that the running function goes on to race against a timer.
@@ -34,14 +61,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.steps_since(mark);
         self.thrown_since(mark);
         self.flow.live = mark.live;
-        self.handed_over.insert(call.span);
+        self.handed_over.entry(call.span).or_default();
         Value::Lazy(call, self.scope())
     }
 
     /// The value of an argument. One that has been put off before is put off at once, or each level would double the work.
     pub(super) fn argument_value(&mut self, written: &'a Expr) -> Value<'a> {
-        let is_put_off = self.handed_over.contains(&written.span) && matches!(written.kind, Kind::Call(_));
-        if is_put_off { Value::Lazy(written, self.scope()) } else { self.eval(written) }
+        if self.is_put_off(written) { Value::Lazy(written, self.scope()) } else { self.eval(written) }
     }
 
     /// Runs such a call as its caller wrote it. `None` if `scope` is no running function's.
@@ -49,6 +75,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let caller = self.flow.frames.iter().rfind(|frame| frame.scope == *scope)?;
         let (symbol, this, owner, function) =
             (caller.symbol.clone(), caller.this.clone(), caller.owner.clone(), caller.function);
+        let now = self.tick();
+        self.handed_over.insert(call.span, now);
+        // Its caller has to see that it ran.
+        self.note_effect_on_made_at(scope.born());
         self.push_frame(scope.clone(), symbol);
         let frame = self.frame();
         (frame.this, frame.owner, frame.function) = (this, owner, function);
@@ -71,7 +101,7 @@ fn waits_for(function: &Function, parameter: &Variable) -> bool {
 
 fn races(expr: &Expr, name: &str) -> bool {
     let Kind::Call(call) = &expr.kind else { return false };
-    matches!(call.callee.last_name(), "race" | "wait_for" | "WhenAny") && mentions(expr, name)
+    HINTS.wrappers.racing.has(call.callee.last_name()) && mentions(expr, name)
 }
 
 fn mentions(expr: &Expr, name: &str) -> bool {

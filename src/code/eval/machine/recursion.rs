@@ -6,7 +6,7 @@ use super::rounds::NextRound;
 use super::{Arguments, Closure, Host, Machine, Mark, Value};
 use crate::code::ir::walk::{Node, Walk};
 use crate::code::ir::{Expr, Function, Kind, Operator, Stmt};
-use crate::model::{Body, Outcomes, Span};
+use crate::model::{Body, Cause, Outcomes, Span, Why};
 
 /// A function, with its receiver, the place of its call and its statements.
 type Running<'r, 'a> = (&'r Closure<'a>, (&'r Value<'a>, Span), &'a [Stmt]);
@@ -25,8 +25,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (value, round, again) = self.pass(closure, this, statements, arguments);
         let guessed =
             for_a_guess.filter(|_| self.flow.sends == sends).and_then(|given| self.guess(running, since, given));
-        let (value, body) =
-            guessed.unwrap_or_else(|| (value, self.as_retry(running, since, &round, again).unwrap_or(round.body)));
+        let retried = guessed.or_else(|| self.as_retry(running, since, (&value, &round), again));
+        let (value, body) = retried.unwrap_or((value, round.body));
         let body = self.hoist_deadlines(body, since.1);
         self.emit(body);
         value
@@ -36,26 +36,27 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         &mut self,
         (closure, this, statements): Running<'_, 'a>,
         since: (Mark, u32),
-        first: &Round,
+        (first_value, first): (&Value<'a>, &Round),
         again: Arguments<'a>,
-    ) -> Option<Body> {
+    ) -> Option<(Value<'a>, Body)> {
         if !Self::is_retry(first) || !self.waits_or_calls(first, since.0) {
             return None;
         }
         let live = self.flow.live;
         self.push_frame(closure.scope.clone(), closure.symbol.clone());
         self.frame().this = this.0.clone();
+        let mut last_value = first_value.clone();
         let run = &mut |machine: &mut Self, alive, position: &mut Position<'a>| {
             machine.flow.live = alive | Outcomes::OK;
-            let (_, round, next) = machine.pass(closure, this, statements, std::mem::take(&mut position.arguments));
-            position.arguments = next;
+            let (value, round, next) = machine.pass(closure, this, statements, std::mem::take(&mut position.arguments));
+            (last_value, position.arguments) = (value, next);
             round
         };
         let next = NextRound { position: Position { passes: 0, arguments: again }, run };
         let retry = self.retry_of(first, Repetition::Leaves, since, (closure.function.head, Bound::default()), next);
         self.flow.frames.pop();
         self.flow.live = live;
-        retry.map(|retry| retry.body)
+        Some((after_retries(closure.function, first_value, &last_value, first.again), retry?.body))
     }
 
     /// Runs it again, taking calls into unmodelled code as calls that can fail. Only a retry that waits is kept.
@@ -69,7 +70,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (live, sends, latest_call) = (self.flow.live, self.flow.sends, self.flow.latest_call.clone());
         let guessed = self.with_unknown_calls_failing(start, |machine| {
             let (value, round, again) = machine.pass(closure, this, statements, arguments);
-            Some((value, machine.as_retry(running, since, &round, again)?))
+            machine.as_retry(running, since, (&value, &round), again)
         });
         if guessed.is_none() {
             self.thrown_since(start);
@@ -87,6 +88,21 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             && function.names_called().binary_search(&function.name.hashed()).is_ok()
             && *self.may_retry.entry(function.span).or_insert_with(|| may_retry(function, errors_are_values))
     }
+}
+
+/// What a function's call of itself gives while the function still runs.
+pub(super) fn result_of_next_round<'a>(function: &Function) -> Value<'a> {
+    Value::Unknown(Some(Why { cause: Cause::Result, at: Some(function.head) }))
+}
+
+/// After a failure that takes it round, a function gives what its last round does.
+fn after_retries<'a>(function: &Function, first: &Value<'a>, last: &Value<'a>, again: Outcomes) -> Value<'a> {
+    let is_own = |(_, value): &(Outcomes, &Value)| value.why().is_none_or(|why| why.at != Some(function.head));
+    let of_last = last.each_case().filter(is_own).map(|(on, value)| (on & again, value));
+    let cases: Vec<_> =
+        first.each_case().filter(is_own).chain(of_last).map(|(on, value)| (on, value.clone())).collect();
+    let covered = cases.iter().fold(Outcomes::NONE, |all, (on, _)| all | *on);
+    Value::cases(cases.into_iter().chain([(again - covered, Value::UNKNOWN)]))
 }
 
 /// Whether it calls itself from a handler of errors, or tests for an error and calls itself with a count moved by one.

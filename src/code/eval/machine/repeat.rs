@@ -105,7 +105,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         // A worker's loop calls much that counts for reasons of its own, so only the loop's own tests can end it.
         let depth = if repetition == Repetition::Leaves { usize::MAX } else { self.flow.frames.len() };
         let outer_depth = std::mem::replace(&mut self.flow.deepest_compared, depth);
+        // Its later rounds' tests say nothing about a loop around it.
+        let outer_tests = std::mem::take(&mut self.flow.compared);
         let mut counted = self.count_rounds((again, first.last), start, (span, bound), next);
+        self.flow.compared = outer_tests;
         // A way out that can't be worked out, in a loop that reads the clock, is most likely a deadline.
         if counted.attempts == Some(UNLIMITED) && doubtful == again && self.flow.clock_read > entered {
             counted.attempts = None;

@@ -123,7 +123,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let moves = |(now, before): (&(f64, f64), &(f64, f64))| {
                 (now.0 - before.0).abs() > 0.0 || (now.1 - before.1).abs() > 0.0
             };
-            counting.counted.has_counter |= tests.iter().zip(earlier).any(moves);
+            counting.counted.has_counter |= tests.len() == earlier.len() && tests.iter().zip(earlier).any(moves);
             let projected = projected(bound, counting.attempts, tests, earlier);
             // Whether the test is strict, and whether it comes before the call, shows only when the limit is met.
             let limit = nearest_limit(tests, earlier).filter(|(left, _)| {

@@ -98,14 +98,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 if !holder.as_ref().is_some_and(Handle::is_local)
                     && let Some(owner) = self.implicit_owner(name)
                 {
-                    return self.set_member(&owner, name.into(), value, span);
+                    return self.set_member(&owner, name, value, span);
                 }
                 holder.or_else(|| self.loaded.get(&span.file).cloned()).unwrap_or(scope)
             }
         };
         self.keep_influence(name);
         self.keep_with(&holder, &value);
-        self.store(&holder, name.into(), value, span);
+        self.store(&holder, name, value, span);
     }
 
     /// What is stored in a lasting object lasts too.

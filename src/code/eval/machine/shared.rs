@@ -115,7 +115,7 @@ pub(super) fn changes<'a>(writes: &[Write<'a>]) -> Vec<Change<'a>> {
     }
     let change = |Write { object, key, before, .. }: &Write<'a>| {
         let before = before.as_ref().map(|(value, _)| value.clone());
-        Some(Change { object: object.clone(), key: key.clone(), before, after: object.entry(key)? })
+        Some(Change { object: object.clone(), key: *key, before, after: object.entry(key)? })
     };
     firsts.into_values().filter_map(change).collect()
 }
@@ -162,13 +162,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.log.reads.push(Read::Whole(collection.clone(), collection.revision()));
             }
         }
-        self.log.reads.push(Read::Field(object.clone(), name.into(), given.map(|(value, _)| value)));
+        self.log.reads.push(Read::Field(object.clone(), name, given.map(|(value, _)| value)));
     }
 
     /// Sets a field, and returns what it held.
     pub(super) fn write_field(&mut self, object: &Handle<'a>, key: Name, given: Given<'a>) -> Option<Given<'a>> {
         let fields_version = object.read().fields_version;
-        let before = object.put(key.clone(), given.0, given.1);
+        let before = object.put(key, given.0, given.1);
         if self.is_shared(object) && *object != self.frame().scope {
             self.shared_writes += 1;
             self.note_checked(object, key);
@@ -248,7 +248,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let span = object.entry(key).map_or(*span, |(_, written): (Value, Span)| written);
             let first = object.get(key).or_else(|| self.own_member(object, *key, span)).unwrap_or(Value::Missing);
             let all = std::iter::once(first).chain(values.into_iter().map(|(value, _)| value));
-            object.put(key.clone(), Value::cases(all.map(|value| (Outcomes::ALL, value))), span);
+            object.put(*key, Value::cases(all.map(|value| (Outcomes::ALL, value))), span);
             self.shared_writes += 1;
         }
     }

@@ -61,7 +61,7 @@ impl Loop {
         };
         let sleeps = |call: &Call| {
             let name = call.callee.last_name();
-            (HINTS.sleeping.is_name(name) || matches!(name, "setTimeout" | "After" | "Delay" | "delay"))
+            (HINTS.sleeping.is_name(name) || HINTS.sleeping.timers.has(name))
                 && call.arguments.iter().any(|given| is_item(&given.value))
         };
         self.has_way_out()

@@ -226,7 +226,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let is_in_time = |summary: &&Rc<Summary<'a>>| summary.carried.iter().all(is_running);
         let holds = |summary: &&Rc<Summary<'a>>| {
             let starts_alike =
-                |change: &Change<'a>| shared::is_same(change.object.get(&change.key).as_ref(), change.before.as_ref());
+                |change: &Change<'a>| shared::is_same(change.object.get(change.key).as_ref(), change.before.as_ref());
             let own = &summary.results.shared;
             own.iter().all(starts_alike) && summary.reads.hold(self.shared_writes, own)
         };
@@ -370,7 +370,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         for Change { object, key, before, after: (value, span) } in &results.shared {
             let after = (self.copy(value, copier)?, *span);
-            copy.shared.push(Change { object: object.clone(), key: key.clone(), before: before.clone(), after });
+            copy.shared.push(Change { object: object.clone(), key: *key, before: before.clone(), after });
         }
         for (index, object) in &results.given {
             copy.given.push((*index, self.copy_contents(object, copier)?));

@@ -68,7 +68,7 @@ fn serve<'a>(evaluator: &mut Evaluator<'a>, service: &str, arguments: &Arguments
         if let [_, context, _] = &closure.function.parameters[..]
             && super::serving::declared_name(context) == "Context"
         {
-            let function = evaluator.member(instance.likeliest(), &name, span);
+            let function = evaluator.member(instance.likeliest(), name, span);
             let (router, passes) = (arguments.at(0).object().cloned(), "grpc/context _".into());
             evaluator.add_handler(Handler { router, passes, ..grpc::handler(service, &name, function, span) });
         }

@@ -1,6 +1,7 @@
 //! Go's standard library and frameworks.
 
 mod clients;
+mod context_values;
 mod errors;
 mod goroutines;
 mod grpc;
@@ -28,6 +29,7 @@ impl Framework for Go {
         let groups = [
             values::action,
             goroutines::action,
+            context_values::action,
             errors::action,
             text::action,
             clients::action,
@@ -59,7 +61,7 @@ impl Framework for Go {
         let (host, _) = name.split_once('/')?;
         // The standard library has no host, but has major versions, as `math/rand/v2` shows.
         let is_versioned = name.rsplit('/').next().is_some_and(crate::packages::is_major_version);
-        (host.contains('.') || is_versioned).then(|| evaluator.library_value(&packages::model_name(name)))
+        (host.contains('.') || is_versioned).then(|| evaluator.library_value(packages::model_name(name)))
     }
 
     fn supply<'a>(

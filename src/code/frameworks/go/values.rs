@@ -131,7 +131,7 @@ pub fn constructor<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>) -> Opt
     let (first, rest) = class.definition()?.name.split_at_checked(1)?;
     let (package, name) = (evaluator.module_value(class.span().file), first.to_ascii_uppercase() + rest);
     ["New", "new"].into_iter().find_map(|prefix| {
-        let function = evaluator.member(&package, &format!("{prefix}{name}"), class.span());
+        let function = evaluator.member(&package, format!("{prefix}{name}"), class.span());
         let parameters = &evaluator.innermost_function(&function)?.function.parameters;
         parameters.iter().all(|parameter| parameter.gathers.is_none()).then_some(function)
     })

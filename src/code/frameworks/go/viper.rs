@@ -85,11 +85,11 @@ struct Viper<'a>(Handle<'a>);
 
 impl<'a> Viper<'a> {
     fn knows(&self, key: &str) -> bool {
-        ["set", "variable", "file", "default"].iter().any(|source| self.0.get(&field(source, key)).is_some())
+        ["set", "variable", "file", "default"].iter().any(|source| self.0.get(field(source, key)).is_some())
     }
 
     fn variable(&self, evaluator: &mut Evaluator<'a>, key: &str) -> Value<'a> {
-        let bound = self.0.get(&field("variable", key));
+        let bound = self.0.get(field("variable", key));
         if let Some(name) = bound.as_ref().and_then(Value::as_str).filter(|name| !name.is_empty()) {
             return evaluator.variable(name);
         }
@@ -105,9 +105,8 @@ impl<'a> Viper<'a> {
 
     fn get(&self, evaluator: &mut Evaluator<'a>, key: &str, kind: &str) -> Value<'a> {
         let unread = self.0.get(HAS_UNREAD_SOURCE).map(|_| Value::UNKNOWN);
-        let below =
-            self.0.get(&field("file", key)).or(unread).or(self.0.get(&field("default", key))).unwrap_or_default();
-        let value = self.0.get(&field("set", key));
+        let below = self.0.get(field("file", key)).or(unread).or(self.0.get(field("default", key))).unwrap_or_default();
+        let value = self.0.get(field("set", key));
         let value = value.unwrap_or_else(|| settings::or_else(&self.variable(evaluator, key), || below.clone()));
         value.map_cases(|value| match (value, kind) {
             (Value::Text(_), "" | "String" | "string") => value.clone(),

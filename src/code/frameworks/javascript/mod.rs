@@ -67,6 +67,7 @@ impl Framework for JavaScript {
             "keep_queue_options" => queues::keep_queue_options,
             "produce_with_queue_options" => queues::produce_with_queue_options,
             "serve" => servers::serve,
+            "serve_table" => servers::serve_table,
             "timeout_middleware" => servers::timeout_middleware,
             _ => return None,
         };

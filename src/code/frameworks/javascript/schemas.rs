@@ -50,7 +50,7 @@ fn parsed<'a>(
                     continue;
                 }
                 for (name, field, at) in part.object().into_iter().flat_map(Handle::entries) {
-                    let given = evaluator.member(given, &name, span);
+                    let given = evaluator.member(given, name, span);
                     record.put(name, parsed(evaluator, &field, &given, (span, depth + 1)), at);
                 }
             }

@@ -1,4 +1,4 @@
-//! The limits after which a server, or its middleware, gives up on a handler.
+//! Servers, and the limits after which they or their middleware give up on a handler.
 
 use std::sync::Arc;
 
@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::code::eval::{Evaluator, Handle, Handler, Invocation, Value, shared_action};
 use crate::code::models::Slot;
-use crate::model::{Behaviour, ErrorType, Layer, LayerKind, Span, Trigger};
+use crate::code::wiring::routes::handler;
+use crate::model::{Behaviour, ErrorType, Layer, LayerKind, Method, Methods, Span, Trigger};
 
 #[derive(Default)]
 struct Limits<'a> {
@@ -29,6 +30,27 @@ pub fn serve<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Va
     evaluator.state::<Limits>().servers.insert(call.span, call.subject.clone());
     evaluator.note_effect();
     call.subject.value()
+}
+
+/// Serves a record of `routes`, and other paths by the rule's function. A route is a function, a function for each
+/// method, or a fixed answer.
+pub fn serve_table<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let table = evaluator.member(&call.arguments.at(0), "routes", call.span);
+    let passes = call.get(evaluator, Slot::Arguments).to_str().text;
+    for (path, route, span) in table.object().map_or(Vec::new(), Handle::entries) {
+        let by_method = route.object().filter(|record| record.is_collection()).map(Handle::entries);
+        let handlers: Vec<_> = match by_method {
+            Some(all) => {
+                all.into_iter().filter_map(|(name, own, _)| Some((name.parse::<Method>().ok()?.into(), own))).collect()
+            }
+            None => vec![(Methods::ALL, route)],
+        };
+        for (methods, function) in handlers {
+            evaluator
+                .add_handler(Handler { passes: passes.clone(), ..handler(Some(methods), path.into(), function, span) });
+        }
+    }
+    shared_action("route", evaluator, call)
 }
 
 /// Gives the limit a function that does nothing, so that routers take it for middleware.

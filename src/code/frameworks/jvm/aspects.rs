@@ -9,6 +9,7 @@ use super::ineffective::obstacle;
 use super::properties::expanded;
 use super::{declared, guards, package_at, properties};
 use crate::code::eval::{Action, Arguments, Called, Closure, Evaluator, Handle, Invocation, Number, Value};
+use crate::code::ir::{Call, Expr, Function, Kind, Role};
 use crate::code::models::{AnnotationRole, AnnotationRule, Slot, last_part};
 use crate::code::wiring::annotations::{Annotation, Annotations, Matched};
 use crate::code::wiring::{implementations, queries};
@@ -16,6 +17,9 @@ use crate::model::Span;
 
 /// Spring's own order for a policy whose model gives the order 0. The innermost ones come just below `Integer.MAX_VALUE`.
 const FIRST_ORDER: i64 = i32::MAX as i64 - 13;
+
+/// Unlike the other annotations, Spring also finds it on the types above a class, and on the methods that one overrides.
+const RETRYABLE: &str = "Retryable";
 
 /// The field of a policy that lists the methods which take over when it fails.
 pub const FALLBACKS: &str = "fallback methods";
@@ -72,26 +76,27 @@ fn spring_backoff<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) 
 /// The method's own policy annotations, and those of its class that it doesn't replace.
 fn written<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Vec<Matched<'a>> {
     let mut own = Annotations::of_method(method).with_composed(evaluator);
-    if !own.has(&["Retryable"]) {
-        own.0.extend(retry_of_overridden(evaluator, method));
+    let classes = method.owner.as_ref().map(|owner| evaluator.own_classes(owner)).unwrap_or_default();
+    let above = classes.get(1..).unwrap_or_default();
+    if !own.has(&[RETRYABLE]) {
+        own.0.extend(above.iter().find_map(|class| retry_of_overridden(class, method.function)));
     }
-    let inherits = method.function.role == crate::code::ir::Role::Plain && !own.has(&["Recover"]);
-    let of_class = method.owner.iter().filter(|_| inherits).flat_map(|class| Annotations::of_class(class).0);
-    let of_class: Vec<_> = of_class.filter(|annotation| !own.has(&[annotation.name])).collect();
-    Annotations([own.0, of_class].concat()).all_with_role(evaluator, AnnotationRole::Policy)
+    if method.function.role == Role::Plain && !own.has(&["Recover"]) {
+        let inherited =
+            above.iter().flat_map(|class| Annotations::of_class(class).0).filter(|one| one.name == RETRYABLE);
+        for annotation in method.owner.iter().flat_map(|class| Annotations::of_class(class).0).chain(inherited) {
+            if !own.has(&[annotation.name]) {
+                own.0.push(annotation);
+            }
+        }
+    }
+    own.all_with_role(evaluator, AnnotationRole::Policy)
 }
 
-/// Spring Retry also finds its annotation on the declaration that a method overrides.
-fn retry_of_overridden<'a>(evaluator: &Evaluator<'a>, method: &Closure<'a>) -> Option<Annotation<'a>> {
-    let (own, classes) = (method.function, evaluator.own_classes(method.owner.as_ref()?));
-    classes.iter().skip(1).find_map(|above| {
-        let mut declared = implementations::declared_methods(above);
-        let same = declared.find(|other| other.name == own.name && other.parameters.len() == own.parameters.len())?;
-        Annotations::new(&same.decorators, Some(above))
-            .0
-            .into_iter()
-            .find(|one| one.name == "Retryable" && same.body.is_none())
-    })
+fn retry_of_overridden<'a>(above: &Handle<'a>, own: &Function) -> Option<Annotation<'a>> {
+    let mut declared = implementations::declared_methods(above);
+    let same = declared.find(|other| other.name == own.name && other.parameters.len() == own.parameters.len())?;
+    Annotations::new(&same.decorators, Some(above)).find(&[RETRYABLE]).cloned()
 }
 
 pub fn intercept<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {
@@ -138,8 +143,10 @@ fn through_proxy<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> 
 
 /// A call that doesn't go through the bean's proxy.
 fn is_own_call(evaluator: &mut Evaluator, name: &str, span: Span) -> bool {
-    queries::call_at(evaluator, span)
-        .is_some_and(|call| queries::is_on_self(&call.callee) && call.callee.last_name() == name)
+    let is_on_super = |callee: &Expr| matches!(&callee.kind, Kind::Member(of, _) if matches!(of.kind, Kind::Super));
+    queries::call_at(evaluator, span).is_some_and(|Call { callee, .. }| {
+        (queries::is_on_self(callee) || is_on_super(callee)) && callee.last_name() == name
+    })
 }
 
 pub fn run<'a>(

@@ -6,7 +6,7 @@ use super::binding::{Properties, configured, converted, prefix_of};
 use super::overloads::annotated_methods_of;
 use super::{declared, methods, properties, stores};
 use crate::code::eval::{Arguments, Closure, Evaluator, Handle, Value};
-use crate::code::ir::{Expr, Kind, Name, Variable};
+use crate::code::ir::{Class, Expr, Kind, Name, Stmt, Variable};
 use crate::code::models::{AnnotationRole, Slot, Type};
 use crate::code::program::Program;
 use crate::code::wiring::annotations::Annotations;
@@ -20,16 +20,29 @@ pub fn all_classes<'a>(evaluator: &mut Evaluator<'a>, program: &Program) -> Vec<
     let (files, mut next) = (holders.len(), 0);
     while let Some(holder) = holders.get(next).cloned() {
         for (name, value, span) in holder.entries() {
-            if matches!(value, Value::Lazy(Expr { kind: Kind::Class(_), .. }, _)) {
-                evaluator.member(&holder.value(), &name, span);
+            if matches!(value, Value::Lazy(Expr { kind: Kind::Class(class), .. }, _) if program.is_own(span.file) || may_be_wired(class))
+            {
+                evaluator.member(&holder.value(), name, span);
             }
-            let inner = holder.get(&name).and_then(|class| class.object().cloned());
+            let inner = holder.get(name).and_then(|class| class.object().cloned());
             holders
                 .extend(inner.filter(|class| class.definition().is_some() && class.parent().as_ref() == Some(&holder)));
         }
         next += 1;
     }
     holders.split_off(files).into_iter().filter(|class| is_enabled(evaluator, &Annotations::of_class(class))).collect()
+}
+
+/// Whether a container could pick the class, or one inside it, for another's use.
+fn may_be_wired(class: &Class) -> bool {
+    let is_wired = |member: &Stmt| match member {
+        Stmt::Expr(Expr { kind: Kind::Declare(parts), .. }) => match &parts[1].kind {
+            Kind::Lazy(inner) => matches!(&inner.kind, Kind::Class(inner) if may_be_wired(inner)),
+            _ => false,
+        },
+        _ => false,
+    };
+    !class.decorators.is_empty() || !class.bases.is_empty() || class.body.iter().any(is_wired)
 }
 
 pub fn is_enabled<'a>(evaluator: &mut Evaluator<'a>, annotations: &Annotations<'a>) -> bool {

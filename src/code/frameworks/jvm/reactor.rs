@@ -1,7 +1,7 @@
 //! Publishers, futures and streams. A request counts as sent where it is described, and operators reach back to it.
 
 use super::{clients, last_function, methods};
-use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Mark, Value};
+use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Mark, Truth, Value};
 use crate::code::models::Slot;
 use crate::model::{Outcomes, Span};
 
@@ -28,6 +28,7 @@ pub fn action(name: &str) -> Option<Action> {
         "await" => |evaluator, call| item_of(&operator(evaluator, call)),
         "transform" => transform,
         "map" => map,
+        "either" => either,
         "recover" => recover,
         _ => return None,
     };
@@ -110,6 +111,12 @@ fn transform<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Va
         Some(policy) if evaluator.is_wrapper(&given) => enclose(evaluator, policy, source, call.mark, call.span),
         _ => source,
     }
+}
+
+/// Calls the first function with the item if there is one, and else the second.
+fn either<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let otherwise = |this: &mut Evaluator<'a>| this.call(&call.arguments.at(1), Arguments::default(), call.span);
+    evaluator.branch(Truth::UNKNOWN, |this| map(this, call), otherwise)
 }
 
 /// Calls the function once, for some item.

@@ -13,7 +13,7 @@ pub fn task<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
         .rev()
         .flat_map(|class| class.entries())
         .collect::<Vec<_>>();
-    let own = call.arguments.named.iter().map(|(name, (value, span))| (name.clone(), value.clone(), *span));
+    let own = call.arguments.named.iter().map(|(name, (value, span))| (*name, value.clone(), *span));
     let mut options: Vec<_> = inherited.into_iter().chain(own).collect();
     options.sort_by_key(|(name, ..)| matches!(&**name, "retry_kwargs" | "retry_backoff" | "soft_time_limit"));
     let is_on = |option: &str| options.iter().any(|(name, value, _)| name == option && !value.truth().yes.is_empty());

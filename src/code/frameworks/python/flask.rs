@@ -15,7 +15,7 @@ pub fn load_config<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>)
     for (name, _, span) in
         holders.iter().flat_map(Handle::entries).filter(|(name, ..)| !name.contains(char::is_lowercase))
     {
-        settings.push((name.to_string(), evaluator.member(&given, &name, span), span));
+        settings.push((name.to_string(), evaluator.member(&given, name, span), span));
     }
     if holders.is_empty() && settings.is_empty() {
         settings.push(("RATELIMIT_STORAGE_URI".into(), Value::UNKNOWN, call.span));

@@ -43,7 +43,7 @@ impl<'t> Lower<'t> {
 
     pub(super) fn variable(&self, node: Node<'t>) -> Expr {
         let written = self.base.text(node);
-        self.base.at(node, Kind::Name(self.local(written).map_or(written.into(), |local| local.lowered.clone())))
+        self.base.at(node, Kind::Name(self.local(written).map_or(written.into(), |local| local.lowered)))
     }
 
     /// Brings a name into the open block, unless that has it already, and returns it as a target.

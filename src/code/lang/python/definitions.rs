@@ -26,7 +26,7 @@ impl<'t> Lower<'t> {
         if &*function.name == "__init__" {
             function.role = Role::Constructor;
         }
-        let name = Expr { kind: Kind::Name(function.name.clone()), span: head };
+        let name = Expr { kind: Kind::Name(function.name), span: head };
         Some(name.declared_as(self.function(function, Some(&written.parameters), |this| this.block(&written.body))))
     }
 

@@ -1,0 +1,3 @@
+FROM oven/bun
+COPY . .
+CMD ["bun", "index.ts"]

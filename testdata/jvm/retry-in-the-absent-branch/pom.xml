@@ -1,0 +1,1 @@
+<project><artifactId>api</artifactId></project>
