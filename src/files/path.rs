@@ -23,15 +23,17 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     if relative.starts_with('/') {
         return None;
     }
-    let mut parts: Vec<&str> = Vec::new();
+    let mut joined = String::with_capacity(folder.len() + relative.len() + 1);
     for part in folder.split('/').chain(relative.split(['/', '\\'])) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop()?),
-            name => parts.push(name),
+            ".." if joined.is_empty() => return None,
+            ".." => joined.truncate(parent(&joined).len()),
+            name if joined.is_empty() => joined.push_str(name),
+            name => joined.extend(["/", name]),
         }
     }
-    Some(parts.join("/"))
+    Some(joined)
 }
 
 /// `path` relative to `folder`, if it is that folder or inside it.

@@ -1,6 +1,8 @@
 //! Broken source is said and the rest of it is read; valid syntax is followed, and is never called broken.
 
 use crate::common::{Repo, field, rows};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 /// A service of one file, in which `BODY` stands for statements and `CALL` for a call with no timeout.
@@ -79,10 +81,17 @@ fn a_call_is_found_inside_any_valid_syntax() {
         ("ts", "class K { static { CALL; } }"),
         ("go", "y := new(f(CALL))"),
         ("go", "y := z[:f(CALL)]"),
+        ("go", "y[1][x.z], _ = G[[]int, map[string]T]{A: {1}}.f(CALL), <-z"),
+        ("go", "switch y := f(); z := y.(type) {\ncase *T, []byte:\nCALL\n}"),
+        ("go", "for range (T{}).all(func(a, b int, c ...*T) (d error) { return }) {\nCALL\n}"),
+        ("go", "type T[A ~int | B, C any] struct { *D; E[A]; f [2]A `j` }\nif y := 0x1p-2; y <= 1e+3 { CALL }"),
         ("cs", "var y = x with { A = CALL };"),
         ("cs", "var y = from a in x where a > 1 select CALL;"),
         ("java", "if (x instanceof A.B(final String y)) { CALL; }"),
         ("java", "switch (x) { case A _, B _ -> CALL; default -> {} }"),
+        ("java", "Map<String, List<int[]>> y = (A & B) () -> (int) -z >>> 2 >= 1 ? A[]::new : this.<T>f(CALL);"),
+        ("java", "record A<T>(@B(c = {1,}) T... d) implements E { A { CALL; } }\nnew A<>(1);"),
+        ("java", "int y = switch (x) { case null, default -> { g(\"\"\"\n\"a\" }\"\"\", '\\''); yield CALL; } };"),
         ("java", "var y = new Object() { String z = CALL; };"),
         ("kt", "val y = when (x) {\nis Int if CALL > 0 -> 1\nelse if x == 2 -> 2\nelse -> 3\n}"),
         ("kt", "val y = object : Runnable { override fun run() = CALL }"),
@@ -128,4 +137,23 @@ fn a_kotlin_class_that_delegates_keeps_its_members() {
     let report = repo.json(&["check"]);
     assert_eq!(field(rows(&report, "findings"), "rule"), ["missing-timeout"]);
     assert!(rows(&report, "unresolved").iter().all(|gap| gap["file"] != "main.kt"), "{report:#}");
+}
+
+const TOKENS: &[&str] = &[
+    "(", ")", "[", "]", "{", "}", "<", ">", ",", ";", ".", ":", "::", "=", ":=", "->", "<-", "*", "?", "@", "...",
+    "\n", "\"", "'", "`", "\\", "/*", "x", "é", "1", "if", "for", "switch", "case", "func", "new", "class", "type",
+    "range",
+];
+
+proptest! {
+    #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(27), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn no_tokens_after_a_call_hide_it(
+        extension in proptest::sample::select(&["go", "java"][..]),
+        tokens in proptest::collection::vec(proptest::sample::select(TOKENS), 1..12),
+    ) {
+        let report = service(extension, &format!("CALL;\n{}", tokens.join(" "))).json(&["check"]);
+        prop_assert!(has(&report, "missing-timeout"), "{report:#}");
+    }
 }

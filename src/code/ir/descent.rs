@@ -51,8 +51,11 @@ pub fn parse(text: &str, dialect: &Dialect, item: fn(&mut Parser) -> Outcome, is
     };
     let first_failure = |text: &str| run(text).map_or(Some(0..0), |(_, left_out)| Some(left_out.first()?.0.clone()));
     let mut places = vec![stuck.clone()];
-    if let Some((mended, place)) = mend(text, first_failure) {
-        (tree, left_out) = run(&mended)?;
+    // Leaving parts out is enough where the brackets pair. The reading that keeps more holds.
+    if let Some((mended, place)) = mend(text, first_failure)
+        && let Some(better) = run(&mended).filter(|(other, _)| other.size() > tree.size())
+    {
+        (tree, left_out) = better;
         places.push(place);
     }
     places.extend(left_out.into_iter().map(|(_, whole)| whole));
@@ -207,6 +210,15 @@ impl<'t> Parser<'t> {
             }
         }
         self.expect(close)
+    }
+
+    /// The brace after [`Self::items`]. If the file ends first, they are kept.
+    pub fn close_items(&mut self) -> Outcome {
+        if self.class() == Class::End {
+            self.left_out.push((self.ahead(0).bytes(), self.ahead(0).bytes()));
+            return Ok(());
+        }
+        self.expect("}")
     }
 
     /// Statements or declarations. One that can't be parsed is left out, and costs nothing else.

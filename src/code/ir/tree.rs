@@ -39,6 +39,10 @@ pub struct Node<'t> {
 impl Tree {
     pub const ERROR: &'static str = "ERROR";
 
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn growth(&self) -> Growth {
         Growth { nodes: self.nodes.len(), loose: self.loose.len() }
     }

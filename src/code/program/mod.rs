@@ -91,9 +91,9 @@ impl<'a> Program<'a> {
         program
     }
 
-    /// Whether any of its files has one of these texts outside its comment lines.
-    pub fn mentions(&self, texts: &[&str]) -> bool {
-        let has = |source: &str| texts.iter().any(|text| source.contains(text));
+    /// Whether any of its files has this text outside its comment lines.
+    pub fn mentions(&self, text: &str) -> bool {
+        let has = |source: &str| source.contains(text);
         let mut sources = self.members.iter().map(|file| self.scan.files.text(*file));
         sources.any(|source| has(source) && words::code_lines(source).any(has))
     }

@@ -167,7 +167,7 @@ impl<'a> Evaluator<'a> {
             }
             seen.extend(kind.options.keys());
             if let Some(ignored) = kind.ignores.get(name).filter(|_| !taken && !value.is_nothing())
-                && !ignored.unless_mentioned.as_ref().is_some_and(|text| self.program.mentions(&[text]))
+                && !ignored.unless_mentioned.as_ref().is_some_and(|text| self.program_mentions(text))
             {
                 self.report_ineffective(span, ignored.reason.clone(), ignored.advice.clone());
             }

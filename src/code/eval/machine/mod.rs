@@ -100,6 +100,8 @@ pub struct Machine<'a, H> {
     resolved: FxHashMap<(FileId, Name), Option<FileId>>,
     /// Each pair of names that has been joined by a dot.
     dotted: FxHashMap<(Name, Name), Name>,
+    /// The texts that the program's files have been searched for.
+    mentioned: FxHashMap<Name, bool>,
     suggestions: FxHashMap<Name, named::Suggestions>,
     /// The scopes that closures hold on to.
     captured: Vec<Handle<'a>>,
@@ -149,6 +151,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             app_state: Handle::new(Shape::Scope { parent: None }, Span::start_of(FileId(0)), 1, true),
             resolved: FxHashMap::default(),
             dotted: FxHashMap::default(),
+            mentioned: FxHashMap::default(),
             suggestions: FxHashMap::default(),
             captured: Vec::new(),
             packages: FxHashMap::default(),

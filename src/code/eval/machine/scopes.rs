@@ -238,6 +238,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         *self.dotted.entry((start, end)).or_insert_with(|| [&start, ".", &end].concat().into())
     }
 
+    pub fn program_mentions(&mut self, text: &str) -> bool {
+        *self.mentioned.entry(text.into()).or_insert_with(|| self.program.mentions(text))
+    }
+
     pub(super) fn is_entry_running(&mut self) -> bool {
         self.scope().file().is_some_and(|file| self.program.entries.contains(&file) || self.program.entries.is_empty())
     }

@@ -128,7 +128,9 @@ fn provided<'a>(evaluator: &mut Evaluator<'a>, token: &Value<'a>) -> Option<Valu
 fn default_http_client<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Option<Value<'a>> {
     let declared = parameter.declared.as_ref().filter(|declared| declared.last_name() == "HttpService")?;
     let is_plain = matches!(evaluator.eval(declared), Value::Named(name) if name.starts_with("@nestjs/axios"))
-        && evaluator.program.mentions(&["HttpModule"])
-        && !evaluator.program.mentions(&["HttpModule.register", ".defaults.timeout", ".interceptors."]);
+        && evaluator.program_mentions("HttpModule")
+        && !["HttpModule.register", ".defaults.timeout", ".interceptors."]
+            .iter()
+            .any(|text| evaluator.program_mentions(text));
     is_plain.then(|| evaluator.object_of_type("nestjs/http", parameter.target.span).value())
 }

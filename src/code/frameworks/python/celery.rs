@@ -32,9 +32,7 @@ pub fn task<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
                 );
             }
             // A task's own code may read the option.
-            ("retry_backoff", _)
-                if wants_backoff && !is_automatic && !evaluator.program.mentions(&[".retry_backoff"]) =>
-            {
+            ("retry_backoff", _) if wants_backoff && !is_automatic && !evaluator.program_mentions(".retry_backoff") => {
                 evaluator.report_ineffective(
                     span,
                     "`retry_backoff` acts only with `autoretry_for`, and not on `self.retry()`".into(),

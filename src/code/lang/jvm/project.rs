@@ -55,7 +55,9 @@ fn is_shipped(scan: &Scan, file: FileId) -> bool {
 }
 
 fn has_main(scan: &Scan, file: FileId) -> bool {
-    ["void main(", "fun main("].iter().any(|main| scan.files.text(file).contains(main))
+    let text = scan.files.text(file);
+    memchr::memmem::find_iter(text.as_bytes(), " main(")
+        .any(|at| text[..at].ends_with("void") || text[..at].ends_with("fun"))
 }
 
 /// The files with a `main` that the command may run. A service that a container starts has none, so any file does.

@@ -3,7 +3,7 @@
 use super::expressions::{Braces, expressions};
 use super::statements::block;
 use super::types::{kind, parameters, signature, union};
-use super::{end_of_statement, is_name, own_name};
+use super::{is_name, own_name};
 use crate::code::ir::descent::{Outcome, Parser, Stuck};
 use crate::code::ir::tokens::Class;
 
@@ -17,8 +17,7 @@ pub fn at_top(parser: &mut Parser) -> Outcome {
         "func" if parser.ahead(1).text == "(" => parser.node("method_declaration", function),
         "func" => parser.node("function_declaration", function),
         _ => declaration(parser),
-    }?;
-    end_of_statement(parser)
+    }
 }
 
 pub fn declaration(parser: &mut Parser) -> Outcome {

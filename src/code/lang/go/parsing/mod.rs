@@ -54,8 +54,3 @@ fn name(parser: &mut Parser, kind: &'static str) -> Outcome {
 fn own_name(parser: &mut Parser) -> Outcome {
     parser.field("name", |parser| name(parser, "identifier"))
 }
-
-/// The semicolon after a statement may be left out before a closing brace.
-fn end_of_statement(parser: &mut Parser) -> Outcome {
-    if parser.peek() == "}" { Ok(()) } else { parser.expect(";") }
-}

@@ -3,14 +3,14 @@
 use super::declarations::declaration;
 use super::expressions::{Braces, expression, expressions, operator};
 use super::types::kind;
-use super::{end_of_statement, is_name, name};
+use super::{is_name, name};
 use crate::code::ir::descent::{Outcome, Parser, Start, Stuck};
 
 pub fn block(parser: &mut Parser) -> Outcome {
     parser.node("block", |parser| {
         parser.expect("{")?;
-        statements(parser);
-        parser.expect("}")
+        statements(parser, |parser| parser.peek() == "}");
+        parser.close_items()
     })
 }
 
@@ -18,10 +18,15 @@ fn is_at_end_of_list(parser: &Parser) -> bool {
     matches!(parser.peek(), "}" | "case" | "default")
 }
 
-fn statements(parser: &mut Parser) {
+fn statements(parser: &mut Parser, is_over: fn(&Parser) -> bool) {
     let start = parser.start();
-    parser.items(is_at_end_of_list, |parser| statement(parser).and_then(|()| end_of_statement(parser)));
+    parser.items(is_over, |parser| statement(parser).and_then(|()| end_of_statement(parser)));
     parser.finish(start, "statement_list");
+}
+
+/// The semicolon after a statement may be left out before a closing brace.
+fn end_of_statement(parser: &mut Parser) -> Outcome {
+    if matches!(parser.peek(), "}" | "") { Ok(()) } else { parser.expect(";") }
 }
 
 /// A keyword, and what `rest` parses.
@@ -222,7 +227,7 @@ fn cases(parser: &mut Parser, kind: &'static str, test: fn(&mut Parser) -> Outco
             test(parser)?;
         }
         parser.expect(":")?;
-        statements(parser);
+        statements(parser, is_at_end_of_list);
         parser.finish(start, if is_default { "default_case" } else { kind });
     }
     Ok(())

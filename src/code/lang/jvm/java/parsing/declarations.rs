@@ -85,7 +85,7 @@ pub fn class_body(parser: &mut Parser, holder: Holder) -> Outcome {
 
 fn members(parser: &mut Parser, holder: Holder) -> Outcome {
     parser.items(|parser| parser.peek() == "}", |parser| parser.nested(|parser| member(parser, holder)));
-    parser.expect("}")
+    parser.close_items()
 }
 
 fn enum_body(parser: &mut Parser) -> Outcome {

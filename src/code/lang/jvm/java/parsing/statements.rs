@@ -14,7 +14,7 @@ pub fn block(parser: &mut Parser) -> Outcome {
 pub fn statements(parser: &mut Parser) -> Outcome {
     parser.expect("{")?;
     parser.items(|parser| parser.peek() == "}", statement);
-    parser.expect("}")
+    parser.close_items()
 }
 
 /// A keyword, and what `rest` parses.
