@@ -127,6 +127,14 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
+    /// A node of a keyword and what `rest` parses.
+    pub fn led(&mut self, kind: &'static str, rest: fn(&mut Self) -> Outcome) -> Outcome {
+        self.node(kind, |parser| {
+            parser.skip(1);
+            rest(parser)
+        })
+    }
+
     /// A node of the next token.
     pub fn leaf(&mut self, kind: &'static str) {
         let start = self.start();

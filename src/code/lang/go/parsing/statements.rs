@@ -29,31 +29,23 @@ fn end_of_statement(parser: &mut Parser) -> Outcome {
     if matches!(parser.peek(), "}" | "") { Ok(()) } else { parser.expect(";") }
 }
 
-/// A keyword, and what `rest` parses.
-fn led(parser: &mut Parser, kind: &'static str, rest: fn(&mut Parser) -> Outcome) -> Outcome {
-    parser.node(kind, |parser| {
-        parser.skip(1);
-        rest(parser)
-    })
-}
-
 fn statement(parser: &mut Parser) -> Outcome {
     let label = |parser: &mut Parser| if is_name(parser.ahead(0)) { name(parser, "label_name") } else { Ok(()) };
     let call = |parser: &mut Parser| expression(parser, Braces::MayBeLiteral);
     parser.nested(|parser| match parser.peek() {
         "var" | "const" | "type" => declaration(parser),
         "{" => block(parser),
-        "if" => led(parser, "if_statement", conditional),
-        "for" => led(parser, "for_statement", looping),
+        "if" => parser.led("if_statement", conditional),
+        "for" => parser.led("for_statement", looping),
         "switch" => switch(parser),
-        "select" => led(parser, "select_statement", |parser| cases(parser, "communication_case", communication)),
-        "go" => led(parser, "go_statement", call),
-        "defer" => led(parser, "defer_statement", call),
-        "break" => led(parser, "break_statement", label),
-        "continue" => led(parser, "continue_statement", label),
-        "goto" => led(parser, "goto_statement", label),
-        "fallthrough" => led(parser, "fallthrough_statement", |_| Ok(())),
-        "return" => led(parser, "return_statement", |parser| match parser.peek() {
+        "select" => parser.led("select_statement", |parser| cases(parser, "communication_case", communication)),
+        "go" => parser.led("go_statement", call),
+        "defer" => parser.led("defer_statement", call),
+        "break" => parser.led("break_statement", label),
+        "continue" => parser.led("continue_statement", label),
+        "goto" => parser.led("goto_statement", label),
+        "fallthrough" => parser.led("fallthrough_statement", |_| Ok(())),
+        "return" => parser.led("return_statement", |parser| match parser.peek() {
             ";" | "}" => Ok(()),
             _ => expressions(parser, Braces::MayBeLiteral),
         }),
@@ -141,9 +133,8 @@ fn looping(parser: &mut Parser) -> Outcome {
     let start = parser.start();
     match parser.peek() {
         "{" => {}
-        "range" => {
-            led(parser, "range_clause", |parser| parser.field("right", |parser| expression(parser, Braces::StartBody)))?
-        }
+        "range" => parser
+            .led("range_clause", |parser| parser.field("right", |parser| expression(parser, Braces::StartBody)))?,
         ";" => clauses(parser, start)?,
         _ if head(parser)? || parser.latest_kind() == "range_clause" => {}
         _ => {

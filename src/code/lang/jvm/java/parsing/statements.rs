@@ -17,14 +17,6 @@ pub fn statements(parser: &mut Parser) -> Outcome {
     parser.close_items()
 }
 
-/// A keyword, and what `rest` parses.
-fn led(parser: &mut Parser, kind: &'static str, rest: fn(&mut Parser) -> Outcome) -> Outcome {
-    parser.node(kind, |parser| {
-        parser.skip(1);
-        rest(parser)
-    })
-}
-
 /// An expression, if there is one, and the semicolon.
 fn operand(parser: &mut Parser) -> Outcome {
     if parser.peek() != ";" {
@@ -37,35 +29,33 @@ fn statement(parser: &mut Parser) -> Outcome {
     parser.nested(|parser| match (parser.peek(), parser.ahead(1).text) {
         ("{", _) => block(parser),
         (";", _) => parser.node("block", |parser| parser.expect(";")),
-        ("if", _) => led(parser, "if_statement", |parser| {
+        ("if", _) => parser.led("if_statement", |parser| {
             parser.field("condition", parenthesised)?;
             parser.field("consequence", statement)?;
             if parser.eat("else") { parser.field("alternative", statement) } else { Ok(()) }
         }),
-        ("while", _) => led(parser, "while_statement", |parser| {
+        ("while", _) => parser.led("while_statement", |parser| {
             parser.field("condition", parenthesised)?;
             parser.field("body", statement)
         }),
-        ("do", _) => led(parser, "do_statement", |parser| {
+        ("do", _) => parser.led("do_statement", |parser| {
             parser.field("body", statement)?;
             parser.expect("while")?;
             parser.field("condition", parenthesised)?;
             parser.expect(";")
         }),
         ("for", _) => looping(parser),
-        ("try", _) => led(parser, "try_statement", attempt),
+        ("try", _) => parser.led("try_statement", attempt),
         ("switch", _) => switch(parser),
         ("synchronized", "(") => {
-            led(parser, "synchronized_statement", |parser| parenthesised(parser).and_then(|()| block(parser)))
+            parser.led("synchronized_statement", |parser| parenthesised(parser).and_then(|()| block(parser)))
         }
-        ("return", _) => led(parser, "return_statement", operand),
-        ("throw", _) => led(parser, "throw_statement", operand),
-        ("break", _) => led(parser, "break_statement", operand),
-        ("continue", _) => led(parser, "continue_statement", operand),
-        ("yield", next) if !next.ends_with('=') && !matches!(next, "." | "[") => {
-            led(parser, "yield_statement", operand)
-        }
-        ("assert", _) => led(parser, "assert_statement", |parser| {
+        ("return", _) => parser.led("return_statement", operand),
+        ("throw", _) => parser.led("throw_statement", operand),
+        ("break", _) => parser.led("break_statement", operand),
+        ("continue", _) => parser.led("continue_statement", operand),
+        ("yield", next) if !next.ends_with('=') && !matches!(next, "." | "[") => parser.led("yield_statement", operand),
+        ("assert", _) => parser.led("assert_statement", |parser| {
             parser.separated(":", expression)?;
             parser.expect(";")
         }),
@@ -163,7 +153,7 @@ fn attempt(parser: &mut Parser) -> Outcome {
     }
     block(parser)?;
     while parser.peek() == "catch" {
-        led(parser, "catch_clause", |parser| {
+        parser.led("catch_clause", |parser| {
             parser.expect("(")?;
             parser.node("catch_formal_parameter", |parser| {
                 skip_final(parser)?;
@@ -174,11 +164,11 @@ fn attempt(parser: &mut Parser) -> Outcome {
             parser.field("body", block)
         })?;
     }
-    if parser.peek() == "finally" { led(parser, "finally_clause", block) } else { Ok(()) }
+    if parser.peek() == "finally" { parser.led("finally_clause", block) } else { Ok(()) }
 }
 
 pub fn switch(parser: &mut Parser) -> Outcome {
-    led(parser, "switch_expression", |parser| {
+    parser.led("switch_expression", |parser| {
         parser.field("condition", parenthesised)?;
         parser.node("switch_block", |parser| {
             parser.expect("{")?;
@@ -218,5 +208,5 @@ fn label(parser: &mut Parser) -> Outcome {
         _ if sees_pattern(parser) => parser.node("pattern", pattern),
         _ => conditional(parser),
     })?;
-    if parser.peek() == "when" { led(parser, "guard", conditional) } else { Ok(()) }
+    if parser.peek() == "when" { parser.led("guard", conditional) } else { Ok(()) }
 }
