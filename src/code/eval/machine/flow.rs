@@ -127,6 +127,8 @@ pub(super) struct Frame<'a> {
     pub handling: Value<'a>,
     /// The outcomes under which it calls itself, and with what.
     pub again: Option<(Outcomes, Arguments<'a>)>,
+    /// The flow's count of such calls after its own latest.
+    pub last_self_call: u32,
     /// How many calls the flow had made when it began.
     pub first_send: u32,
     pub compares: bool,
@@ -220,6 +222,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             symbol,
             label,
             first_step: self.flow.steps.len(),
+            last_self_call: 0,
             returns: Vec::new(),
             yielded: None,
             loops: Vec::new(),

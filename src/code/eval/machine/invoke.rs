@@ -225,6 +225,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 }
                 self.flow.reaches_back = self.flow.reaches_back.min(frame.label.0);
                 self.flow.self_calls += 1;
+                frame.last_self_call = self.flow.self_calls;
                 return super::recursion::result_of_next_round(function);
             }
             // A wrapper may well be used inside itself; anything deeper is a cycle.

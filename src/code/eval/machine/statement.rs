@@ -117,8 +117,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if body.has_calls() {
             self.emit(Body::Spawn(Box::new(body)));
         }
-        // A timer is a wait only for the round that it starts.
-        if self.flow.self_calls == mark.self_calls {
+        // A timer is a wait only if it starts the next round of a function that was running when it was set.
+        if self.flow.frames.iter().all(|frame| frame.last_self_call <= mark.self_calls) {
             self.flow.sleeps.truncate(mark.sleeps);
         }
         self.flow.live = if mark.live.is_empty() { Outcomes::NONE } else { mark.live };
