@@ -16,6 +16,8 @@ use crate::files::path;
 use crate::model::{FileId, Service, ServiceKind, Source, Span, Text, Variant};
 use crate::packages::Packages;
 
+const BYTES_OF_A_HUGE_PROGRAM: usize = 4 << 20;
+
 /// A variant's index, and that of a service in it.
 pub type At = (usize, usize);
 
@@ -96,20 +98,28 @@ fn operands(command: &[String]) -> impl Iterator<Item = &String> {
     command.iter().filter(|word| !word.starts_with('-'))
 }
 
-/// The programs that can be read as one: those of one source whose commands only pick the first file.
-/// In other languages, images that build the same program run it as one.
+/// The programs that can be read as one: those of one source whose commands only pick the first file, and if it is
+/// huge, whatever each image copies. In other languages, images that build the same program run it as one.
 pub fn groups(programs: Vec<Planned>) -> Vec<Vec<Planned>> {
     let mut groups: IndexMap<_, Vec<Planned>> = IndexMap::new();
     for planned in programs {
         let Program { language, scan, commands, members, .. } = &planned.program;
         let is_built = !language.traits().imports_files;
-        let source = (!is_built || scan.source.is_undeployed).then(|| std::ptr::from_ref(scan.source));
+        let is_huge =
+            || members.iter().map(|file| scan.files.text(*file).len()).sum::<usize>() > BYTES_OF_A_HUGE_PROGRAM;
+        let any_image = (!is_built && !scan.source.is_undeployed && is_huge())
+            .then(|| Source { copied: Vec::new(), ..scan.source.clone() });
+        let is_apart = scan.source.is_undeployed || (!is_built && any_image.is_none());
+        let source = (is_apart.then(|| std::ptr::from_ref(scan.source)), any_image);
         let built = is_built.then(|| (&scan.source.folder, scan.entries.clone(), members.clone(), commands[0].role));
         let group = groups.entry((language.name(), source, built)).or_default();
         match group.first_mut().filter(|_| is_built) {
             Some(same) => same.services[0].extend(planned.services.concat()),
             None => group.push(planned),
         }
+    }
+    for Planned { program, services, .. } in groups.values_mut().flatten() {
+        program.commands[0].variants = services[0].iter().map(|(variant, _)| *variant).collect();
     }
     groups.into_values().collect()
 }

@@ -23,8 +23,8 @@ const STEPS_FOR_ALL: u64 = 3_000_000;
 const STEPS_FOR_EACH: u64 = 250_000;
 /// With very many evaluations even that least is too much, since the result of each is kept.
 const MOST_STEPS_FOR_ALL: u64 = 8_000_000;
-/// What a large program mostly takes. It only decides which evaluation is tried first.
-const STEPS_FOR_AN_EXPRESSION: u64 = 6;
+/// What few programs take more than. It only decides which evaluation is tried first.
+const STEPS_FOR_AN_EXPRESSION: u64 = 16;
 const MOST_BLENDS: usize = 2;
 const MOST_NAMES_SAID: usize = 3;
 
@@ -55,15 +55,14 @@ impl Reader<'_> {
             planned.program.workers_beside.clone_from(&workers);
         }
         let mut all = merged(&programs);
-        let is_likely_costly = STEPS_FOR_AN_EXPRESSION * self.prepare(&mut all) > budget;
+        // With one environment and one server, reading each command apart would only repeat the same work.
+        let is_repeated = programs.len() > 1 && self.has_one_setup(&all);
+        let worth_reading_apart = if is_repeated { STEPS_FOR_EACH.min(budget) } else { budget };
+        let is_likely_costly = STEPS_FOR_AN_EXPRESSION * self.prepare(&mut all) > worth_reading_apart;
         // An evaluation that is given up is wasted, so where that is likely the shared one goes first.
         let shared = if is_likely_costly { self.evaluate_blended(&all, &all.runs()) } else { None };
         let each = match shared.as_ref().map(|(_, evaluated)| evaluated) {
-            Some(evaluated) if evaluated.steps > budget => None,
-            // With one environment and one server, reading each command apart would only repeat the same work.
-            Some(evaluated) if evaluated.steps > STEPS_FOR_EACH && programs.len() > 1 && self.has_one_setup(&all) => {
-                None
-            }
+            Some(evaluated) if evaluated.steps > worth_reading_apart => None,
             known if programs.len() == 1 => self.read_each(&all, budget, known),
             _ => self.read_each_program(programs, budget),
         };

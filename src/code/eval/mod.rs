@@ -12,7 +12,9 @@ use std::sync::Arc;
 pub use effects::{
     Action, Evaluator, Framework, Handler, Invocation, action, method_in, names_key, names_request_id, shared_action,
 };
-pub use machine::{Arguments, Called, Closure, Given, Handle, Mark, Number, Shape, Str, Thrown, Truth, Value};
+pub use machine::{
+    Arguments, Called, Closure, Given, Handle, MOST_SIGNALS, Mark, Number, Shape, Str, Thrown, Truth, Value,
+};
 
 use crate::code::models::Catalog;
 use crate::code::program::modules::Modules;
@@ -39,7 +41,7 @@ pub fn evaluate(
     let host = effects::Effects::new(framework, surroundings);
     let mut evaluator = Evaluator::new(host, program, modules, catalog, surroundings.environment, budget);
     let whole = evaluator.run_program();
-    let commands = [&program.commands[..], &program.workers_beside].concat();
+    let commands: Vec<_> = program.commands.iter().chain(&program.workers_beside).collect();
     let behaviours = program.commands.iter().map(|command| {
         let mut own = roles::share(&whole, command, &commands);
         framework.finish(&mut evaluator, command, &mut own);

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use thin_vec::ThinVec;
+
 use super::lowering::{Lowering, Written};
 use super::tree::Node;
 use super::{Expr, Kind, Loop, Name, Stmt};
@@ -54,13 +56,13 @@ impl Lowering<'_> {
                 inner.push(Stmt::Break);
                 vec![Stmt::Loop(Box::new(Loop::new(self.first_line(node.bytes()), inner)))]
             }
-            Enclosing::Switch | Enclosing::Block if target.is_left => vec![Stmt::Breakable(inner)],
+            Enclosing::Switch | Enclosing::Block if target.is_left => vec![Stmt::Breakable(inner.into())],
             _ => inner,
         };
         for (label, breaks) in target.passing {
             let flag = self.flag(node.bytes(), &label, breaks);
             body.insert(0, flag.clone().declared_as(self.at(node.bytes(), Kind::Bool(false))));
-            body.push(Stmt::If(flag, self.jump(node.bytes(), &label, breaks), Vec::new()));
+            body.push(Stmt::If(flag, self.jump(node.bytes(), &label, breaks).into(), ThinVec::new()));
         }
         body
     }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use thin_vec::ThinVec;
+
 use super::jumps::Target;
 use super::parsing::Parsed;
 use super::tree::Node;
@@ -125,7 +127,7 @@ impl<'t> Lowering<'t> {
     }
 
     pub fn unknown(&self, node: impl Written) -> Expr {
-        self.at(node, Kind::Unknown(Vec::new()))
+        self.at(node, Kind::Unknown(ThinVec::new()))
     }
 
     /// Reads `1_000`, `0x10`, `0b11`, `0o17`, `2.5f` and `5000L`.
@@ -148,7 +150,7 @@ impl<'t> Lowering<'t> {
         match &mut parts[..] {
             [] => self.at(node, Kind::Text("".into())),
             [Expr { kind: Kind::Text(text), .. }] => self.at(node, Kind::Text(std::mem::take(text))),
-            _ => self.at(node, Kind::Template(parts)),
+            _ => self.at(node, Kind::Template(parts.into())),
         }
     }
 
@@ -278,9 +280,9 @@ pub fn if_chain(cases: Vec<(Option<Expr>, Vec<Stmt>)>) -> Vec<Stmt> {
     let mut body = vec![set(true)];
     while !tested.is_empty() {
         let chain = nested(tested.drain(..tested.len().min(DEEPEST as usize)).collect(), vec![set(true)]);
-        body.push(Stmt::If(flag.clone(), [set(false)].into_iter().chain(chain).collect(), Vec::new()));
+        body.push(Stmt::If(flag.clone(), [set(false)].into_iter().chain(chain).collect(), ThinVec::new()));
     }
-    body.push(Stmt::If(flag, last, Vec::new()));
+    body.push(Stmt::If(flag, last.into(), ThinVec::new()));
     body
 }
 
@@ -309,7 +311,7 @@ fn goes_on(body: &[Stmt]) -> bool {
 }
 
 fn nested(cases: Vec<(Expr, Vec<Stmt>)>, last: Vec<Stmt>) -> Vec<Stmt> {
-    cases.into_iter().rfold(last, |rest, (condition, body)| vec![Stmt::If(condition, body, rest)])
+    cases.into_iter().rfold(last, |rest, (condition, body)| vec![Stmt::If(condition, body.into(), rest.into())])
 }
 
 /// The parts joined by `and` or by `or`.

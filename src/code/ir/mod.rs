@@ -12,6 +12,8 @@ pub mod walk;
 
 use std::sync::OnceLock;
 
+use thin_vec::ThinVec;
+
 use crate::model::Span;
 pub use name::{Name, NameHash};
 
@@ -56,10 +58,11 @@ pub struct Expr {
     pub span: Span,
 }
 
+/// A large repository has millions, so their lists keep their lengths with their items.
 #[derive(Clone, Debug)]
 pub enum Kind {
     /// Something whose value isn't modelled. Its parts still run.
-    Unknown(Vec<Expr>),
+    Unknown(ThinVec<Expr>),
     /// `undefined`, or an argument that was left out.
     Missing,
     Null,
@@ -67,7 +70,7 @@ pub enum Kind {
     Number(f64),
     Text(Box<str>),
     /// Parts joined as text.
-    Template(Vec<Expr>),
+    Template(ThinVec<Expr>),
     Name(Name),
     This,
     Super,
@@ -82,10 +85,10 @@ pub enum Kind {
     Not(Box<Expr>),
     /// The condition, then both values.
     Conditional(Box<[Expr; 3]>),
-    List(Vec<Argument>),
+    List(ThinVec<Argument>),
     /// An item with no name is spread into the record, and a [`Passing::Position`] one is a list of a computed key and
     /// its value.
-    Record(Vec<Argument>),
+    Record(ThinVec<Argument>),
     Function(Box<Function>),
     Class(Box<Class>),
     /// A target, then a value. A target is a name, a member or an index, or a list or record of targets,
@@ -98,7 +101,7 @@ pub enum Kind {
     /// A new object with the class and the fields of another.
     Copy(Box<Expr>),
     /// Statements, then a value.
-    Block(Vec<Stmt>, Box<Expr>),
+    Block(ThinVec<Stmt>, Box<Expr>),
     Await(Box<Expr>),
     Yield(Box<Expr>),
 }
@@ -134,9 +137,9 @@ pub enum Operator {
 #[derive(Clone, Debug)]
 pub struct Call {
     pub callee: Expr,
-    pub arguments: Vec<Argument>,
+    pub arguments: ThinVec<Argument>,
     /// Type arguments, for the languages whose libraries act on them.
-    pub types: Vec<Expr>,
+    pub types: ThinVec<Expr>,
 }
 
 #[derive(Clone, Debug)]
@@ -161,15 +164,15 @@ pub enum Passing {
 #[derive(Clone, Debug)]
 pub enum Stmt {
     Expr(Expr),
-    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    If(Expr, ThinVec<Stmt>, ThinVec<Stmt>),
     Loop(Box<Loop>),
     Try(Box<Try>),
     /// A body under a resource or policy, which is bound to the target if there is one.
-    With(Expr, Option<Box<Expr>>, Vec<Stmt>),
+    With(Expr, Option<Box<Expr>>, ThinVec<Stmt>),
     /// Statements that `Break` leaves, such as those of a switch.
-    Breakable(Vec<Stmt>),
+    Breakable(ThinVec<Stmt>),
     /// Runs only when its file is the program's entry.
-    Main(Vec<Stmt>),
+    Main(ThinVec<Stmt>),
     /// Runs without being waited for.
     Spawn(Expr),
     Return(Expr),
@@ -308,7 +311,8 @@ impl Expr {
     }
 
     pub fn call(self, arguments: Vec<Argument>, span: Span) -> Self {
-        Self { kind: Kind::Call(Box::new(Call { callee: self, arguments, types: Vec::new() })), span }
+        let arguments = arguments.into();
+        Self { kind: Kind::Call(Box::new(Call { callee: self, arguments, types: ThinVec::new() })), span }
     }
 
     pub fn binary(self, operator: Operator, right: Self) -> Self {
@@ -347,6 +351,11 @@ impl Variable {
 
     pub fn name(&self) -> &str {
         self.target.name().unwrap_or("")
+    }
+
+    /// Its name, as the key of a field.
+    pub fn key(&self) -> Name {
+        if let Kind::Name(name) = self.target.kind { name } else { "".into() }
     }
 }
 

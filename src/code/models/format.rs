@@ -237,6 +237,9 @@ pub struct AnnotationRule {
     /// The attributes that list a `route`'s methods, beside the one that its own name starts with.
     #[serde(default)]
     pub methods: Attributes,
+    /// A `policy` is also found on the types above a class, and on the methods that one overrides.
+    #[serde(default)]
+    pub inherited: bool,
     /// A `policy`'s place among those on one method. A lower one is further out.
     #[serde(default)]
     pub order: u8,

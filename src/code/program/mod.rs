@@ -33,6 +33,8 @@ pub struct Command<'a> {
     /// The files that the entries lead to, each with the fewest imports that it takes.
     pub steps_to: FxHashMap<FileId, u32>,
     pub members: Vec<FileId>,
+    /// Those that run it. Only the commands of one variant share out a source's routes.
+    pub variants: FxHashSet<usize>,
 }
 
 /// The files that each file of one source uses.
@@ -72,6 +74,7 @@ impl<'a> Program<'a> {
             entries: entries.clone(),
             steps_to: FxHashMap::default(),
             members: Vec::new(),
+            variants: FxHashSet::default(),
         };
         let (members, relevant, swept) = Default::default();
         let mut program = Self {

@@ -20,7 +20,7 @@ pub enum Role {
 }
 
 /// Beside a known server of the same source, a script serves nothing, and a process supervisor runs the workers.
-fn role_among(command: &Command, commands: &[Command]) -> Role {
+fn role_among(command: &Command, commands: &[&Command]) -> Role {
     match command.role {
         Role::Any if commands.iter().all(|other| other.role != Role::Server) => Role::Server,
         Role::Any if !command.entries.is_empty() => Role::Task,
@@ -31,13 +31,14 @@ fn role_among(command: &Command, commands: &[Command]) -> Role {
 }
 
 /// What `own` does, out of all that `commands` do together.
-pub fn share(whole: &Behaviour, own: &Command, commands: &[Command]) -> Behaviour {
+pub fn share(whole: &Behaviour, own: &Command, commands: &[&Command]) -> Behaviour {
     if own.role == Role::Chore {
         let connections = whole.connections.iter().filter(|made| made.protocol.is_datastore()).cloned().collect();
         return Behaviour { connections, ..Behaviour::default() };
     }
     let role = |command: &Command| role_among(command, commands);
-    let peers: Vec<&Command> = commands.iter().filter(|command| role(command) == Role::Server).collect();
+    let is_peer = |command: &&Command| role(command) == Role::Server && !command.variants.is_disjoint(&own.variants);
+    let peers: Vec<&Command> = commands.iter().copied().filter(is_peer).collect();
     let widest = peers.iter().map(|command| command.steps_to.len()).max().unwrap_or(0);
     // Of several servers, a file is the one's whose entry is nearest. One that no entry leads to is the main server's.
     let has = |command: &Command, file: FileId| match (role(command), command.steps_to.get(&file)) {

@@ -131,9 +131,10 @@ impl<'a> Evaluator<'a> {
             layer.deadline = std::mem::take(&mut layer.deadline).or(std::mem::take(&mut layer.timeout));
             layer.carried = true;
             (layer.entered, layer.retry, layer.sends_deadline) = (signal.born(), None, call.protocol == Protocol::Grpc);
-            (!layer.deadline.is_unset()).then(|| Arc::new(layer))
+            let layer = (!layer.deadline.is_unset()).then(|| Arc::new(layer))?;
+            signal.write().library.iter_mut().for_each(|library| library.deadline = Some(layer.clone()));
+            Some(layer)
         })?;
-        signal.write().library.iter_mut().for_each(|library| library.deadline = Some(layer.clone()));
         self.carry_deadline(&layer);
         Some(layer)
     }

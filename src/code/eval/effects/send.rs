@@ -94,6 +94,17 @@ pub(super) fn joined_path(mut base: Str, path: &Str) -> Str {
     base
 }
 
+/// An SDK's module is one client, which goes by its first call.
+fn place_at_first_call(client: &Handle, span: Span) {
+    let first = client.first_of_copies();
+    if first.read().library.as_ref().is_some_and(|own| !own.foreign && !own.kind.instances.is_empty()) {
+        let made = first.made().or(Some(span));
+        for unplaced in [&first, client].into_iter().filter(|object| object.made().is_none()) {
+            unplaced.write().library.iter_mut().for_each(|own| own.made = made);
+        }
+    }
+}
+
 impl<'a> Evaluator<'a> {
     /// Emits a call through `client`, and returns its answer.
     pub fn send(&mut self, client: &Handle<'a>, name: &str, span: Span, connects: bool) -> Value<'a> {
@@ -112,15 +123,7 @@ impl<'a> Evaluator<'a> {
             return Value::UNKNOWN;
         }
         if !is_plain_http {
-            // An SDK's module is one client, which goes by its first call.
-            let first = client.first_of_copies();
-            let made = first
-                .write()
-                .library
-                .as_mut()
-                .filter(|own| !own.foreign && !own.kind.instances.is_empty())
-                .map(|own| *own.made.get_or_insert(span));
-            client.write().library.iter_mut().for_each(|own| own.made = own.made.or(made));
+            place_at_first_call(client, span);
         }
         self.place_at_configuration(client);
         let mut call = self.describe_call(client, name, &url, span);

@@ -182,17 +182,22 @@ impl<'a> Evaluator<'a> {
         self.host.wrappers.push(policy.clone());
         let value = self.keeping_failure(|this| {
             let (mark, entered, sends) = (mark.with_live(this.live()), this.tick(), this.sends());
-            let mut value = work(this);
-            let retries = this.count(&policy, Slot::Attempts).get().is_none_or(|attempts| attempts > 1)
-                && this.held(&policy, Slot::Attempts).is_some();
-            let is_job = this.kind_of(&policy).layer == Some(LayerWord::Job);
-            if sends == this.sends() && retries && !is_job && !this.mode().guessing_calls && !this.mode().quiet {
-                value = this.with_unknown_calls_failing(mark, work);
-            }
+            let plain = this.on_trial(|this| {
+                let value = work(this);
+                (sends != this.sends() || !this.is_worth_guessing_for(&policy)).then_some(value)
+            });
+            let value = plain.unwrap_or_else(|| this.with_unknown_calls_failing(mark, work));
             this.apply_policy(&policy, (mark, entered), value, span)
         });
         self.host.wrappers.pop();
         value
+    }
+
+    fn is_worth_guessing_for(&mut self, policy: &Handle<'a>) -> bool {
+        let retries = self.count(policy, Slot::Attempts).get().is_none_or(|attempts| attempts > 1)
+            && self.held(policy, Slot::Attempts).is_some();
+        let is_job = self.kind_of(policy).layer == Some(LayerWord::Job);
+        retries && !is_job && !self.mode().guessing_calls && !self.mode().quiet
     }
 
     /// Puts a policy around what was emitted since `mark`.

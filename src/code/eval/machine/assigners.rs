@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits::STEPS_IN_VAIN;
+use super::limits::{DEEPEST_ASSIGNER, STEPS_FOR_NESTED_ASSIGNERS, STEPS_IN_VAIN};
 use super::{Arguments, Closure, Handle, Host, Machine, Value};
 use crate::code::ir::Name;
 use crate::model::{Cause, Span};
@@ -16,6 +16,8 @@ pub(super) struct Assigners<'a> {
     tried: FxHashSet<(u32, Span)>,
     /// Those that are being run. One that makes another holder of its kind would otherwise be run for that too.
     running: Vec<Span>,
+    /// The steps that had been taken when the outermost of them began.
+    began: u64,
     /// The steps that each function has taken in runs that assigned nothing.
     wasted: FxHashMap<Span, u64>,
 }
@@ -65,7 +67,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         for closure in assigners.into_iter().skip(usize::from(is_flag)) {
             let span = closure.function.span;
             let is_running = self.is_running(closure.function) || self.assigners.running.contains(&span);
-            let is_given_up = self.assigners.wasted.get(&span) >= Some(&STEPS_IN_VAIN);
+            if self.assigners.running.is_empty() {
+                self.assigners.began = self.spent;
+            }
+            let is_given_up = self.assigners.wasted.get(&span) >= Some(&STEPS_IN_VAIN)
+                || self.assigners.running.len() >= DEEPEST_ASSIGNER
+                || self.spent - self.assigners.began > STEPS_FOR_NESTED_ASSIGNERS;
             if is_running || is_given_up || !self.assigners.tried.insert((holder.born(), span)) {
                 continue;
             }

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Handle, Host, Machine, Shape, Thrown, Truth, Value, tree};
+use super::{Given, Handle, Host, Machine, Shape, Thrown, Truth, Value, tree};
 use crate::code::ir::Name;
 use crate::model::{Body, Outcomes, Span};
 
@@ -40,8 +40,30 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn store(&mut self, object: &Handle<'a>, key: Name, value: Value<'a>, span: Span) {
         let before = self.write_field(object, key, (value, span));
         // What was made inside the branch is not seen by the other side.
-        if self.flow.open_branches > 0 && object.born() <= self.flow.branched_at {
+        if object.born() <= self.flow.branched_at {
             self.flow.journal.push(Write { object: object.clone(), key, before });
+        }
+    }
+
+    /// Runs `work`, and takes back its assignments if it gives `None`, so that it can be run again from the same state.
+    pub(in crate::code::eval) fn on_trial<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let (first, outer) = (self.flow.journal.len(), std::mem::replace(&mut self.flow.branched_at, self.moment));
+        let result = work(self);
+        self.flow.branched_at = outer;
+        let writes = self.flow.journal.split_off(first).into_iter();
+        match result {
+            Some(_) => self.flow.journal.extend(writes.filter(|write| write.object.born() <= outer)),
+            None => writes.rev().for_each(|Write { object, key, before }| drop(self.undo(&object, key, before))),
+        }
+        result
+    }
+
+    /// Returns what the field held.
+    fn undo(&mut self, object: &Handle<'a>, key: Name, before: Option<Given<'a>>) -> Option<Given<'a>> {
+        self.shared_writes += u32::from(self.is_shared(object) && !object.is_local());
+        match before {
+            Some((value, span)) => object.put(key, value, span),
+            None => object.write().fields.swap_remove(key),
         }
     }
 
@@ -119,12 +141,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.flow.branched_at = outer;
         let mut writes = IndexMap::default();
         for Write { object, key, before } in self.flow.journal.split_off(journal).into_iter().rev() {
-            self.shared_writes += u32::from(self.is_shared(&object) && !object.is_local());
-            let after = match before {
-                Some((value, span)) => object.put(key, value, span),
-                None => object.write().fields.swap_remove(key),
-            };
-            if let Some((value, span)) = after {
+            if let Some((value, span)) = self.undo(&object, key, before) {
                 writes.entry((object.born(), key)).or_insert((object, value, span));
             }
         }

@@ -67,8 +67,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if self.note_defined(&closure, &value) {
             self.assigners.add(&closure);
         }
-        if scope.file().is_none() && self.captured.last() != Some(&scope) {
-            self.captured.push(scope);
+        if scope.file().is_none() {
+            self.captured.add(&scope);
         }
         value
     }
@@ -105,9 +105,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let bases = definition.bases.iter().map(|base| self.eval(base)).collect();
         let class = self.make(Shape::Class { definition, bases, scope }, definition.head);
         self.classes.all.push(class.clone());
-        self.classes
-            .fields
-            .extend(definition.fields.iter().rev().map(|field| ((class.born(), field.name().into()), field)));
+        self.classes.fields.extend(definition.fields.iter().rev().map(|field| ((class.born(), field.key()), field)));
         let ancestry = self.ancestry(&class);
         let line: Rc<[_]> =
             ancestry.iter().filter_map(Value::object).filter(|class| class.definition().is_some()).cloned().collect();
@@ -192,7 +190,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let is_instance = object.class().is_some();
         for class in self.own_classes(object).iter() {
             if let Some(variable) = self.declared_field(class, name).filter(|_| is_instance) {
-                return Some(self.initialise(object, class, variable));
+                return Some(self.initialise(object, class, name, variable));
             }
             if let Some(value) = self.field(class, name) {
                 return Some(self.bound_to(value, object, span));
@@ -223,9 +221,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if role == Role::Getter { self.call(&bound, Arguments::default(), span) } else { bound }
     }
 
-    fn initialise(&mut self, instance: &Handle<'a>, class: &Handle<'a>, variable: &'a Variable) -> Value<'a> {
+    fn initialise(
+        &mut self,
+        instance: &Handle<'a>,
+        class: &Handle<'a>,
+        name: Name,
+        variable: &'a Variable,
+    ) -> Value<'a> {
         let span = variable.target.span;
-        instance.put(variable.name(), Value::UNKNOWN, span);
+        instance.put(name, Value::UNKNOWN, span);
         let value = self.for_values_only(class.parent().unwrap_or(class.clone()), |this| {
             (this.frame().this, this.frame().owner) = (instance.value(), Some(class.clone()));
             this.flow.mode.starting = instance.read().lasting;
@@ -239,8 +243,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 (None, _) => Value::Missing,
             }
         });
-        instance.put(variable.name(), value.clone(), span);
-        self.or_assigned_elsewhere(instance, variable.name().into(), value)
+        instance.put(name, value.clone(), span);
+        self.or_assigned_elsewhere(instance, name, value)
     }
 
     pub fn instantiate(&mut self, class: &Handle<'a>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
@@ -288,7 +292,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             instance.write().library = library;
         }
         let fields = classes.rev().filter_map(Handle::definition).flat_map(|class| &class.fields);
-        let by_position = fields.zip(arguments.positional).map(|(field, given)| (field.name().into(), given));
+        let by_position = fields.zip(arguments.positional).map(|(field, given)| (field.key(), given));
         for (name, (value, span)) in by_position.chain(arguments.named).collect::<Vec<_>>() {
             instance.put(name, value, span);
         }

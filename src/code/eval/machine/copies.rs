@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::fields::Fields;
 use super::{Closure, Handle, Host, Machine, Shape, Str, Value};
 
 /// A call that makes more objects than this is run every time.
@@ -87,7 +88,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Shape::Class { .. } | Shape::Module { .. } => return None,
             other => other,
         };
-        for (key, value, span) in object.entries() {
+        let entries = object.entries();
+        copy.write().fields = Fields::with_room_for(entries.len());
+        for (key, value, span) in entries {
             copy.put(key, self.copy(&value, copier)?, span);
         }
         if let Some(library) = &mut library {

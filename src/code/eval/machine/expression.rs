@@ -220,7 +220,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.flow.live = live;
         }
         let has_promise = arguments.values().any(|given| matches!(given, Value::Lazy(..)));
-        let promises = has_promise.then(|| (self.promises_among(&call.arguments), self.moment, self.flow.sends));
+        let promises = has_promise.then(|| (self.promises_among(&call.arguments), self.moment));
         let value = match (&call.callee.kind, method) {
             (Kind::Super, _) => self.call_super(None, arguments, span),
             (Kind::Member(object, _), Some(name)) if matches!(object.kind, Kind::Super) => {
@@ -229,8 +229,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (_, Some(name)) => self.call_method_at(&receiver, name, arguments, span, mark),
             (_, None) => self.call_at(&receiver, arguments, span, mark),
         };
-        if let Some((promises, began, sends)) = promises {
-            self.start_unread(promises, began, sends);
+        if let Some((promises, began)) = promises {
+            self.start_unread(promises, began);
         }
         value
     }

@@ -62,6 +62,8 @@ pub(super) struct Flow<'a> {
     pub effects: u32,
     /// When the oldest object was made that such an effect was on.
     pub earliest_affected: u32,
+    /// When the oldest of the flow's own objects was made that has been given a library's object to hold.
+    pub earliest_equipped: u32,
     /// The earliest moment at which a function began that the running ones called again.
     pub reaches_back: u32,
     /// The earliest moment at which a deadline was made that they carried.
@@ -71,7 +73,7 @@ pub(super) struct Flow<'a> {
     /// Assignments that the open branches may have to take back.
     pub journal: Vec<branch::Write<'a>>,
     pub open_branches: u32,
-    /// When the innermost open branch began.
+    /// When the innermost open branch or trial began, or 0.
     pub branched_at: u32,
     /// Deadlines that calls carry, and that may cover more than one of them.
     pub deadlines: Vec<Arc<Layer>>,
@@ -171,6 +173,7 @@ impl<'a> Flow<'a> {
             self_calls: 0,
             effects: 0,
             earliest_affected: u32::MAX,
+            earliest_equipped: u32::MAX,
             reaches_back: u32::MAX,
             carries_back: u32::MAX,
             calls_back: u32::MAX,

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
+use twox_hash::XxHash3_128;
 
 use super::{Arguments, Closure, Handle, Host, Machine, Shape, Value};
 use crate::model::HOLE;
@@ -10,11 +11,9 @@ use crate::model::HOLE;
 /// The most objects of its entry's own that a call is compared by.
 const MOST_OBJECTS: usize = 48;
 
-#[derive(Default)]
 pub(super) struct CallKey<'a> {
-    pub bytes: Vec<u8>,
-    /// The bytes hold all that it can reach.
-    pub is_whole: bool,
+    /// Stands for all that the call can reach, unless that is too much. It is long enough never to be another's.
+    pub whole: Option<u128>,
     /// Stands for the kinds of its arguments, and all of them that could be a setting or an address.
     pub outline: u64,
     /// The same, with which lambdas it is given.
@@ -23,8 +22,12 @@ pub(super) struct CallKey<'a> {
     pub reached: Vec<Handle<'a>>,
 }
 
-/// It keeps the bytes themselves, so that two different calls never share a key.
-impl Hasher for CallKey<'_> {
+struct Contents<'a> {
+    bytes: Vec<u8>,
+    reached: Vec<Handle<'a>>,
+}
+
+impl Hasher for Contents<'_> {
     fn write(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
     }
@@ -34,45 +37,49 @@ impl Hasher for CallKey<'_> {
     }
 }
 
+/// A function, its instance and its arguments.
+type Callee<'c, 'a> = (&'c Closure<'a>, &'c Value<'a>, &'c Arguments<'a>);
+
 impl<'a, H: Host<'a>> Machine<'a, H> {
-    pub(super) fn call_key(&self, closure: &Closure<'a>, this: &Value<'a>, arguments: &Arguments<'a>) -> CallKey<'a> {
-        let (mut key, flow) = (CallKey { bytes: Vec::with_capacity(128), ..CallKey::default() }, &self.flow);
+    pub(super) fn call_key(&self, callee @ (closure, this, arguments): Callee<'_, 'a>) -> CallKey<'a> {
+        let mut key = Contents { bytes: Vec::with_capacity(512), reached: Vec::new() };
+        let flow = &self.flow;
         (closure.function.span, flow.live, flow.mode, flow.influences, self.has_no_caller()).hash(&mut key);
         (arguments.open.is_some(), arguments.supplied, arguments.positional.len(), arguments.named.len())
             .hash(&mut key);
         for (name, _) in &arguments.named {
             name.address().hash(&mut key);
         }
-        let mut kinds = FxHasher::default();
-        kinds.write(&key.bytes);
-        // Where a call goes makes no difference to a round that is run only for its count.
-        let mut state = Outline { hasher: kinds, has_addresses: !flow.mode.replaying };
-        outline(&closure.scope.value(), &mut state, 1);
-        arguments.values().chain(&arguments.types).chain([this]).for_each(|value| outline(value, &mut state, 2));
-        let mut kinds = state.hasher;
-        key.outline = kinds.finish();
-        for (_, value) in arguments.values().flat_map(Value::each_case) {
-            if let Value::Function(lambda) = value {
-                (lambda.function.span, lambda.scope.born()).hash(&mut kinds);
-            }
-        }
-        key.outline_with_lambdas = kinds.finish();
+        let (outline, outline_with_lambdas) = self.outlines(callee, &key.bytes);
         self.add_object(&closure.scope, &mut key);
         for value in arguments.values().chain(&arguments.types).chain([this]) {
             self.add_value(value, &mut key);
         }
         let mut next = 0;
-        while let Some(object) = key.reached.get(next).cloned() {
-            if key.reached.len() > MOST_OBJECTS {
-                return key;
-            }
+        while let Some(object) = key.reached.get(next).filter(|_| key.reached.len() <= MOST_OBJECTS).cloned() {
             self.add_contents(&object, &mut key);
             next += 1;
         }
-        CallKey { is_whole: true, ..key }
+        let whole = (key.reached.len() <= MOST_OBJECTS).then(|| XxHash3_128::oneshot(&key.bytes));
+        CallKey { whole, outline, outline_with_lambdas, reached: key.reached }
     }
 
-    fn add_value(&self, value: &Value<'a>, key: &mut CallKey<'a>) {
+    fn outlines(&self, (closure, this, arguments): Callee<'_, 'a>, circumstances: &[u8]) -> (u64, u64) {
+        // Where a call goes makes no difference to a round that is run only for its count.
+        let mut state = Outline { hasher: FxHasher::default(), has_addresses: !self.flow.mode.replaying };
+        state.hasher.write(circumstances);
+        outline(&closure.scope.value(), &mut state, 1);
+        arguments.values().chain(&arguments.types).chain([this]).for_each(|value| outline(value, &mut state, 2));
+        let without_lambdas = state.hasher.finish();
+        for (_, value) in arguments.values().flat_map(Value::each_case) {
+            if let Value::Function(lambda) = value {
+                (lambda.function.span, lambda.scope.born()).hash(&mut state.hasher);
+            }
+        }
+        (without_lambdas, state.hasher.finish())
+    }
+
+    fn add_value(&self, value: &Value<'a>, key: &mut Contents<'a>) {
         std::mem::discriminant(value).hash(key);
         match value {
             Value::Bool(flag) => flag.hash(key),
@@ -113,7 +120,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    fn add_object(&self, object: &Handle<'a>, key: &mut CallKey<'a>) {
+    fn add_object(&self, object: &Handle<'a>, key: &mut Contents<'a>) {
         if !self.is_own(object) {
             return (object.born(), object.revision()).hash(key);
         }
@@ -124,7 +131,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         (0u32, index).hash(key);
     }
 
-    fn add_contents(&self, handle: &Handle<'a>, key: &mut CallKey<'a>) {
+    fn add_contents(&self, handle: &Handle<'a>, key: &mut Contents<'a>) {
         let object = handle.read();
         (std::mem::discriminant(&object.shape), object.open, object.fields.count()).hash(key);
         match &object.shape {

@@ -9,6 +9,9 @@ pub const STEPS_FOR_AN_ENTRY: u32 = 200_000;
 pub const STEPS_IN_RESERVE: u32 = 3_000_000;
 /// What a function may take that is run only to see what it assigns. Past it, the value is unknown for that reason.
 pub const STEPS_FOR_AN_ASSIGNER: u32 = 20_000;
+/// Each may read further blanks, and so start others. Past these steps for them all, or this depth, none is started.
+pub const STEPS_FOR_NESTED_ASSIGNERS: u64 = 40_000;
+pub const DEEPEST_ASSIGNER: usize = 4;
 /// Once such a function has taken this many steps without filling a blank, it isn't run for further holders.
 pub const STEPS_IN_VAIN: u64 = 5_000;
 /// Past this many steps in all, a costly function's summary is replayed for any arguments of the same outline.

@@ -205,17 +205,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             round.again = if round.last { round.again } else { round.again & truth.yes };
             round
         };
-        let (saved, sends) = (self.scope().entries(), self.flow.sends);
-        let mut first = pass(self, 0);
-        let slept_blindly = self.flow.sends == sends
-            && !self.flow.mode.guessing_calls
-            && !self.flow.mode.replaying
-            && self.may_sleep(looping, start);
-        if slept_blindly {
-            let scope = self.scope();
-            saved.into_iter().for_each(|(key, value, span)| drop(scope.put(key, value, span)));
-            first = self.with_unknown_calls_failing(start, |this| pass(this, 0));
-        }
+        let sends = self.flow.sends;
+        let plain = self.on_trial(|this| {
+            let (first, mode) = (pass(this, 0), this.flow.mode);
+            let is_enough =
+                this.flow.sends != sends || mode.guessing_calls || mode.replaying || !this.may_sleep(looping, start);
+            is_enough.then_some(first)
+        });
+        let slept_blindly = plain.is_none();
+        let first = plain.unwrap_or_else(|| self.with_unknown_calls_failing(start, |this| pass(this, 0)));
         let is_sure = !self.flow.mode.guessing_calls || self.waits_or_calls(&first, start);
         let (sleeps, again) = (self.flow.sleeps.len() > start.sleeps, first.again);
         let made_calls = first.body.has_calls();

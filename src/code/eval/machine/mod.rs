@@ -15,6 +15,7 @@ mod errors;
 mod expression;
 mod fields;
 mod flow;
+mod habits;
 mod host;
 mod influence;
 mod invoke;
@@ -98,13 +99,14 @@ pub struct Machine<'a, H> {
     app_state: Handle<'a>,
     /// What each import of each file leads to.
     resolved: FxHashMap<(FileId, Name), Option<FileId>>,
+    /// The wildcard import of each file in which each name was found.
+    in_wildcard: FxHashMap<(FileId, Name), Name>,
     /// Each pair of names that has been joined by a dot.
     dotted: FxHashMap<(Name, Name), Name>,
     /// The texts that the program's files have been searched for.
     mentioned: FxHashMap<Name, bool>,
     suggestions: FxHashMap<Name, named::Suggestions>,
-    /// The scopes that closures hold on to.
-    captured: Vec<Handle<'a>>,
+    captured: object::Captured<'a>,
     packages: FxHashMap<&'a str, Handle<'a>>,
     versions: FxHashMap<&'a str, Option<Version>>,
     error_types: FxHashMap<errors::ErrorName, ErrorType>,
@@ -150,10 +152,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             loaded: FxHashMap::default(),
             app_state: Handle::new(Shape::Scope { parent: None }, Span::start_of(FileId(0)), 1, true),
             resolved: FxHashMap::default(),
+            in_wildcard: FxHashMap::default(),
             dotted: FxHashMap::default(),
             mentioned: FxHashMap::default(),
             suggestions: FxHashMap::default(),
-            captured: Vec::new(),
+            captured: object::Captured::default(),
             packages: FxHashMap::default(),
             versions: FxHashMap::default(),
             error_types: FxHashMap::default(),
@@ -174,7 +177,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Frees the heap, and says which variables were read.
     pub(super) fn finish(self) -> Read {
         // Scopes and the closures in them point at each other, so they have to be taken apart to be freed.
-        for scope in self.loaded.values().chain(&self.captured) {
+        for scope in self.loaded.values().cloned().chain(self.captured.alive()) {
             scope.write().fields = Default::default();
         }
         self.variables.read()

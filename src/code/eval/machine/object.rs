@@ -1,7 +1,7 @@
 //! Everything mutable: records, lists, instances, classes and scopes are all objects with named fields.
 
 use std::cell::{Ref, RefCell, RefMut};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::Library;
 use super::fields::Fields;
@@ -94,6 +94,7 @@ impl<'a> Handle<'a> {
         self.0.borrow()
     }
 
+    /// This counts as a change, which keeps calls that are given the object from being reused.
     pub fn write(&self) -> RefMut<'_, Object<'a>> {
         let mut object = self.0.borrow_mut();
         object.changes += 1;
@@ -102,6 +103,10 @@ impl<'a> Handle<'a> {
 
     pub fn value(&self) -> Value<'a> {
         Value::Object(self.clone())
+    }
+
+    pub(super) fn address(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
     }
 
     pub fn born(&self) -> u32 {
@@ -255,5 +260,22 @@ impl<'a> Handle<'a> {
 
     pub fn is_empty_collection(&self) -> bool {
         self.is_collection() && self.size() == 0
+    }
+}
+
+/// The scopes that closures hold on to. A scope and a closure in it point at each other, and so are never freed alone.
+#[derive(Default)]
+pub(super) struct Captured<'a>(Vec<Weak<RefCell<Object<'a>>>>);
+
+impl<'a> Captured<'a> {
+    pub fn add(&mut self, scope: &Handle<'a>) {
+        while self.0.pop_if(|latest| latest.strong_count() == 0).is_some() {}
+        if self.0.last().is_none_or(|latest| latest.as_ptr() != Rc::as_ptr(&scope.0)) {
+            self.0.push(Rc::downgrade(&scope.0));
+        }
+    }
+
+    pub fn alive(&self) -> impl Iterator<Item = Handle<'a>> {
+        self.0.iter().filter_map(Weak::upgrade).map(Handle)
     }
 }

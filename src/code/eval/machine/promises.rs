@@ -32,10 +32,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// A promise that its function didn't wait for, since `began`, was still started.
-    pub(super) fn start_unread(&mut self, promises: Vec<&'a Expr>, began: u32, sends: u32) {
-        // A replay of a summary has the call without running it.
-        let may_be_replayed = self.flow.sends > sends && (self.is_hurried() || self.flow.mode.replaying);
-        for promise in promises.into_iter().filter(|_| !may_be_replayed) {
+    pub(super) fn start_unread(&mut self, promises: Vec<&'a Expr>, began: u32) {
+        for promise in promises {
             if self.handed_over.get(&promise.span) < Some(&began) {
                 let live = std::mem::replace(&mut self.flow.live, Outcomes::OK);
                 self.spawn(|this| drop(this.eval(promise)));
@@ -77,8 +75,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (caller.symbol.clone(), caller.this.clone(), caller.owner.clone(), caller.function);
         let now = self.tick();
         self.handed_over.insert(call.span, now);
-        // Its caller has to see that it ran.
+        // Its caller has to see that it ran, so no summary may stand for what lies between them.
         self.note_effect_on_made_at(scope.born());
+        self.flow.reaches_back = self.flow.reaches_back.min(scope.born());
         self.push_frame(scope.clone(), symbol);
         let frame = self.frame();
         (frame.this, frame.owner, frame.function) = (this, owner, function);

@@ -1,6 +1,5 @@
 //! Asks a policy's callback something, such as a wait or whether to retry. Every call through the client asks again.
 
-use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +9,7 @@ use super::{Arguments, Host, Machine, Value};
 use crate::model::{Outcomes, Span};
 
 /// The latest answers under each key, with what they read.
-pub(super) type Answers<'a> = FxHashMap<Vec<u8>, (Rc<Reads<'a>>, Rc<[Value<'a>]>)>;
+pub(super) type Answers<'a> = FxHashMap<(u128, Outcomes), (Rc<Reads<'a>>, Rc<[Value<'a>]>)>;
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     /// What `callback` gives for each of the `questions`, as if the latest call had ended with one of `outcomes`.
@@ -26,9 +25,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let Some((closure, first)) = self.innermost_function(callback).zip(questions.peek()) else {
             return Rc::default();
         };
-        let mut key = self.call_key(&closure, callback, first);
-        outcomes.hash(&mut key);
-        if let Some((reads, answers)) = self.answers.get(&key.bytes).filter(|_| key.is_whole)
+        let key = self.call_key((&closure, callback, first));
+        if let Some((reads, answers)) = key.whole.and_then(|whole| self.answers.get(&(whole, outcomes)))
             && reads.hold(self.shared_writes, &[])
         {
             return answers.clone();
@@ -40,8 +38,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (answers, std::mem::take(&mut this.log.reads))
         });
         reads.retain(|read| read.object().is_none_or(|object| object.born() < began && !key.reached.contains(object)));
-        if key.is_whole {
-            self.answers.insert(key.bytes, (Reads::new(reads), answers.clone()));
+        if let Some(whole) = key.whole {
+            self.answers.insert((whole, outcomes), (Reads::new(reads.into_iter()), answers.clone()));
         }
         answers
     }

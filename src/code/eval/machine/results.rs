@@ -95,7 +95,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         self.nesting += 100;
         let found = fields.iter().filter(|field| field.gathers.is_some()).find_map(|field| {
-            let inner = self.class_member(instance, field.name().into(), span)?.object()?.clone();
+            let inner = self.class_member(instance, field.key(), span)?.object()?.clone();
             self.own_member(&inner, name, span)
                 .or_else(|| inner.is_library().then(|| H::library_member(self, &inner, name)))
         });

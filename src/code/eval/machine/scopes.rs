@@ -212,7 +212,22 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn in_wildcards(&mut self, file: FileId, name: Name, searched: &mut Vec<FileId>) -> Option<Value<'a>> {
         let module = self.module(file).filter(|module| !module.wildcards.is_empty() && !searched.contains(&file))?;
         searched.push(file);
-        module.wildcards.iter().find_map(|specifier| match self.import(file, *specifier) {
+        let known = self.in_wildcard.get(&(file, name)).copied();
+        let mut likeliest_first = known.into_iter().chain(module.wildcards.iter().copied());
+        let (specifier, found) = likeliest_first
+            .find_map(|specifier| Some((specifier, self.in_wildcard(file, specifier, name, searched)?)))?;
+        self.in_wildcard.insert((file, name), specifier);
+        Some(found)
+    }
+
+    fn in_wildcard(
+        &mut self,
+        file: FileId,
+        specifier: Name,
+        name: Name,
+        searched: &mut Vec<FileId>,
+    ) -> Option<Value<'a>> {
+        match self.import(file, specifier) {
             Value::Named(package) => {
                 let qualified = self.dotted(package, name);
                 self.catalog.knows(&qualified).then(|| H::outside_value(self, qualified))
@@ -221,7 +236,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.field(&module, name).or_else(|| self.in_wildcards(module.file()?, name, searched))
             }
             _ => None,
-        })
+        }
     }
 
     pub(in crate::code::eval) fn loaded_module(&self, file: FileId) -> Option<Handle<'a>> {

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::object::Revision;
 use super::{Given, Handle, Host, Machine, Value};
@@ -30,7 +30,7 @@ pub(super) enum Read<'a> {
 }
 
 pub(super) struct Reads<'a> {
-    all: Vec<Read<'a>>,
+    all: Box<[Read<'a>]>,
     /// The count of shared writes at which they were last found to hold.
     checked: Cell<Option<u32>>,
 }
@@ -54,7 +54,7 @@ pub(super) struct Change<'a> {
 pub struct Footprint<'a> {
     pub(super) began: u32,
     reads: Rc<Reads<'a>>,
-    changes: Vec<Change<'a>>,
+    changes: Box<[Change<'a>]>,
 }
 
 pub(super) fn is_same<'a>(one: Option<&Value<'a>>, other: Option<&Value<'a>>) -> bool {
@@ -68,10 +68,21 @@ impl<'a> Read<'a> {
             Self::Call(_) => None,
         }
     }
+
+    fn place(&self) -> (usize, usize) {
+        match self {
+            Self::Field(object, key, _) => (object.address(), key.address()),
+            Self::Whole(object, _) => (object.address(), 0),
+            Self::Call(inner) => (Rc::as_ptr(inner).addr(), 0),
+        }
+    }
 }
 
 impl<'a> Reads<'a> {
-    pub fn new(all: Vec<Read<'a>>) -> Rc<Self> {
+    /// Only the first read of each place is kept, since a later one can differ only by what the code itself wrote.
+    pub fn new(all: impl Iterator<Item = Read<'a>>) -> Rc<Self> {
+        let mut seen = FxHashSet::with_capacity_and_hasher(all.size_hint().1.unwrap_or(0), FxBuildHasher);
+        let all = all.filter(|read| seen.insert(read.place())).collect();
         Rc::new(Self { all, checked: Cell::new(None) })
     }
 
@@ -168,6 +179,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Sets a field, and returns what it held.
     pub(super) fn write_field(&mut self, object: &Handle<'a>, key: Name, given: Given<'a>) -> Option<Given<'a>> {
         let fields_version = object.read().fields_version;
+        if !object.is_local() && given.0.object().is_some_and(Handle::is_library) && self.is_own(object) {
+            self.flow.earliest_equipped = self.flow.earliest_equipped.min(object.born());
+        }
         let before = object.put(key, given.0, given.1);
         if self.is_shared(object) && *object != self.frame().scope {
             self.shared_writes += 1;
@@ -201,7 +215,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let Log { reads, writes, .. } = std::mem::take(&mut self.log);
         let changes = changes(&writes);
         self.take_back(writes);
-        Footprint { began: self.entry_began, reads: Reads::new(reads), changes }
+        Footprint { began: self.entry_began, reads: Reads::new(reads.into_iter()), changes: changes.into() }
     }
 
     /// Runs start-up work that may never run, and keeps only what it put in fields that were blank.

@@ -65,8 +65,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn expression_statement(&mut self, expr: &'a Expr) {
         let starts_task = |this: &mut Self, callee: &'a Expr| {
-            let value = callee.name().map(|name| this.lookup(name.into(), callee.span));
-            matches!(value, Some(Value::Function(closure)) if closure.function.is_async)
+            let Kind::Name(name) = callee.kind else { return false };
+            matches!(this.lookup(name, callee.span), Value::Function(closure) if closure.function.is_async)
         };
         match &expr.kind {
             Kind::Call(call) if self.traits.eager_async && starts_task(self, &call.callee) => {

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::Copier;
+use super::habits::Habit;
 use super::influence::Influences;
 use super::invoke::is_known_call;
 use super::keys::CallKey;
@@ -28,23 +29,15 @@ const COSTLY: u64 = 80;
 const MOST_STATES: usize = 4;
 /// A summary that hasn't been replayed is forgotten once this many more have been made.
 const MOST_UNUSED: u32 = 16_384;
-const ENOUGH_AGREEMENTS: i32 = 2;
-const AFTER_DISAGREEMENT: i32 = -10;
 /// Work that registers something and calls nothing is replayed by its outline only if it takes this many steps.
 const VERY_COSTLY: u64 = 300;
-/// A function that is part of a cycle and calls no service is given up once it has taken this many steps in a hurry.
-const STEPS_FOR_A_CYCLE: u64 = 20_000;
 
 #[derive(Default)]
 pub(super) struct Summaries<'a> {
-    by_key: FxHashMap<Box<[u8]>, Vec<Rc<Summary<'a>>>>,
+    by_key: FxHashMap<u128, Vec<Rc<Summary<'a>>>>,
     by_outline: FxHashMap<u64, Rc<Summary<'a>>>,
     made: u32,
-    cheap: FxHashSet<Span>,
-    /// How often each function came to the same under one outline, less what it lost when it didn't.
-    agreements: FxHashMap<Span, i32>,
-    /// The steps that each such function has taken, or `None` once it has called a service or had an effect.
-    in_cycles: FxHashMap<Span, Option<u64>>,
+    habits: FxHashMap<Span, Habit>,
 }
 
 struct Summary<'a> {
@@ -70,6 +63,8 @@ struct Summary<'a> {
     calls_cache: bool,
     /// It runs a lambda that it is given.
     calls_back: bool,
+    /// It puts a client in an object that it is given.
+    equips: bool,
     /// A replay leaves something out: a change to what a library keeps, or a call back to a running function.
     is_partial: bool,
 }
@@ -94,6 +89,7 @@ struct Recording<'a> {
     outer_carries_back: u32,
     outer_earliest_affected: u32,
     outer_calls_back: u32,
+    outer_earliest_equipped: u32,
     spent: u64,
     reads: usize,
     writes: usize,
@@ -102,21 +98,23 @@ struct Recording<'a> {
 }
 
 impl<'a> Summaries<'a> {
+    fn habit(&mut self, function: Span) -> &mut Habit {
+        self.habits.entry(function).or_default()
+    }
+
     fn alike(&self, key: &CallKey<'a>) -> Option<&Rc<Summary<'a>>> {
         let without_lambdas = self.by_outline.get(&key.outline).filter(|summary| !summary.calls_back);
         without_lambdas.or_else(|| self.by_outline.get(&key.outline_with_lambdas))
     }
 
     fn add(&mut self, function: Span, key: CallKey<'a>, summary: Summary<'a>) {
-        let (summary, agreements) = (Rc::new(summary), self.agreements.entry(function).or_default());
+        let summary = Rc::new(summary);
         let outline = if summary.calls_back { key.outline_with_lambdas } else { key.outline };
-        if !summary.is_tied_to_arguments(&key.reached)
-            && let Some(earlier) = self.by_outline.insert(outline, summary.clone())
-        {
-            *agreements = if earlier.agrees_with(&summary) { *agreements + 1 } else { AFTER_DISAGREEMENT };
-        }
-        if key.is_whole && !summary.is_partial {
-            let states = self.by_key.entry(key.bytes.into()).or_default();
+        let is_tied = summary.is_tied_to_arguments(&key.reached);
+        let earlier = if is_tied { None } else { self.by_outline.insert(outline, summary.clone()) };
+        self.habit(function).note_summary(earlier.map(|earlier| earlier.agrees_with(&summary)));
+        if let Some(whole) = key.whole.filter(|_| !summary.is_partial) {
+            let states = self.by_key.entry(whole).or_insert_with(|| Vec::with_capacity(1));
             states.truncate(MOST_STATES - 1);
             states.insert(0, summary);
         }
@@ -146,7 +144,8 @@ impl<'a> Summary<'a> {
             Value::Function(_) | Value::Bound(_) => true,
             _ => false,
         };
-        self.results.value.each_case().any(|(_, value)| is_given(value))
+        self.equips
+            || self.results.value.each_case().any(|(_, value)| is_given(value))
             || self.results.given.iter().any(|(_, object)| object.is_library())
     }
 
@@ -175,16 +174,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         run: impl FnOnce(&mut Self, Arguments<'a>) -> Value<'a>,
     ) -> Value<'a> {
         let function = closure.function;
-        let is_given_up = || self.summaries.in_cycles.get(&function.span) > Some(&Some(STEPS_FOR_A_CYCLE));
-        if self.is_hurried() && is_given_up() && !arguments.values().any(|given| self.is_callable(given)) {
+        let habit = *self.summaries.habit(function.span);
+        if self.is_hurried() && habit.only_goes_round() && !arguments.values().any(|given| self.is_callable(given)) {
             return Value::unknown(Cause::Limit);
         }
-        let key = if self.summaries.cheap.contains(&function.span) {
-            None
-        } else {
-            Some(self.call_key(closure, this, &arguments))
-        };
-        if let Some(value) = key.as_ref().and_then(|key| self.replay(key, function)) {
+        let key = (!habit.is_cheap).then(|| self.call_key((closure, this, &arguments)));
+        if let Some(value) = key.as_ref().and_then(|key| self.replay(key, function, &habit)) {
             return value;
         }
         let (mark, spent, recording) = (self.mark(), self.spent, key.map(|key| self.record(key)));
@@ -192,10 +187,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let body = repeated_calls::without_repeats(tree::sequence(self.steps_since(mark)), mark.live);
         let thrown = distinct(self.thrown_since(mark));
         let is_costly = self.spent - spent >= COSTLY;
-        if is_costly {
-            self.summaries.cheap.remove(&function.span);
-        } else if !self.summaries.agreements.contains_key(&function.span) {
-            self.summaries.cheap.insert(function.span);
+        if is_costly || !habit.is_cheap {
+            self.summaries.habit(function.span).note_run(is_costly);
         }
         if let Some(recording) = recording {
             let doubtful = self.flow.doubtful;
@@ -203,8 +196,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.log.horizon = recording.outer_horizon;
             if self.is_hurried() && self.flow.reaches_back != u32::MAX {
                 let is_local = !self.has_effects_since(&recording) && !body.any(&is_known_call);
-                let steps = self.summaries.in_cycles.entry(function.span).or_insert(Some(0));
-                *steps = steps.filter(|_| is_local).map(|before| before + self.spent - spent);
+                self.summaries.habit(function.span).note_cycle(self.spent - spent, is_local);
             }
             if is_costly
                 && let Some(summary) = self.summary_of(&recording, function, (mark, doubtful), (&value, &body, &thrown))
@@ -213,6 +205,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             self.flow.reaches_back = self.flow.reaches_back.min(recording.outer_reaches_back);
             self.flow.earliest_affected = self.flow.earliest_affected.min(recording.outer_earliest_affected);
+            self.flow.earliest_equipped = self.flow.earliest_equipped.min(recording.outer_earliest_equipped);
             self.flow.carries_back = self.flow.carries_back.min(recording.outer_carries_back);
             self.flow.calls_back = self.flow.calls_back.min(recording.outer_calls_back);
         }
@@ -221,7 +214,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         value
     }
 
-    fn replay(&mut self, key: &CallKey<'a>, function: &Function) -> Option<Value<'a>> {
+    fn replay(&mut self, key: &CallKey<'a>, function: &Function, habit: &Habit) -> Option<Value<'a>> {
         let is_running = |carried: &Arc<Layer>| self.flow.deadlines.iter().any(|known| Arc::ptr_eq(known, carried));
         let is_in_time = |summary: &&Rc<Summary<'a>>| summary.carried.iter().all(is_running);
         let holds = |summary: &&Rc<Summary<'a>>| {
@@ -230,16 +223,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let own = &summary.results.shared;
             own.iter().all(starts_alike) && summary.reads.hold(self.shared_writes, own)
         };
-        let exact = self
-            .summaries
-            .by_key
-            .get(&key.bytes[..])
-            .filter(|_| key.is_whole)
-            .and_then(|all| all.iter().filter(is_in_time).find(holds));
+        let states = key.whole.and_then(|whole| self.summaries.by_key.get(&whole));
+        let exact = states.and_then(|all| all.iter().filter(is_in_time).find(holds));
         let given = if exact.is_some() { &key.reached[..] } else { &[] };
         // A loop that is run again only for its count needs no more than the outline of what it calls.
         let is_rough_enough = self.is_hurried() || self.flow.mode.replaying;
-        let is_trusted = self.is_hurried() || self.summaries.agreements.get(&function.span) >= Some(&ENOUGH_AGREEMENTS);
+        let is_trusted = self.is_hurried() || habit.is_trusted();
         let is_only_work = |summary: &Summary| self.flow.mode.replaying && summary.sends > 0 && !summary.calls_back;
         let serves =
             |summary: &&Rc<Summary<'a>>| is_only_work(summary) || (is_trusted && (is_rough_enough || holds(summary)));
@@ -288,6 +277,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             outer_earliest_affected: std::mem::replace(&mut self.flow.earliest_affected, u32::MAX),
             outer_carries_back: std::mem::replace(&mut self.flow.carries_back, u32::MAX),
             outer_calls_back: std::mem::replace(&mut self.flow.calls_back, u32::MAX),
+            outer_earliest_equipped: std::mem::replace(&mut self.flow.earliest_equipped, u32::MAX),
             spent: self.spent,
             reads: self.log.reads.len(),
             writes: self.log.writes.len(),
@@ -333,7 +323,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let results = Results { value: value.clone(), thrown: thrown.to_vec(), shared, given };
         let results = self.copy_results(&results, &mut Copier::new(began, self.flow.began, []))?;
         let reads = self.log.reads.extract_if(recording.reads.., |read| read.object().is_none_or(is_outside));
-        let reads = Reads::new(reads.collect());
+        let reads = Reads::new(reads);
         self.log.reads.push(Read::Call(reads.clone()));
         let sends = self.flow.sends - recording.sends;
         Some(Summary {
@@ -354,6 +344,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             influences: self.flow.influences,
             calls_cache: self.flow.cache_called > began,
             calls_back: self.flow.calls_back <= began,
+            equips: self.flow.earliest_equipped <= began,
             is_partial: has_effects || is_cut_short,
         })
     }

@@ -28,8 +28,31 @@ pub enum Swept<'a> {
     Skipped(Skipped<'a>),
 }
 
+/// Lists of statements, by the address of the first. Every branch asks, so neighbours share a word of bits.
+#[derive(Default)]
+struct Blocks(FxHashMap<usize, u64>);
+
+impl Blocks {
+    fn place(statements: &[Stmt]) -> (usize, u64) {
+        let index = statements.as_ptr().addr() / size_of::<Stmt>();
+        (index / 64, 1 << (index % 64))
+    }
+
+    fn contains(&self, statements: &[Stmt]) -> bool {
+        let (word, bit) = Self::place(statements);
+        self.0.get(&word).is_some_and(|bits| bits & bit != 0)
+    }
+
+    /// Returns whether it is new.
+    fn insert(&mut self, statements: &[Stmt]) -> bool {
+        let (word, bit) = Self::place(statements);
+        let bits = self.0.entry(word).or_default();
+        std::mem::replace(bits, *bits | bit) & bit == 0
+    }
+}
+
 /// A function, and what its decorators made of it.
-type Defined<'a> = (Rc<Closure<'a>>, Value<'a>);
+type Defined<'a> = Rc<(Rc<Closure<'a>>, Value<'a>)>;
 
 #[derive(Default)]
 pub(super) struct Sweep<'a> {
@@ -55,9 +78,8 @@ pub(super) struct Sweep<'a> {
     at_start: bool,
     /// A function that nothing known calls is running.
     has_no_caller: bool,
-    /// The first statement of each list that was run or is queued, by address.
-    run: FxHashSet<usize>,
-    queued: FxHashSet<usize>,
+    run: Blocks,
+    queued: Blocks,
     /// Every function that has been defined, and every loop that has run.
     functions: Vec<&'a Function>,
     pub loops_run: FxHashSet<Span>,
@@ -80,7 +102,7 @@ impl<'a> Sweep<'a> {
 
     fn next_unreached(&mut self) -> Option<Defined<'a>> {
         loop {
-            let next = match self.waiting.last().map(|(closure, _)| closure.function) {
+            let next = match self.waiting.last().map(|defined| defined.0.function) {
                 None => self.defined.pop_front().or_else(|| self.nested.pop_front())?,
                 Some(function) if self.reached.contains_key(&function.span) => {
                     self.waiting.pop();
@@ -106,7 +128,7 @@ impl<'a> Sweep<'a> {
     }
 
     fn has_run(&self, skipped: &Skipped) -> bool {
-        self.run.contains(&(skipped.statements.as_ptr() as usize))
+        self.run.contains(skipped.statements)
     }
 
     fn trigger(&self) -> Trigger {
@@ -127,7 +149,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 return Some(Swept::Skipped(skipped));
             }
         }
-        self.sweep.next_unreached().map(|(closure, value)| Swept::Function(closure, value))
+        self.sweep.next_unreached().map(|defined| Swept::Function(defined.0.clone(), defined.1.clone()))
     }
 
     pub(in crate::code::eval) fn next_skipped_code(&mut self) -> Option<Swept<'a>> {
@@ -200,7 +222,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.sweep.functions.push(closure.function);
         }
         if is_first && closure.function.body.is_some() && self.is_swept(closure.function.span) {
-            let (function, defined) = (closure.function, (closure.clone(), decorated.clone()));
+            let (function, defined) = (closure.function, Rc::new((closure.clone(), decorated.clone())));
             let name = function.name.hashed();
             let is_left = self.program.left_to_others.contains(&function.span.file)
                 && !closure.scope.is_local()
@@ -273,7 +295,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub(super) fn note_run(&mut self, statements: &[Stmt]) {
         if !self.flow.mode.quiet && !self.flow.mode.sure_calls_only && !statements.is_empty() {
-            self.sweep.run.insert(statements.as_ptr() as usize);
+            self.sweep.run.insert(statements);
         }
     }
 
@@ -289,7 +311,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             && !mode.replaying
             && self.flow.fuel > 0
             && self.is_swept(scope.span());
-        if is_new && self.sweep.queued.insert(statements.as_ptr() as usize) {
+        if is_new && self.sweep.queued.insert(statements) {
             let (this, symbol) = (self.frame().this.clone(), self.frame().symbol.clone());
             let at_start = mode.starting || (mode.switched_off && self.sweep.at_start);
             let skipped = Skipped { statements, scope, this, symbol, at_start };

@@ -18,9 +18,6 @@ use crate::model::Span;
 /// Spring's own order for a policy whose model gives the order 0. The innermost ones come just below `Integer.MAX_VALUE`.
 const FIRST_ORDER: i64 = i32::MAX as i64 - 13;
 
-/// Unlike the other annotations, Spring also finds it on the types above a class, and on the methods that one overrides.
-const RETRYABLE: &str = "Retryable";
-
 /// The field of a policy that lists the methods which take over when it fails.
 pub const FALLBACKS: &str = "fallback methods";
 
@@ -78,12 +75,15 @@ fn written<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Vec<Match
     let mut own = Annotations::of_method(method).with_composed(evaluator);
     let classes = method.owner.as_ref().map(|owner| evaluator.own_classes(owner)).unwrap_or_default();
     let above = classes.get(1..).unwrap_or_default();
-    if !own.has(&[RETRYABLE]) {
-        own.0.extend(above.iter().find_map(|class| retry_of_overridden(class, method.function)));
+    let is_inherited =
+        |one: &Annotation<'a>| one.rule(evaluator, AnnotationRole::Policy).is_some_and(|rule| rule.inherited);
+    for annotation in above.iter().flat_map(|class| on_overridden(class, method.function)).filter(is_inherited) {
+        if !own.has(&[annotation.name]) {
+            own.0.push(annotation);
+        }
     }
     if method.function.role == Role::Plain && !own.has(&["Recover"]) {
-        let inherited =
-            above.iter().flat_map(|class| Annotations::of_class(class).0).filter(|one| one.name == RETRYABLE);
+        let inherited = above.iter().flat_map(|class| Annotations::of_class(class).0).filter(is_inherited);
         for annotation in method.owner.iter().flat_map(|class| Annotations::of_class(class).0).chain(inherited) {
             if !own.has(&[annotation.name]) {
                 own.0.push(annotation);
@@ -93,10 +93,10 @@ fn written<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Vec<Match
     own.all_with_role(evaluator, AnnotationRole::Policy)
 }
 
-fn retry_of_overridden<'a>(above: &Handle<'a>, own: &Function) -> Option<Annotation<'a>> {
+fn on_overridden<'a>(above: &Handle<'a>, own: &Function) -> Vec<Annotation<'a>> {
     let mut declared = implementations::declared_methods(above);
-    let same = declared.find(|other| other.name == own.name && other.parameters.len() == own.parameters.len())?;
-    Annotations::new(&same.decorators, Some(above)).find(&[RETRYABLE]).cloned()
+    let same = declared.find(|other| other.name == own.name && other.parameters.len() == own.parameters.len());
+    same.map(|same| Annotations::new(&same.decorators, Some(above)).0).unwrap_or_default()
 }
 
 pub fn intercept<'a>(evaluator: &mut Evaluator<'a>, called: &Called<'_, 'a>) -> Option<Value<'a>> {

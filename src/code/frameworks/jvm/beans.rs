@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::binding::{Properties, configured, converted, prefix_of};
 use super::overloads::annotated_methods_of;
 use super::{declared, methods, properties, stores};
@@ -290,15 +292,9 @@ fn own_component<'a>(evaluator: &mut Evaluator<'a>, class: &Handle<'a>, wanted: 
 
 /// Of the classes that implement an interface, the one that is named or primary, else one that is a component.
 fn implementation<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>, wanted: &Wanted) -> Option<Handle<'a>> {
-    if !implementations::is_abstract(interface) {
-        return None;
-    }
-    let classes = evaluator.derived_from(interface);
+    let classes = components_below(evaluator, interface);
     let candidate = |class: Handle<'a>| {
         let annotations = Annotations::of_class(&class);
-        if !annotations.has_role(evaluator, AnnotationRole::Component) || !is_enabled(evaluator, &annotations) {
-            return None;
-        }
         let name =
             annotations.name_from(evaluator, AnnotationRole::Component).unwrap_or(class.definition()?.name.to_string());
         let is_primary = annotations.has_role(evaluator, AnnotationRole::Primary);
@@ -307,4 +303,25 @@ fn implementation<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>, wan
     let (class, _) =
         container::choose(classes.into_iter().filter_map(candidate).collect(), wanted, str::eq_ignore_ascii_case)?;
     Some(class)
+}
+
+/// For each interface, how many classes below it have been looked at, and the components among them.
+#[derive(Default)]
+struct Components<'a>(FxHashMap<u32, (usize, Vec<Handle<'a>>)>);
+better_any::tid!(Components<'a>);
+
+/// Each parameter of that type asks, and an interface may have hundreds of classes.
+fn components_below<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>) -> Vec<Handle<'a>> {
+    let (seen, mut found) = evaluator.state::<Components>().0.get(&interface.born()).cloned().unwrap_or_default();
+    let classes = evaluator.derived_from(interface);
+    if classes.len() > seen && implementations::is_abstract(interface) {
+        for class in &classes[seen..] {
+            let annotations = Annotations::of_class(class);
+            if annotations.has_role(evaluator, AnnotationRole::Component) && is_enabled(evaluator, &annotations) {
+                found.push(class.clone());
+            }
+        }
+        evaluator.state::<Components>().0.insert(interface.born(), (classes.len(), found.clone()));
+    }
+    found
 }

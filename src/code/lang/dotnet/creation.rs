@@ -1,5 +1,7 @@
 //! Lowers `new`, initialisers and collections.
 
+use thin_vec::ThinVec;
+
 use super::Lower;
 use crate::code::ir::lowering::{Lowers, child_of, children};
 use crate::code::ir::tree::Node;
@@ -27,7 +29,7 @@ impl<'t> Lower<'t> {
             (Some(fields), _) if matches!(fields.kind, Kind::Record(_)) => fields,
             // A bare `new(text)` is nearly always an address.
             (_, None) if arguments.len() == 1 => arguments.remove(0).value,
-            _ if arguments.is_empty() || kind.is_some() => self.base.at(node, Kind::Record(Vec::new())),
+            _ if arguments.is_empty() || kind.is_some() => self.base.at(node, Kind::Record(ThinVec::new())),
             _ => self.base.at(node, Kind::Unknown(arguments.into_iter().map(|given| given.value).collect())),
         }
     }
@@ -41,7 +43,7 @@ impl<'t> Lower<'t> {
             let parts = [copy.clone().member(name, self.base.span(change)), self.last(change)];
             body.push(Stmt::Expr(self.base.at(change, Kind::Assign(Box::new(parts)))));
         }
-        self.base.at(node, Kind::Block(body, Box::new(copy)))
+        self.base.at(node, Kind::Block(body.into(), Box::new(copy)))
     }
 
     /// `new { Name = value, other.Member }`.
@@ -55,7 +57,7 @@ impl<'t> Lower<'t> {
             let written = name.take().or(part.child_by_field_name("name")).unwrap_or(part);
             fields.push(self.expression(part).passed(Passing::Named(self.base.text(written).into())));
         }
-        self.base.at(node, Kind::Record(fields))
+        self.base.at(node, Kind::Record(fields.into()))
     }
 
     /// Items in braces or brackets: a record if they are members or pairs, else a list.
@@ -72,6 +74,6 @@ impl<'t> Lower<'t> {
         };
         let items: Vec<Argument> = children(node).into_iter().map(item).collect();
         let is_record = items.iter().any(|item| matches!(item.passing, Passing::Named(_)));
-        self.base.at(node, if is_record { Kind::Record(items) } else { Kind::List(items) })
+        self.base.at(node, if is_record { Kind::Record(items.into()) } else { Kind::List(items.into()) })
     }
 }

@@ -1,5 +1,7 @@
 //! Lowers C# expressions.
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::Lower;
 use crate::code::ir::lowering::{Lowering, Lowers, child_of, children, has_token, unescaped};
 use crate::code::ir::tree::Node;
@@ -76,7 +78,7 @@ impl<'t> Lower<'t> {
             "nullable_type" | "array_type" | "tuple_type" | "pointer_type" => return self.plain_type(node),
             "range_expression" => Kind::Unknown(children(node).into_iter().map(|end| self.expression(end)).collect()),
             "sizeof_expression" | "stackalloc_expression" | "implicit_stackalloc_expression" | "discard" => {
-                Kind::Unknown(Vec::new())
+                Kind::Unknown(ThinVec::new())
             }
             "cast_expression" => return self.field(node, "value"),
             "as_expression" => return self.field(node, "left"),
@@ -119,8 +121,10 @@ impl<'t> Lower<'t> {
             "this" | "this_expression" => Kind::This,
             "base" | "base_expression" => Kind::Super,
             "await_expression" => Kind::Await(Box::new(self.first(node))),
-            "throw_expression" => Kind::Block(vec![Stmt::Throw(self.first(node))], Box::new(self.base.unknown(node))),
-            "tuple_expression" => Kind::List(self.arguments(node)),
+            "throw_expression" => {
+                Kind::Block(thin_vec![Stmt::Throw(self.first(node))], Box::new(self.base.unknown(node)))
+            }
+            "tuple_expression" => Kind::List(self.arguments(node).into()),
             "conditional_expression" => Kind::Conditional(Box::new(
                 ["condition", "consequence", "alternative"].map(|part| self.field(node, part)),
             )),
@@ -166,7 +170,7 @@ impl<'t> Lower<'t> {
         let is_postfix = node.kind() == "postfix_unary_expression";
         let Some(symbol) = ["++", "--", "!", "-"].into_iter().find(|symbol| has_token(node, symbol)) else {
             let operand = self.expression(operand);
-            return if has_token(node, "+") { operand } else { self.base.at(node, Kind::Unknown(vec![operand])) };
+            return if has_token(node, "+") { operand } else { self.base.at(node, Kind::Unknown(thin_vec![operand])) };
         };
         match symbol {
             "!" if is_postfix => self.expression(operand),
@@ -211,7 +215,7 @@ impl<'t> Lower<'t> {
         let inner = options.and_then(|kind| child_of(*kind, "type_argument_list")?.named_child(0));
         let types = types.into_iter().chain(inner).map(|kind| self.plain_type(kind)).collect();
         let arguments = list.map_or(Vec::new(), |list| self.arguments(list));
-        Expr { kind: Kind::Call(Box::new(Call { callee, arguments, types })), span }
+        Expr { kind: Kind::Call(Box::new(Call { callee, arguments: arguments.into(), types })), span }
     }
 
     pub(super) fn arguments(&mut self, list: Node<'t>) -> Vec<Argument> {
@@ -231,7 +235,8 @@ impl<'t> Lower<'t> {
             "declaration_expression" => target.clone().declared_as(unknown),
             _ => Stmt::Expr(self.base.assignment(node, target.clone(), None, unknown)),
         };
-        self.base.at(node, Kind::Block(vec![forget], Box::new(self.base.at(node, Kind::Reference(Box::new(target))))))
+        self.base
+            .at(node, Kind::Block(thin_vec![forget], Box::new(self.base.at(node, Kind::Reference(Box::new(target))))))
     }
 
     pub(super) fn target(&mut self, node: Node<'t>) -> Expr {

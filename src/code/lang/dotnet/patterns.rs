@@ -1,5 +1,7 @@
 //! Lowers patterns to the tests that they stand for.
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::Lower;
 use crate::code::ir::LONGEST_NAME;
 use crate::code::ir::lowering::{Lowers, chained, child_of, children, if_chain};
@@ -11,7 +13,7 @@ impl<'t> Lower<'t> {
     pub(super) fn testing(&mut self, node: Node<'t>, value: Expr, test: impl FnOnce(&mut Self, &Expr) -> Expr) -> Expr {
         let subject = self.named(node, &format!("subject {}", node.end_byte()));
         let test = test(self, &subject);
-        self.base.at(node, Kind::Block(vec![subject.declared_as(value)], Box::new(test)))
+        self.base.at(node, Kind::Block(thin_vec![subject.declared_as(value)], Box::new(test)))
     }
 
     pub(super) fn switch_expression(&mut self, node: Node<'t>) -> Expr {
@@ -25,7 +27,7 @@ impl<'t> Lower<'t> {
             };
             let mut body = if_chain(arms.filter_map(case).collect());
             body.insert(0, result.clone().declared_as(this.base.unknown(node)));
-            this.base.at(node, Kind::Block(body, Box::new(result)))
+            this.base.at(node, Kind::Block(body.into(), Box::new(result)))
         })
     }
 
@@ -69,7 +71,7 @@ impl<'t> Lower<'t> {
             ("invocation_expression", [callee, list]) if self.base.text(*callee) == "var" => {
                 let names = children(*list).into_iter().map(|name| self.base.name(name).passed(Passing::Position));
                 let declared = self.base.at(node, Kind::List(names.collect())).declared_as(subject.clone());
-                self.base.at(node, Kind::Block(vec![declared], Box::new(self.base.at(node, Kind::Bool(true)))))
+                self.base.at(node, Kind::Block(thin_vec![declared], Box::new(self.base.at(node, Kind::Bool(true)))))
             }
             _ if self.names_type(node) => subject.clone().binary(Operator::Is, self.plain_type(node)),
             _ => subject.clone().binary(Operator::Equal, self.expression(node)),
@@ -83,8 +85,9 @@ impl<'t> Lower<'t> {
         let (mut tests, mut is_placed) = (Vec::new(), true);
         for (position, part) in children(node).into_iter().enumerate() {
             is_placed &= part.kind() != "slice_pattern";
-            let key =
-                self.base.at(part, if is_placed { Kind::Number(position as f64) } else { Kind::Unknown(Vec::new()) });
+            let key = self
+                .base
+                .at(part, if is_placed { Kind::Number(position as f64) } else { Kind::Unknown(ThinVec::new()) });
             let item = self.base.at(part, Kind::Index(Box::new([subject.clone(), key])));
             let is_wrapped = matches!(part.kind(), "argument" | "subpattern");
             tests.push(self.pattern(&item, if is_wrapped { children(part).pop().unwrap_or(part) } else { part }));
@@ -127,9 +130,9 @@ impl<'t> Lower<'t> {
         }
         let test = chained(tests, Operator::And).unwrap_or(self.base.unknown(node));
         match node.child_by_field_name("name") {
-            Some(name) => {
-                self.base.at(node, Kind::Block(vec![self.base.name(name).declared_as(subject.clone())], Box::new(test)))
-            }
+            Some(name) => self
+                .base
+                .at(node, Kind::Block(thin_vec![self.base.name(name).declared_as(subject.clone())], Box::new(test))),
             None => test,
         }
     }

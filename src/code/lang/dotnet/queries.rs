@@ -1,5 +1,7 @@
 //! Lowers a LINQ query to the loops that it stands for.
 
+use thin_vec::ThinVec;
+
 use super::Lower;
 use crate::code::ir::lowering::{Lowers, children};
 use crate::code::ir::tree::Node;
@@ -12,7 +14,7 @@ impl<'t> Lower<'t> {
             return self.base.unknown(node);
         }
         let body = clauses.into_iter().rfold(Vec::new(), |rest, clause| self.clause(clause, rest));
-        self.base.at(node, Kind::Block(body, Box::new(self.base.unknown(node))))
+        self.base.at(node, Kind::Block(body.into(), Box::new(self.base.unknown(node))))
     }
 
     /// A clause, with the later ones that run for each item that it lets through.
@@ -24,7 +26,7 @@ impl<'t> Lower<'t> {
         let Some(first) = values.next() else { return rest };
         let rest: Vec<Stmt> = values.map(Stmt::Expr).chain(rest).collect();
         match (clause.kind(), name.map(|name| self.base.name(name))) {
-            ("where_clause", _) => vec![Stmt::If(first, rest, Vec::new())],
+            ("where_clause", _) => vec![Stmt::If(first, rest.into(), ThinVec::new())],
             ("let_clause", Some(name)) => [name.declared_as(first)].into_iter().chain(rest).collect(),
             (_, Some(name)) => {
                 vec![Stmt::Loop(Box::new(Loop {

@@ -116,8 +116,8 @@ impl<'t> Lower<'t> {
             }
             "if_statement" => Stmt::If(
                 self.field(node, "condition"),
-                self.field_block(node, "consequence"),
-                self.field_block(node, "alternative"),
+                self.field_block(node, "consequence").into(),
+                self.field_block(node, "alternative").into(),
             ),
             "for_statement" | "foreach_statement" | "while_statement" | "do_statement" => {
                 self.base.open_target("", Enclosing::Loop);

@@ -1,5 +1,7 @@
 //! Lowers loops, switches, selects and jumps.
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::Lower;
 use super::scopes::fields;
 use super::statements::listed;
@@ -46,7 +48,7 @@ impl<'t> Lower<'t> {
         looping.body.extend(node.child_by_field_name("body").map_or(Vec::new(), |body| self.block(body)));
         let looping = Stmt::Loop(Box::new(looping));
         before.push(match only_if {
-            Some(any) => Stmt::If(any, vec![looping], Vec::new()),
+            Some(any) => Stmt::If(any, thin_vec![looping], ThinVec::new()),
             None => looping,
         });
         before
@@ -110,7 +112,7 @@ impl<'t> Lower<'t> {
             let own = self.block(*clause);
             match run.last() == Some(clause) {
                 true => body.extend(own),
-                false => body.push(Stmt::If(test, [set(true)].into_iter().chain(own).collect(), Vec::new())),
+                false => body.push(Stmt::If(test, [set(true)].into_iter().chain(own).collect(), ThinVec::new())),
             }
         }
         (tests.into_iter().collect::<Option<_>>().and_then(|tests| chained(tests, Operator::Or)), body)
@@ -153,7 +155,7 @@ impl<'t> Lower<'t> {
         }
         let blocks = clauses.iter().all(|clause| clause.kind() != "default_case");
         let case = |(index, clause): (usize, Node<'t>)| {
-            let test = if unlikely[index] { Kind::Bool(false) } else { Kind::Unknown(Vec::new()) };
+            let test = if unlikely[index] { Kind::Bool(false) } else { Kind::Unknown(ThinVec::new()) };
             let statements = [clause.child_by_field_name("communication").as_slice(), &listed(clause)].concat();
             let mut body = self.in_block(false, |this| this.sequence(&statements));
             if blocks && !unlikely[index] {

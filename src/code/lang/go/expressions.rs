@@ -1,5 +1,7 @@
 //! Lowers expressions.
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::Lower;
 use super::declarations::type_argument;
 use crate::code::ir::lowering::{Lowering, Lowers, children, unescaped};
@@ -59,7 +61,7 @@ impl<'t> Lower<'t> {
             },
             "slice_expression" => return self.parts_of(node),
             // An enumeration is left unknown, so that a case which a flag or a setting picks is not taken for dead.
-            "iota" | "rune_literal" | "imaginary_literal" => Kind::Unknown(Vec::new()),
+            "iota" | "rune_literal" | "imaginary_literal" => Kind::Unknown(ThinVec::new()),
             kind if kind.ends_with("_type") || kind == "type_identifier" => return self.type_of(node),
             _ => return self.base.not_lowered(node),
         };
@@ -77,7 +79,7 @@ impl<'t> Lower<'t> {
             "*" => self.intrinsic(node, "pointee", vec![operand]),
             "<-" => self.intrinsic(node, "receive", vec![operand]),
             "-" => self.base.at(node, Kind::Number(0.0)).binary(Operator::Subtract, operand),
-            _ => self.base.at(node, Kind::Unknown(vec![operand])),
+            _ => self.base.at(node, Kind::Unknown(thin_vec![operand])),
         }
     }
 
@@ -92,7 +94,7 @@ impl<'t> Lower<'t> {
             }
             ("make", [kind, ..]) if kind.kind() == "slice_type" => return self.list(node, Vec::new()),
             ("make", [kind, ..]) if kind.kind() == "map_type" || self.base.text(*kind) == "http.Header" => {
-                return self.base.at(node, Kind::Record(Vec::new()));
+                return self.base.at(node, Kind::Record(ThinVec::new()));
             }
             (_, [value]) if self.names_pointer_type(name) => return self.expression(*value),
             ("errors.As", [error, target]) => return self.error_as(node, *error, *target),
@@ -148,7 +150,7 @@ impl<'t> Lower<'t> {
             (self.expression(error), declared.map_or(self.base.unknown(node), |kind| self.type_of(kind)));
         let variable = self.expression(variable);
         let assign = self.base.at(node, Kind::Assign(Box::new([variable, error.clone()])));
-        self.base.at(node, Kind::Block(vec![Stmt::Expr(assign)], Box::new(error.binary(Operator::Is, kind))))
+        self.base.at(node, Kind::Block(thin_vec![Stmt::Expr(assign)], Box::new(error.binary(Operator::Is, kind))))
     }
 
     /// A struct is made by calling its type; slices and maps are lists and records.
@@ -162,7 +164,7 @@ impl<'t> Lower<'t> {
             _ if is_map => self.base.at(node, Kind::Record(items)),
             Some(kind) if inner.is_none() => {
                 let made = if kind.kind() == "struct_type" { self.class("", kind, kind) } else { self.type_of(kind) };
-                made.call(items, self.base.span(node))
+                made.call(items.into(), self.base.span(node))
             }
             _ => self.base.at(node, Kind::List(items)),
         }

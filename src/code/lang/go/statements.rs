@@ -1,5 +1,7 @@
 //! Lowers plain statements and conditions.
 
+use thin_vec::thin_vec;
+
 use super::Lower;
 use crate::code::ir::jumps::GotoPart;
 use crate::code::ir::lowering::{Lowers, children, has_token};
@@ -118,7 +120,7 @@ impl<'t> Lower<'t> {
         let (not_nil, nil) = (narrowed(self, "not_nil"), narrowed(self, "else_nil").filter(|_| is_whole_test));
         let then = not_nil.into_iter().chain(self.block(then)).collect();
         let otherwise = self.sequence(node.child_by_field_name("alternative").as_slice());
-        body.push(Stmt::If(condition, then, otherwise));
+        body.push(Stmt::If(condition, then, otherwise.into()));
         body.extend(nil.filter(|_| node.child_by_field_name("alternative").is_none()));
     }
 
@@ -152,7 +154,7 @@ impl<'t> Lower<'t> {
         let (operator, value) = match self.base.field_text(node, "operator") {
             "=" | "" => (None, value),
             symbol => match Operator::written(symbol) {
-                None => (None, self.base.at(node, Kind::Unknown(vec![value]))),
+                None => (None, self.base.at(node, Kind::Unknown(thin_vec![value]))),
                 known => (known, value),
             },
         };

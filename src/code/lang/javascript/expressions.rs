@@ -7,6 +7,8 @@ use oxc_ast::ast::{
     MemberExpression, ObjectPropertyKind, PropertyKind, UnaryOperator,
 };
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::{Lower, place};
 use crate::code::ir::{Argument, EXPORTS, Expr, Kind, Operator, Passing, Role, Stmt};
 
@@ -53,7 +55,7 @@ impl Lower<'_> {
             Expression::UnaryExpression(own) => return self.unary(own),
             Expression::BinaryExpression(own) => self.binary(own.operator.as_str(), [&own.left, &own.right]),
             Expression::LogicalExpression(own) => self.binary(own.operator.as_str(), [&own.left, &own.right]),
-            Expression::PrivateInExpression(own) => Kind::Unknown(vec![self.expression(&own.right)]),
+            Expression::PrivateInExpression(own) => Kind::Unknown(thin_vec![self.expression(&own.right)]),
             Expression::ConditionalExpression(own) => Kind::Conditional(Box::new(
                 [&own.test, &own.consequent, &own.alternate].map(|part| self.expression(part)),
             )),
@@ -65,7 +67,7 @@ impl Lower<'_> {
             }
             Expression::ImportExpression(own) => match self.expression(&own.source) {
                 Expr { kind: Kind::Text(module), .. } => Kind::Import((*module).into()),
-                computed => Kind::Unknown(vec![computed]),
+                computed => Kind::Unknown(thin_vec![computed]),
             },
             Expression::ChainExpression(chain) => match &chain.expression {
                 ChainElement::CallExpression(call) => return self.call(&call.callee, &call.arguments, at),
@@ -80,12 +82,12 @@ impl Lower<'_> {
             Expression::AwaitExpression(own) => Kind::Await(Box::new(self.expression(&own.argument))),
             Expression::YieldExpression(own) => {
                 let value = self.or_missing(own.argument.as_ref(), at.clone());
-                if own.delegate { Kind::Unknown(vec![value]) } else { Kind::Yield(Box::new(value)) }
+                if own.delegate { Kind::Unknown(thin_vec![value]) } else { Kind::Yield(Box::new(value)) }
             }
             Expression::JSXElement(element) => self.markup(&element.opening_element.attributes, &element.children),
             Expression::JSXFragment(fragment) => self.markup(&[], &fragment.children),
             _ if let Some(member) = node.as_member_expression() => return self.member(member),
-            _ => Kind::Unknown(Vec::new()),
+            _ => Kind::Unknown(ThinVec::new()),
         };
         self.base.at(at, kind)
     }
@@ -153,7 +155,7 @@ impl Lower<'_> {
             Kind::Unknown(inner) => !inner.is_empty(),
             other => !matches!(other, Kind::Name(_) | Kind::Text(_) | Kind::Number(_) | Kind::Missing),
         });
-        Kind::Unknown(parts)
+        Kind::Unknown(parts.into())
     }
 
     fn template(&mut self, node: &ast::TemplateLiteral) -> Expr {
@@ -185,8 +187,8 @@ impl Lower<'_> {
             UnaryOperator::UnaryPlus => {
                 at(Kind::Name("Number".into())).call(vec![operand.passed(Passing::Position)], span)
             }
-            UnaryOperator::Void => at(Kind::Block(vec![Stmt::Spawn(operand)], Box::new(at(Kind::Missing)))),
-            _ => at(Kind::Unknown(vec![operand])),
+            UnaryOperator::Void => at(Kind::Block(thin_vec![Stmt::Spawn(operand)], Box::new(at(Kind::Missing)))),
+            _ => at(Kind::Unknown(thin_vec![operand])),
         }
     }
 

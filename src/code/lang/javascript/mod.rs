@@ -14,6 +14,8 @@ use std::ops::Range;
 
 use oxc_span::GetSpan;
 
+use thin_vec::ThinVec;
+
 use crate::code::ir::lowering::Lowering;
 use crate::code::ir::{EXPORTS, Expr, Kind, Module, SyntaxError};
 use crate::code::models::Version;
@@ -67,7 +69,7 @@ impl Language for JavaScript {
             let mut body = lower.statements(&program.body);
             if lower.sets_exports {
                 let at = |kind| Expr { kind, span: Span::start_of(file) };
-                body.insert(0, at(Kind::Name(EXPORTS.into())).declared_as(at(Kind::Record(Vec::new()))));
+                body.insert(0, at(Kind::Name(EXPORTS.into())).declared_as(at(Kind::Record(ThinVec::new()))));
             }
             lower.base.finish(body)
         })

@@ -2,6 +2,8 @@
 
 use oxc_ast::ast::{TSNamespaceDeclaration, TSNamespaceDeclarationBody as Body};
 
+use thin_vec::ThinVec;
+
 use super::{Lower, place};
 use crate::code::ir::{Expr, Function, Kind, Name, Operator, Role, Stmt};
 
@@ -13,7 +15,7 @@ impl Lower<'_> {
         let assign = |target, value| Stmt::Expr(at(Kind::Assign(Box::new([target, value]))));
         let mut record = at(Kind::Name(first.into()));
         if !body.iter().any(|earlier| declared_name(earlier).is_some_and(|name| **name == *first)) {
-            body.push(record.clone().declared_as(at(Kind::Record(Vec::new()))));
+            body.push(record.clone().declared_as(at(Kind::Record(ThinVec::new()))));
         }
         let (mut rest, mut parts) = (&node.body, Vec::new());
         let block = loop {
@@ -30,7 +32,7 @@ impl Lower<'_> {
         }
         for part in parts {
             record = record.member(part, span);
-            let made = record.clone().binary(Operator::Coalesce, at(Kind::Record(Vec::new())));
+            let made = record.clone().binary(Operator::Coalesce, at(Kind::Record(ThinVec::new())));
             body.push(assign(record.clone(), made));
         }
         self.base.open_function();

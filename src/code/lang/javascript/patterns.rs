@@ -33,7 +33,7 @@ impl Lower<'_> {
                 }
             };
             parts.extend(rest.as_ref().map(|rest| this.pattern(&rest.argument).passed(Passing::Spread)));
-            this.base.at(place(node), shape(parts))
+            this.base.at(place(node), shape(parts.into()))
         })
     }
 
@@ -56,7 +56,7 @@ impl Lower<'_> {
                 simple => return this.simple_target(simple.to_simple_assignment_target()),
             };
             parts.extend(rest.as_ref().map(|rest| this.target(&rest.target).passed(Passing::Spread)));
-            this.base.at(place(node), shape(parts))
+            this.base.at(place(node), shape(parts.into()))
         })
     }
 

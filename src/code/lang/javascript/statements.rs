@@ -2,6 +2,8 @@
 
 use oxc_ast::ast::{self, Declaration, ExportDefaultDeclarationKind, ForStatementInit, ForStatementLeft, Statement};
 
+use thin_vec::ThinVec;
+
 use super::{Lower, place};
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{falling_through, if_chain};
@@ -64,9 +66,9 @@ impl Lower<'_> {
                 let is_main = asks_if_main(&condition);
                 if is_main {
                     // The file may be imported as well as run.
-                    body.extend(otherwise.into_iter().chain([Stmt::Main(then)]));
+                    body.extend(otherwise.into_iter().chain([Stmt::Main(then.into())]));
                 } else {
-                    body.push(Stmt::If(condition, then, otherwise));
+                    body.push(Stmt::If(condition, then.into(), otherwise.into()));
                 }
             }
             Statement::ForStatement(_)
@@ -178,7 +180,7 @@ impl Lower<'_> {
     fn switch(&mut self, node: &ast::SwitchStatement, body: &mut Vec<Stmt>) {
         let subject = self.base.temporary("subject", place(node));
         body.push(subject.clone().declared_as(self.expression(&node.discriminant)));
-        let (mut cases, mut values, mut is_default) = (Vec::new(), Vec::new(), false);
+        let (mut cases, mut values, mut is_default) = (Vec::new(), ThinVec::new(), false);
         self.base.open_target("", Enclosing::Switch);
         for case in &node.cases {
             is_default |= case.test.is_none();

@@ -34,6 +34,7 @@ struct Outline {
     /// Each with whether it is an extension.
     declared: Vec<(String, bool)>,
     words: Box<[NameHash]>,
+    has_main: bool,
 }
 
 pub fn qualified(package: &str, name: &str) -> String {
@@ -51,8 +52,13 @@ fn outline(files: &Files, file: FileId) -> Option<&Outline> {
             None => KOTLIN_DECLARATION.captures_iter(text).map(|own| (own[2].into(), own.get(1).is_some())).collect(),
         };
         let words: FxHashSet<NameHash> = words::all(text).map(NameHash::of).collect();
-        Outline { imports: Arc::new(Imports::read(text)), declared, words: words.into_iter().collect() }
+        let has_main = ["void main(", "fun main("].iter().any(|main| text.contains(main));
+        Outline { imports: Arc::new(Imports::read(text)), declared, words: words.into_iter().collect(), has_main }
     })
+}
+
+pub fn has_main(files: &Files, file: FileId) -> bool {
+    outline(files, file).is_some_and(|own| own.has_main)
 }
 
 impl Names {

@@ -1,6 +1,6 @@
 //! What is known about a service before any of its code is parsed.
 
-use super::names::Names;
+use super::names::{Names, has_main};
 use super::property_files::PropertyFiles;
 use crate::code::program::scan::Scan;
 use crate::files;
@@ -42,7 +42,7 @@ impl Project {
         sources.dedup();
         let (names, properties) = (Names::read(scan.files, &sources), PropertyFiles::read(scan, &build));
         let entries = entries(scan, &build);
-        sources.retain(|file| entries.contains(file) || (is_shipped(scan, *file) && !has_main(scan, *file)));
+        sources.retain(|file| entries.contains(file) || (is_shipped(scan, *file) && !has_main(scan.files, *file)));
         Self { entries, build, sources, names, properties }
     }
 }
@@ -52,12 +52,6 @@ fn is_shipped(scan: &Scan, file: FileId) -> bool {
     let folders: Vec<&str> = scan.files.path(file).split('/').collect();
     let set = folders.windows(3).find(|three| three[0] == "src" && matches!(three[2], "java" | "kotlin"));
     set.is_none_or(|three| three[1].to_ascii_lowercase().ends_with("main"))
-}
-
-fn has_main(scan: &Scan, file: FileId) -> bool {
-    let text = scan.files.text(file);
-    memchr::memmem::find_iter(text.as_bytes(), " main(")
-        .any(|at| text[..at].ends_with("void") || text[..at].ends_with("fun"))
 }
 
 /// The files with a `main` that the command may run. A service that a container starts has none, so any file does.
@@ -72,7 +66,7 @@ fn entries(scan: &Scan, build: &Classpath) -> Vec<FileId> {
     };
     let is_boot = |file: &FileId| scan.files.text(*file).contains("@SpringBootApplication");
     let mains: Vec<FileId> =
-        scan.sources.iter().copied().filter(|file| is_shipped(scan, *file) && has_main(scan, *file)).collect();
+        scan.sources.iter().copied().filter(|file| is_shipped(scan, *file) && has_main(scan.files, *file)).collect();
     let choices = [
         mains.iter().copied().filter(is_named).collect(),
         mains.iter().copied().filter(is_boot).collect(),

@@ -1,5 +1,7 @@
 //! What lowering Java and Kotlin have in common.
 
+use thin_vec::ThinVec;
+
 use crate::code::ir::LONGEST_NAME;
 use crate::code::ir::lowering::Lowering;
 use crate::code::ir::tree::Node;
@@ -23,7 +25,7 @@ pub fn positional(values: impl IntoIterator<Item = Expr>) -> Vec<Argument> {
 }
 
 pub fn block(statements: Vec<Stmt>, value: Expr) -> Expr {
-    Expr { span: value.span, kind: Kind::Block(statements, Box::new(value)) }
+    Expr { span: value.span, kind: Kind::Block(statements.into(), Box::new(value)) }
 }
 
 /// A variable for the lowering's own use.
@@ -35,7 +37,7 @@ pub fn temporary(purpose: &str, span: Span) -> Expr {
 pub fn dotted(text: &str, span: Span) -> Expr {
     let plain = text.split(['<', '[', '?']).next().unwrap_or(text);
     if plain.len() > LONGEST_NAME {
-        return Expr { kind: Kind::Unknown(Vec::new()), span };
+        return Expr { kind: Kind::Unknown(ThinVec::new()), span };
     }
     let mut parts = plain.split('.').map(str::trim);
     let first = named(parts.next().unwrap_or(""), span);
@@ -115,7 +117,7 @@ pub fn method_reference(base: &mut Lowering, owner: Expr, method: &str, is_own: 
 
 /// An anonymous class with one method stands for that method. The methods of any other are only swept.
 pub fn anonymous(mut methods: Vec<Expr>, span: Span) -> Expr {
-    if methods.len() == 1 { methods.remove(0) } else { Expr { kind: Kind::Unknown(methods), span } }
+    if methods.len() == 1 { methods.remove(0) } else { Expr { kind: Kind::Unknown(methods.into()), span } }
 }
 
 /// `this.name = name`.

@@ -3,6 +3,8 @@
 use ruff_python_ast as ast;
 use ruff_python_ast::{BoolOp, CmpOp, Expr as Py, InterpolatedStringElement as Piece, UnaryOp};
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::{Lower, place};
 use crate::code::ir::lowering::chained;
 use crate::code::ir::{Argument, Expr, Function, Kind, Loop, Operator, Passing, Stmt};
@@ -53,14 +55,14 @@ impl<'t> Lower<'t> {
             Py::Subscript(item) => Kind::Index(Box::new([self.expression(&item.value), self.expression(&item.slice)])),
             Py::Await(inner) => Kind::Await(self.boxed(&inner.value)),
             Py::Yield(inner) => Kind::Yield(Box::new(self.optional(inner.value.as_deref(), place(node)))),
-            Py::YieldFrom(inner) => Kind::Unknown(vec![self.expression(&inner.value)]),
+            Py::YieldFrom(inner) => Kind::Unknown(thin_vec![self.expression(&inner.value)]),
             Py::UnaryOp(unary) => match unary.op {
                 UnaryOp::Not => Kind::Not(self.boxed(&unary.operand)),
                 UnaryOp::USub => Kind::Binary(
                     Operator::Subtract,
                     Box::new([Expr { kind: Kind::Number(0.0), span }, self.expression(&unary.operand)]),
                 ),
-                _ => Kind::Unknown(vec![self.expression(&unary.operand)]),
+                _ => Kind::Unknown(thin_vec![self.expression(&unary.operand)]),
             },
             Py::BinOp(binary) => {
                 let parts = [self.expression(&binary.left), self.expression(&binary.right)];
@@ -85,7 +87,7 @@ impl<'t> Lower<'t> {
             | Py::SetComp(ast::ExprSetComp { elt, generators, .. })
             | Py::Generator(ast::ExprGenerator { elt, generators, .. }) => self.comprehension(None, elt, generators),
             Py::DictComp(pairs) => self.comprehension(pairs.key.as_deref(), &pairs.value, &pairs.generators),
-            Py::Starred(spread) => Kind::Unknown(vec![self.expression(&spread.value)]),
+            Py::Starred(spread) => Kind::Unknown(thin_vec![self.expression(&spread.value)]),
             Py::Slice(slice) => {
                 let bounds = [&slice.lower, &slice.upper, &slice.step].into_iter().flatten();
                 Kind::Unknown(bounds.map(|bound| self.expression(bound)).collect())
@@ -94,10 +96,10 @@ impl<'t> Lower<'t> {
                 let holes = text.value.elements().filter_map(Piece::as_interpolation);
                 Kind::Unknown(holes.map(|hole| self.expression(&hole.expression)).collect())
             }
-            Py::BytesLiteral(_) | Py::EllipsisLiteral(_) => Kind::Unknown(Vec::new()),
+            Py::BytesLiteral(_) | Py::EllipsisLiteral(_) => Kind::Unknown(ThinVec::new()),
             Py::IpyEscapeCommand(_) => {
                 self.base.leave_out_as("notebook command", place(node));
-                Kind::Unknown(Vec::new())
+                Kind::Unknown(ThinVec::new())
             }
         };
         Expr { kind, span }
@@ -214,18 +216,21 @@ impl<'t> Lower<'t> {
 
     fn comprehension(&mut self, key: Option<&'t Py>, item: &'t Py, clauses: &'t [ast::Comprehension]) -> Kind {
         if !self.base.has_room_for(clauses.iter().map(|clause| 1 + clause.ifs.len()).sum(), place(item)) {
-            return Kind::Unknown(Vec::new());
+            return Kind::Unknown(ThinVec::new());
         }
         let mut body: Vec<_> = key.into_iter().chain([item]).map(|part| Stmt::Expr(self.expression(part))).collect();
         for clause in clauses.iter().rev() {
             let span = self.base.span(place(clause));
-            body = clause.ifs.iter().rfold(body, |body, test| vec![Stmt::If(self.expression(test), body, Vec::new())]);
+            body = clause
+                .ifs
+                .iter()
+                .rfold(body, |body, test| vec![Stmt::If(self.expression(test), body.into(), ThinVec::new())]);
             let over = self.expression(&clause.iter);
             body = vec![Stmt::Loop(Box::new(Loop {
                 each: Some([self.expression(&clause.target), over]),
                 ..Loop::new(span, body)
             }))];
         }
-        Kind::Block(body, Box::new(self.base.unknown(place(item))))
+        Kind::Block(body.into(), Box::new(self.base.unknown(place(item))))
     }
 }

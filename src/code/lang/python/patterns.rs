@@ -3,6 +3,8 @@
 use ruff_python_ast as ast;
 use ruff_python_ast::{Pattern, Singleton};
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::{Lower, place};
 use crate::code::ir::lowering::{chained, if_chain};
 use crate::code::ir::{Expr, Kind, Operator, Passing, Stmt};
@@ -64,7 +66,7 @@ impl<'t> Lower<'t> {
                 tests.extend(named.pattern.as_ref().map(|inner| self.pattern(subject, inner)));
             }
             Pattern::MatchStar(rest) => {
-                tests.extend(rest.name.as_ref().map(|name| self.capture(name, at(Kind::Unknown(Vec::new())))));
+                tests.extend(rest.name.as_ref().map(|name| self.capture(name, at(Kind::Unknown(ThinVec::new())))));
             }
             Pattern::MatchSequence(sequence) => {
                 is_known = false;
@@ -85,7 +87,7 @@ impl<'t> Lower<'t> {
             Pattern::MatchClass(class) => {
                 tests.push(subject.clone().binary(Operator::Is, self.expression(&class.cls)));
                 for inner in &class.arguments.patterns {
-                    tests.push(self.pattern(&at(Kind::Unknown(Vec::new())), inner));
+                    tests.push(self.pattern(&at(Kind::Unknown(ThinVec::new())), inner));
                 }
                 for keyword in &class.arguments.keywords {
                     tests.push(self.pattern(&subject.clone().member(keyword.attr.as_str(), span), &keyword.pattern));
@@ -93,7 +95,7 @@ impl<'t> Lower<'t> {
             }
         }
         if !is_known {
-            tests.push(at(Kind::Unknown(Vec::new())));
+            tests.push(at(Kind::Unknown(ThinVec::new())));
         }
         chained(tests, operator).unwrap_or(at(Kind::Bool(true)))
     }
@@ -101,6 +103,6 @@ impl<'t> Lower<'t> {
     /// A test that always holds, and gives the name its value.
     fn capture(&self, name: &ast::Identifier, value: Expr) -> Expr {
         let holds = Box::new(self.base.at(place(name), Kind::Bool(true)));
-        self.base.at(place(name), Kind::Block(vec![self.base.name(place(name)).declared_as(value)], holds))
+        self.base.at(place(name), Kind::Block(thin_vec![self.base.name(place(name)).declared_as(value)], holds))
     }
 }

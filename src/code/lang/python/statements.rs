@@ -3,6 +3,8 @@
 use ruff_python_ast as ast;
 use ruff_python_ast::{Expr as Py, Stmt as Statement};
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::{Lower, place};
 use crate::code::ir::lowering::if_chain;
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Stmt, Try};
@@ -74,7 +76,7 @@ impl<'t> Lower<'t> {
 
     fn conditional(&mut self, choice: &'t ast::StmtIf) -> Vec<Stmt> {
         if self.base.text(place(&*choice.test)).starts_with("__name__ ==") {
-            return vec![Stmt::Main(self.block(&choice.body))];
+            return vec![Stmt::Main(self.block(&choice.body).into())];
         }
         let others = choice.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         let clauses = std::iter::once((Some(&*choice.test), &choice.body[..])).chain(others);
@@ -88,7 +90,7 @@ impl<'t> Lower<'t> {
             return Stmt::Expr(test);
         }
         let error = self.base.at(place(line), Kind::Name("AssertionError".into())).call(Vec::new(), test.span);
-        Stmt::If(test, Vec::new(), vec![Stmt::Throw(error)])
+        Stmt::If(test, ThinVec::new(), thin_vec![Stmt::Throw(error)])
     }
 
     fn looping(&mut self, node: &'t Statement, body: &'t [Statement], otherwise: &'t [Statement]) -> Loop {
@@ -120,7 +122,7 @@ impl<'t> Lower<'t> {
                     let catch = Catch { types: Some(Expr { kind: Kind::List(call.arguments), span }), target: None, body: Vec::new() };
                     vec![Stmt::Try(Box::new(Try { body, catches: vec![catch], ..Try::default() }))]
                 }
-                resource => vec![Stmt::With(resource, item.optional_vars.as_deref().map(|target| Box::new(self.expression(target))), body)],
+                resource => vec![Stmt::With(resource, item.optional_vars.as_deref().map(|target| Box::new(self.expression(target))), body.into())],
             }
         })
     }

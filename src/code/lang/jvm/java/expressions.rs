@@ -1,5 +1,7 @@
 //! Lowers Java expressions.
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::Lower;
 use crate::code::ir::lowering::{Lowering, Lowers, children, unescaped};
 use crate::code::ir::tree::Node;
@@ -35,7 +37,7 @@ impl<'t> Lower<'t> {
             "true" | "false" => Kind::Bool(text == "true"),
             "null_literal" => Kind::Null,
             "octal_integer_literal" => {
-                u32::from_str_radix(text, 8).map_or(Kind::Unknown(Vec::new()), |number| Kind::Number(number.into()))
+                u32::from_str_radix(text, 8).map_or(Kind::Unknown(ThinVec::new()), |number| Kind::Number(number.into()))
             }
             "number" => return self.base.number(node),
             "string_literal" => {
@@ -58,7 +60,7 @@ impl<'t> Lower<'t> {
             }
             "array_access" => Kind::Index(Box::new([self.field(node, "array"), self.field(node, "index")])),
             "array_initializer" => {
-                Kind::List(syntax::positional(children(node).into_iter().map(|item| self.expression(item))))
+                Kind::List(syntax::positional(children(node).into_iter().map(|item| self.expression(item))).into())
             }
             "method_invocation" => return self.invocation(node),
             "object_creation_expression" => return self.creation(node),
@@ -94,14 +96,14 @@ impl<'t> Lower<'t> {
             return match symbol {
                 "!" => operand.negated(),
                 "-" => self.base.at(node, Kind::Number(0.0)).binary(Operator::Subtract, operand),
-                _ => self.base.at(node, Kind::Unknown(vec![operand])),
+                _ => self.base.at(node, Kind::Unknown(thin_vec![operand])),
             };
         }
         let (left, right) = (self.field(node, "left"), self.field(node, "right"));
         match (node.kind(), Operator::written(symbol)) {
             ("assignment_expression", operator) => self.base.assignment(node, left, operator, right),
             (_, Some(operator)) => left.binary(operator, right),
-            (_, None) => self.base.at(node, Kind::Unknown(vec![left, right])),
+            (_, None) => self.base.at(node, Kind::Unknown(thin_vec![left, right])),
         }
     }
 

@@ -21,7 +21,7 @@ impl<'t> Lower<'t> {
             }
         }
         if !values.is_empty() {
-            let listed = Expr { kind: Kind::List(syntax::positional(values)), span: subject.span };
+            let listed = Expr { kind: Kind::List(syntax::positional(values).into()), span: subject.span };
             tests.push(subject.clone().binary(Operator::In, listed));
         }
         chained(chained(tests, Operator::Or).into_iter().chain(guard).collect(), Operator::And)
@@ -56,6 +56,6 @@ impl<'t> Lower<'t> {
         }
         let targets = syntax::positional(children(components).into_iter().map(|component| self.bound_by(component)));
         self.base.ascend();
-        self.base.at(node, Kind::List(targets))
+        self.base.at(node, Kind::List(targets.into()))
     }
 }

@@ -52,9 +52,11 @@ impl<'t> Lower<'t> {
                 let value = self.first(node);
                 return body.extend(self.yielded(value));
             }
-            "if_statement" => {
-                Stmt::If(self.field(node, "condition"), self.part(node, "consequence"), self.part(node, "alternative"))
-            }
+            "if_statement" => Stmt::If(
+                self.field(node, "condition"),
+                self.part(node, "consequence").into(),
+                self.part(node, "alternative").into(),
+            ),
             "for_statement" | "enhanced_for_statement" | "while_statement" | "do_statement" => {
                 body.extend(self.part(node, "init"));
                 let labelled = node.parent().filter(|parent| parent.kind() == "labeled_statement");
@@ -118,7 +120,7 @@ impl<'t> Lower<'t> {
         let parameter = *children(clause).first()?;
         let listed = children(parameter).into_iter().find(|child| child.kind() == "catch_type")?;
         let types = syntax::positional(children(listed).into_iter().map(|kind| self.kind(kind)));
-        let types = Some(self.base.at(listed, Kind::List(types)));
+        let types = Some(self.base.at(listed, Kind::List(types.into())));
         Some(Catch { types, target: Some(self.field(parameter, "name")), body: self.part(clause, "body") })
     }
 

@@ -1,5 +1,7 @@
 //! Lowers Kotlin expressions.
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::{Lower, after};
 use crate::code::ir::lowering::{Lowering, Lowers, child_of, children, has_token, unescaped};
 use crate::code::ir::tree::Node;
@@ -58,7 +60,7 @@ impl<'t> Lower<'t> {
             }
             "as_expression" => return syntax::cast(self.base.field_text(node, "right"), self.field(node, "left")),
             "collection_literal" => {
-                Kind::List(syntax::positional(children(node).into_iter().map(|item| self.expression(item))))
+                Kind::List(syntax::positional(children(node).into_iter().map(|item| self.expression(item))).into())
             }
             "index_expression" => {
                 Kind::Index(Box::new([0, 1].map(|at| self.part_of(node, children(node).get(at).copied()))))
@@ -112,7 +114,7 @@ impl<'t> Lower<'t> {
             name.starts_with(char::is_lowercase) && !self.declared.contains(name) && !ALWAYS_IN_SCOPE.contains(&name);
         match (name, &self.receiver) {
             ("true" | "false", _) => self.base.at(node, Kind::Bool(name == "true")),
-            ("[]", _) => self.base.at(node, Kind::List(Vec::new())),
+            ("[]", _) => self.base.at(node, Kind::List(ThinVec::new())),
             ("null", _) => self.base.at(node, Kind::Null),
             (_, Some(receiver)) if is_member => receiver.clone().member(name, self.base.span(node)),
             _ => self.base.name(node),
@@ -271,7 +273,7 @@ impl<'t> Lower<'t> {
             ("in_expression", _) if has_token(node, "in") => left.binary(Operator::In, right),
             ("in_expression", _) => left.binary(Operator::In, right).negated(),
             (_, Some(operator)) => left.binary(operator, right),
-            (_, None) => self.base.at(node, Kind::Unknown(vec![left, right])),
+            (_, None) => self.base.at(node, Kind::Unknown(thin_vec![left, right])),
         }
     }
 
@@ -294,7 +296,7 @@ impl<'t> Lower<'t> {
             "until" => range(left, right),
             "downTo" => range(right, next(left)),
             "shl" => left.binary(Operator::ShiftLeft, right),
-            "to" => Expr { kind: Kind::List(syntax::positional([left, right])), span },
+            "to" => Expr { kind: Kind::List(syntax::positional([left, right]).into()), span },
             _ => left.member(word, span).call(syntax::positional([right]), span),
         }
     }

@@ -1,5 +1,7 @@
 //! Writes out the standard library's inline functions, since a `return` in their lambdas leaves the caller.
 
+use thin_vec::{ThinVec, thin_vec};
+
 use super::{Inlined, Lower};
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{Lowers, children};
@@ -43,16 +45,21 @@ impl<'t> Lower<'t> {
             ("repeat" | "forEach", Some(lambda)) => (self.each(label, node, lambda, &subject), &result),
             ("runCatching", Some(lambda)) => (self.catching(lambda, &result), &result),
             ("onSuccess", Some(lambda)) => {
-                (unless_failed(self.in_place(label, lambda, &field("value"), None), Vec::new()), &subject)
+                (unless_failed(self.in_place(label, lambda, &field("value"), None).into(), ThinVec::new()), &subject)
             }
             ("onFailure", Some(lambda)) => {
-                (unless_failed(Vec::new(), self.in_place(label, lambda, &field("error"), None)), &subject)
+                (unless_failed(ThinVec::new(), self.in_place(label, lambda, &field("error"), None).into()), &subject)
             }
             ("getOrElse", Some(lambda)) if arguments.is_empty() => (
-                unless_failed(keep(field("value")), self.in_place(label, lambda, &field("error"), Some(&result))),
+                unless_failed(
+                    keep(field("value")).into(),
+                    self.in_place(label, lambda, &field("error"), Some(&result)).into(),
+                ),
                 &result,
             ),
-            ("getOrThrow", None) => (unless_failed(keep(field("value")), vec![Stmt::Throw(field("error"))]), &result),
+            ("getOrThrow", None) => {
+                (unless_failed(keep(field("value")).into(), thin_vec![Stmt::Throw(field("error"))]), &result)
+            }
             ("getOrNull", None) if arguments.is_empty() => (keep(field("value")), &result),
             ("exceptionOrNull", None) => (keep(field("error")), &result),
             _ => return None,

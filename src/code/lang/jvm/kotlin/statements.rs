@@ -59,7 +59,11 @@ impl<'t> Lower<'t> {
             }
             "if_expression" => {
                 let (then, otherwise) = (after(node, ")"), after(node, "else"));
-                Stmt::If(self.field(node, "condition"), self.body_into(then, result), self.body_into(otherwise, result))
+                Stmt::If(
+                    self.field(node, "condition"),
+                    self.body_into(then, result).into(),
+                    self.body_into(otherwise, result).into(),
+                )
             }
             "when_expression" => return self.when(node, result),
             "try_expression" => self.attempt(node, result),
@@ -85,7 +89,7 @@ impl<'t> Lower<'t> {
         let name = |one: Node<'t>| self.base.name(child_of(one, "identifier").unwrap_or(one));
         match node.kind() {
             "multi_variable_declaration" => {
-                self.base.at(node, Kind::List(syntax::positional(children(node).into_iter().map(name))))
+                self.base.at(node, Kind::List(syntax::positional(children(node).into_iter().map(name)).into()))
             }
             _ => name(node),
         }
