@@ -86,6 +86,7 @@ pub struct Wrappers {
     pub scopes: Words,
     pub decorating: Words,
     pub racing: Words,
+    pub aborting: Words,
 }
 
 #[derive(Deserialize)]

@@ -8,10 +8,13 @@ use crate::code::ir::Name;
 use crate::model::{Body, Outcomes, Span};
 
 /// An assignment, with what the field held before.
+#[derive(Clone)]
 pub(super) struct Write<'a> {
     object: Handle<'a>,
     key: Name,
     before: Option<(Value<'a>, Span)>,
+    /// How many calls the flow had made, if it is reached only where the latest succeeded. Else 0.
+    after_successes: u32,
 }
 
 /// What one side of a branch did. Its assignments have been taken back.
@@ -41,21 +44,42 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let before = self.write_field(object, key, (value, span));
         // What was made inside the branch is not seen by the other side.
         if object.born() <= self.flow.branched_at {
-            self.flow.journal.push(Write { object: object.clone(), key, before });
+            let after_successes = if self.flow.live == Outcomes::OK { self.flow.sends } else { 0 };
+            self.flow.journal.push(Write { object: object.clone(), key, before, after_successes });
         }
     }
 
     /// Runs `work`, and takes back its assignments if it gives `None`, so that it can be run again from the same state.
     pub(in crate::code::eval) fn on_trial<T>(&mut self, work: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let first = self.flow.journal.len();
+        let (result, writes) = self.journalled(work);
+        if result.is_none() {
+            self.flow.journal.truncate(first);
+            self.undo_all(writes);
+        }
+        result
+    }
+
+    /// Runs `work`, and gives the fields that it assigned only after a call of its own had succeeded.
+    pub(super) fn noting_successes<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Write<'a>>) {
+        let sends = self.flow.sends;
+        let (result, mut writes) = self.journalled(work);
+        writes.retain(|write| write.after_successes > sends && !write.object.is_local());
+        (result, writes)
+    }
+
+    pub(super) fn undo_all(&mut self, writes: Vec<Write<'a>>) {
+        writes.into_iter().rev().for_each(|Write { object, key, before, .. }| drop(self.undo(&object, key, before)));
+    }
+
+    /// Runs `work`, and gives its assignments to what was there before it.
+    fn journalled<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Write<'a>>) {
         let (first, outer) = (self.flow.journal.len(), std::mem::replace(&mut self.flow.branched_at, self.moment));
         let result = work(self);
         self.flow.branched_at = outer;
-        let writes = self.flow.journal.split_off(first).into_iter();
-        match result {
-            Some(_) => self.flow.journal.extend(writes.filter(|write| write.object.born() <= outer)),
-            None => writes.rev().for_each(|Write { object, key, before }| drop(self.undo(&object, key, before))),
-        }
-        result
+        let writes = self.flow.journal.split_off(first);
+        self.flow.journal.extend(writes.iter().filter(|write| write.object.born() <= outer).cloned());
+        (result, writes)
     }
 
     /// Returns what the field held.
@@ -140,7 +164,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.flow.open_branches -= 1;
         self.flow.branched_at = outer;
         let mut writes = IndexMap::default();
-        for Write { object, key, before } in self.flow.journal.split_off(journal).into_iter().rev() {
+        for Write { object, key, before, .. } in self.flow.journal.split_off(journal).into_iter().rev() {
             if let Some((value, span)) = self.undo(&object, key, before) {
                 writes.entry((object.born(), key)).or_insert((object, value, span));
             }

@@ -73,7 +73,7 @@ pub(super) struct Flow<'a> {
     /// Assignments that the open branches may have to take back.
     pub journal: Vec<branch::Write<'a>>,
     pub open_branches: u32,
-    /// When the innermost open branch or trial began, or 0.
+    /// When the innermost branch or pass that may be taken back began, or 0.
     pub branched_at: u32,
     /// Deadlines that calls carry, and that may cover more than one of them.
     pub deadlines: Vec<Arc<Layer>>,

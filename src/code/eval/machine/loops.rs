@@ -182,7 +182,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             },
         };
         let mut ended = Outcomes::NONE;
+        let mut from_success = Vec::new();
         let mut pass = |this: &mut Self, passes: u32| {
+            // A later pass follows a failure, so it doesn't see what only a success left behind.
+            let left_behind = std::mem::take(&mut from_success);
+            if passes > 0 {
+                this.undo_all(left_behind);
+            }
             let item = match course {
                 Course::Counting(first, _) => Value::number(first + f64::from(passes)),
                 Course::Numbers(items) => items.get(passes as usize).cloned().unwrap_or_default(),
@@ -190,7 +196,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 _ => Value::UNKNOWN,
             };
             this.flow.live = this.flow.live - this.first_way_out(looping);
-            let mut round = this.round(looping, item, bound.count.is_some_and(|count| f64::from(passes + 1) >= count));
+            let is_last = bound.count.is_some_and(|count| f64::from(passes + 1) >= count);
+            let (mut round, writes) = this.noting_successes(|this| this.round(looping, item, is_last));
+            if !round.again.meets(Outcomes::OK) {
+                from_success = writes;
+            }
             if matches!(course, Course::Attempts) {
                 this.guess_wait(round.again - Outcomes::OK, looping.span);
             }

@@ -46,12 +46,19 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.handed_over.contains_key(&written.span) && matches!(written.kind, Kind::Call(_))
     }
 
-    /// Whether `target` is a variable for a call that the running function goes on to race against a timer.
+    /// Whether `target` is a variable for a call that the running function goes on to race against a timer, or to abort.
     pub(super) fn is_raced_later(&mut self, target: &Expr, value: &Expr) -> bool {
         let Some((name, function)) = target.name().zip(self.frame().function) else { return false };
+        let own = || Walk::of_body(function).outside_functions().exprs();
+        let awaits = |expr: &Expr| matches!(&expr.kind, Kind::Await(inner) if inner.name() == Some(name));
+        let aborts = |expr: &Expr| {
+            expr.span.start > value.span.end
+                && matches!(&expr.kind, Kind::Call(call) if HINTS.wrappers.aborting.has(call.callee.last_name()))
+        };
         matches!(value.kind, Kind::Call(_))
             && !mentions(value, name)
-            && Walk::of_body(function).outside_functions().exprs().any(|expr| races(expr, name))
+            && (own().any(|expr| races(expr, name))
+                || (own().any(awaits) && Walk::of_body(function).exprs().any(aborts)))
     }
 
     /// Takes back what `call` did since `mark`. It is run again where its value is first read.

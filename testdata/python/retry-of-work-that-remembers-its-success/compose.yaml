@@ -1,0 +1,6 @@
+services:
+  api:
+    build: .
+    command: flask run
+  registry:
+    image: registry
