@@ -11,7 +11,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if !self.flow.deadlines.iter().any(|known| Arc::ptr_eq(known, layer)) {
             self.flow.deadlines.push(layer.clone());
         }
-        self.flow.carries_back = self.flow.carries_back.min(layer.entered);
+        self.flow.earliest.carried = self.flow.earliest.carried.min(layer.entered);
     }
 
     /// A deadline made in a function runs across all the calls that carry it, so it is lifted to enclose them.

@@ -60,16 +60,7 @@ pub(super) struct Flow<'a> {
     pub self_calls: u32,
     /// Counts what a summary can't repeat: a registration, a new key.
     pub effects: u32,
-    /// When the oldest object was made that such an effect was on.
-    pub earliest_affected: u32,
-    /// When the oldest of the flow's own objects was made that has been given a library's object to hold.
-    pub earliest_equipped: u32,
-    /// The earliest moment at which a function began that the running ones called again.
-    pub reaches_back: u32,
-    /// The earliest moment at which a deadline was made that they carried.
-    pub carries_back: u32,
-    /// The earliest moment at which the variables of a lambda that has run were made.
-    pub calls_back: u32,
+    pub earliest: Earliest,
     /// Assignments that the open branches may have to take back.
     pub journal: Vec<branch::Write<'a>>,
     pub open_branches: u32,
@@ -91,6 +82,45 @@ pub(super) struct Flow<'a> {
     /// The moment at which code last asked whether a request's method is one that writes.
     pub method_tested: u32,
     pub mode: Mode,
+}
+
+/// The moment at which the oldest thing of each kind was made. One from before a call began ties that call to its callers.
+#[derive(Clone, Copy)]
+pub(super) struct Earliest {
+    /// An object that had an effect which no summary can repeat.
+    pub affected: u32,
+    /// One of the flow's own objects that was given a library's object to hold.
+    pub equipped: u32,
+    /// A running function that was called again.
+    pub called_again: u32,
+    /// A deadline that a call carried.
+    pub carried: u32,
+    /// The variables of a lambda that ran.
+    pub called_back: u32,
+    /// The variables of a function whose promise was waited for.
+    pub awaited: u32,
+}
+
+impl Earliest {
+    pub const NONE: Self = Self {
+        affected: u32::MAX,
+        equipped: u32::MAX,
+        called_again: u32::MAX,
+        carried: u32::MAX,
+        called_back: u32::MAX,
+        awaited: u32::MAX,
+    };
+
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            affected: self.affected.min(other.affected),
+            equipped: self.equipped.min(other.equipped),
+            called_again: self.called_again.min(other.called_again),
+            carried: self.carried.min(other.carried),
+            called_back: self.called_back.min(other.called_back),
+            awaited: self.awaited.min(other.awaited),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
@@ -172,11 +202,7 @@ impl<'a> Flow<'a> {
             helper_sends: (0, FileId(0)),
             self_calls: 0,
             effects: 0,
-            earliest_affected: u32::MAX,
-            earliest_equipped: u32::MAX,
-            reaches_back: u32::MAX,
-            carries_back: u32::MAX,
-            calls_back: u32::MAX,
+            earliest: Earliest::NONE,
             journal: Vec::new(),
             open_branches: 0,
             branched_at: 0,
@@ -287,7 +313,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub(in crate::code::eval) fn note_effect_on_made_at(&mut self, moment: u32) {
         self.flow.effects += 1;
-        self.flow.earliest_affected = self.flow.earliest_affected.min(moment);
+        self.flow.earliest.affected = self.flow.earliest.affected.min(moment);
     }
 
     pub fn mark(&self) -> Mark {

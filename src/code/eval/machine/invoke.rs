@@ -223,7 +223,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 if !asks_for_something_else(live, &arguments, function, frame.label.0) {
                     frame.again = Some((earlier | live, arguments));
                 }
-                self.flow.reaches_back = self.flow.reaches_back.min(frame.label.0);
+                self.flow.earliest.called_again = self.flow.earliest.called_again.min(frame.label.0);
                 self.flow.self_calls += 1;
                 frame.last_self_call = self.flow.self_calls;
                 return super::recursion::result_of_next_round(function);
@@ -243,7 +243,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             _ => {}
         }
         if closure.scope.is_local() && self.is_own(&closure.scope) {
-            self.flow.calls_back = self.flow.calls_back.min(closure.scope.born());
+            self.flow.earliest.called_back = self.flow.earliest.called_back.min(closure.scope.born());
         }
         self.summarised(closure, &this, arguments, |machine, given| {
             machine.run_function(closure, (&this, span), body, given)

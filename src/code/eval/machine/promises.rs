@@ -84,7 +84,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.handed_over.insert(call.span, now);
         // Its caller has to see that it ran, so no summary may stand for what lies between them.
         self.note_effect_on_made_at(scope.born());
-        self.flow.reaches_back = self.flow.reaches_back.min(scope.born());
+        self.flow.earliest.awaited = self.flow.earliest.awaited.min(scope.born());
         self.push_frame(scope.clone(), symbol);
         let frame = self.frame();
         (frame.this, frame.owner, frame.function) = (this, owner, function);

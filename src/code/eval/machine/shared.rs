@@ -180,7 +180,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn write_field(&mut self, object: &Handle<'a>, key: Name, given: Given<'a>) -> Option<Given<'a>> {
         let fields_version = object.read().fields_version;
         if !object.is_local() && given.0.object().is_some_and(Handle::is_library) && self.is_own(object) {
-            self.flow.earliest_equipped = self.flow.earliest_equipped.min(object.born());
+            self.flow.earliest.equipped = self.flow.earliest.equipped.min(object.born());
         }
         let before = object.put(key, given.0, given.1);
         if self.is_shared(object) && *object != self.frame().scope {

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copies::Copier;
+use super::flow::Earliest;
 use super::habits::Habit;
 use super::influence::Influences;
 use super::invoke::is_known_call;
@@ -85,11 +86,7 @@ struct Recording<'a> {
     began: u32,
     outer_horizon: u32,
     outer_doubtful: Outcomes,
-    outer_reaches_back: u32,
-    outer_carries_back: u32,
-    outer_earliest_affected: u32,
-    outer_calls_back: u32,
-    outer_earliest_equipped: u32,
+    outer_earliest: Earliest,
     spent: u64,
     reads: usize,
     writes: usize,
@@ -194,7 +191,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let doubtful = self.flow.doubtful;
             self.flow.doubtful |= recording.outer_doubtful;
             self.log.horizon = recording.outer_horizon;
-            if self.is_hurried() && self.flow.reaches_back != u32::MAX {
+            if self.is_hurried() && self.flow.earliest.called_again != u32::MAX {
                 let is_local = !self.has_effects_since(&recording) && !body.any(&is_known_call);
                 self.summaries.habit(function.span).note_cycle(self.spent - spent, is_local);
             }
@@ -203,11 +200,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             {
                 self.summaries.add(function.span, recording.key, summary);
             }
-            self.flow.reaches_back = self.flow.reaches_back.min(recording.outer_reaches_back);
-            self.flow.earliest_affected = self.flow.earliest_affected.min(recording.outer_earliest_affected);
-            self.flow.earliest_equipped = self.flow.earliest_equipped.min(recording.outer_earliest_equipped);
-            self.flow.carries_back = self.flow.carries_back.min(recording.outer_carries_back);
-            self.flow.calls_back = self.flow.calls_back.min(recording.outer_calls_back);
+            self.flow.earliest = self.flow.earliest.with(recording.outer_earliest);
         }
         self.flow.thrown.extend(thrown);
         self.emit(body);
@@ -249,7 +242,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.emit(summary.body.clone());
         self.log.reads.push(Read::Call(summary.reads.clone()));
         if summary.calls_back {
-            self.flow.calls_back = 0;
+            self.flow.earliest.called_back = 0;
         }
         if summary.calls_cache {
             self.note_cache_call();
@@ -260,7 +253,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         (flow.live, flow.influences) = (summary.live, summary.influences);
         flow.doubtful |= summary.doubtful;
         flow.sends += summary.sends;
-        flow.carries_back = summary.carried.iter().map(|layer| layer.entered).fold(flow.carries_back, u32::min);
+        flow.earliest.carried = summary.carried.iter().map(|layer| layer.entered).fold(flow.earliest.carried, u32::min);
         flow.latest_call = summary.latest_call.clone().or(flow.latest_call.take());
         Some(results.value)
     }
@@ -273,11 +266,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             began,
             outer_horizon: std::mem::replace(&mut self.log.horizon, began),
             outer_doubtful: std::mem::take(&mut self.flow.doubtful),
-            outer_reaches_back: std::mem::replace(&mut self.flow.reaches_back, u32::MAX),
-            outer_earliest_affected: std::mem::replace(&mut self.flow.earliest_affected, u32::MAX),
-            outer_carries_back: std::mem::replace(&mut self.flow.carries_back, u32::MAX),
-            outer_calls_back: std::mem::replace(&mut self.flow.calls_back, u32::MAX),
-            outer_earliest_equipped: std::mem::replace(&mut self.flow.earliest_equipped, u32::MAX),
+            outer_earliest: std::mem::replace(&mut self.flow.earliest, Earliest::NONE),
             spent: self.spent,
             reads: self.log.reads.len(),
             writes: self.log.writes.len(),
@@ -287,7 +276,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn has_effects_since(&self, recording: &Recording<'a>) -> bool {
-        self.flow.earliest_affected <= recording.began
+        self.flow.earliest.affected <= recording.began
     }
 
     fn summary_of(
@@ -298,6 +287,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         (value, body, thrown): (&Value<'a>, &Body, &[Thrown<'a>]),
     ) -> Option<Summary<'a>> {
         let (key, began) = (&recording.key, recording.began);
+        if self.flow.earliest.awaited <= began {
+            return None;
+        }
         let (helper_sends, helper) = self.flow.helper_sends;
         let is_only_counted = self.flow.mode.replaying;
         let names_caller = helper_sends > recording.helper_sends && helper == function.span.file && !is_only_counted;
@@ -306,7 +298,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             && self.spent - recording.spent >= VERY_COSTLY
             && (self.is_hurried() || !body.has_calls());
         // Functions that call each other and no service, as a parser's do, come to little wherever they are entered.
-        let is_cut_short = self.flow.reaches_back <= began || self.flow.fuel == 0;
+        let is_cut_short = self.flow.earliest.called_again <= began || self.flow.fuel == 0;
         let is_local_work = self.is_hurried() && self.flow.fuel > 0 && !body.any(&is_known_call);
         if (has_effects && !may_skip_effects && !is_only_counted) || (is_cut_short && !is_local_work) || names_caller {
             return None;
@@ -334,7 +326,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             results,
             body: body.clone(),
             size: tree::size(body),
-            carried: self.flow.deadlines.iter().filter(|_| self.flow.carries_back <= began).cloned().collect(),
+            carried: self.flow.deadlines.iter().filter(|_| self.flow.earliest.carried <= began).cloned().collect(),
             kept_since: Cell::new(self.summaries.made),
             sleeps: self.flow.sleeps.get(mark.sleeps..).unwrap_or_default().to_vec(),
             live: self.flow.live,
@@ -343,8 +335,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             latest_call: if sends > 0 { self.flow.latest_call.clone() } else { None },
             influences: self.flow.influences,
             calls_cache: self.flow.cache_called > began,
-            calls_back: self.flow.calls_back <= began,
-            equips: self.flow.earliest_equipped <= began,
+            calls_back: self.flow.earliest.called_back <= began,
+            equips: self.flow.earliest.equipped <= began,
             is_partial: has_effects || is_cut_short,
         })
     }
