@@ -2,28 +2,46 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::routes::Upstream;
 use crate::deploy::object;
 pub use crate::deploy::object::{annotation, label};
 use crate::model::{Address, Behaviour, Hosting, Service, ServiceId, ServiceKind, Span, Trigger, Variant};
 use crate::syntax::yaml::Node;
 
+/// The objects by kind, each with its name. Every workload looks some up.
+pub struct Objects<'a>(FxHashMap<&'a str, Vec<(Name<'a>, &'a Node)>>);
+
+impl<'a> Objects<'a> {
+    pub fn new(objects: &'a [Node]) -> Self {
+        let mut by_kind: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for object in objects {
+            by_kind.entry(object::kind(object)).or_default().push((Name::of(object), object));
+        }
+        Self(by_kind)
+    }
+
+    pub fn cluster(&self) -> Cluster<'_> {
+        Cluster(self)
+    }
+}
+
 #[derive(Clone, Copy)]
-pub struct Cluster<'a>(&'a [Node]);
+pub struct Cluster<'a>(&'a Objects<'a>);
 
 impl<'a> Cluster<'a> {
-    pub fn new(objects: &'a [Node]) -> Self {
-        Self(objects)
+    fn of_kind(self, kind: &str) -> std::slice::Iter<'a, (Name<'a>, &'a Node)> {
+        self.0.0.get(kind).map_or(&[][..], Vec::as_slice).iter()
     }
 
     /// The objects of a kind whose `apiVersion` contains `group`.
     pub fn all(self, group: &str, kind: &str) -> impl DoubleEndedIterator<Item = &'a Node> + Clone {
-        let is_in_group = move |object: &&Node| object.str_at("apiVersion").unwrap_or("").contains(group);
-        self.0.iter().filter(move |object| object.str_at("kind") == Some(kind)).filter(is_in_group)
+        self.of_kind(kind).map(|(_, object)| *object).filter(move |object| is_in_group(object, group))
     }
 
     pub fn get(self, group: &str, kind: &str, wanted: Name) -> Option<&'a Node> {
-        self.all(group, kind).rfind(|object| Name::of(object) == wanted)
+        self.of_kind(kind).rfind(|(name, object)| *name == wanted && is_in_group(object, group)).map(|found| found.1)
     }
 
     /// Each definition of a namespace.
@@ -48,6 +66,10 @@ impl<'a> Cluster<'a> {
             |port: &Node| port.str_at("appProtocol").or(port.str_at("name")).is_some_and(|it| it.starts_with("grpc"));
         !ports.is_empty() && ports.iter().all(is_grpc)
     }
+}
+
+fn is_in_group(object: &Node, group: &str) -> bool {
+    object.str_at("apiVersion").unwrap_or("").contains(group)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

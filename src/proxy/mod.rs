@@ -29,7 +29,7 @@ pub use loose::read_loose;
 use crate::deploy::{Deployment, images};
 use crate::files::{Files, path};
 use crate::model::{Behaviour, Gaps, Service, ServiceKind, Sidecar};
-use cluster::Cluster;
+
 use container::Container;
 
 /// A proxy that is configured by files.
@@ -76,7 +76,8 @@ pub fn read(deployment: &mut Deployment, files: &Files, gaps: &Gaps) {
         }
     }
     let Deployment { variant, resources, .. } = deployment;
-    let cluster = Cluster::new(resources);
+    let objects = cluster::Objects::new(resources);
+    let cluster = objects.cluster();
     let linkerd = linkerd::read(cluster, variant);
     istio::read(cluster, variant, &linkerd, files, gaps);
     dapr::read(cluster, variant);

@@ -95,6 +95,7 @@ fn with_kind(item: &Node, list_kind: &str) -> Node {
 struct Cluster<'a> {
     /// Of two with one key, only the later, as when they are applied in order.
     objects: Vec<&'a Node>,
+    by_kind: FxHashMap<&'a str, Vec<&'a Node>>,
     by_key: FxHashMap<Key<'a>, &'a Node>,
     /// Each autoscaler and Rollout, under the key of the workload that it controls.
     controllers: FxHashMap<Key<'a>, &'a Node>,
@@ -114,7 +115,9 @@ impl<'a> Cluster<'a> {
             };
             Some(((target.str_at("kind").unwrap_or("Deployment"), namespace, target.str_at("name")?), *object))
         });
-        Self { controllers: controllers.collect(), objects, by_key, allowance: Allowance::new(gaps) }
+        let mut by_kind: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        objects.iter().for_each(|object| by_kind.entry(object::kind(object)).or_default().push(*object));
+        Self { controllers: controllers.collect(), objects, by_kind, by_key, allowance: Allowance::new(gaps) }
     }
 
     fn get(&self, kind: &str, namespace: &str, name: Option<&str>) -> Option<&'a Node> {
@@ -122,6 +125,6 @@ impl<'a> Cluster<'a> {
     }
 
     fn of_kind(&self, kind: &str) -> impl Iterator<Item = &'a Node> {
-        self.objects.iter().copied().filter(move |object| key(object).0 == kind)
+        self.by_kind.get(kind).into_iter().flatten().copied()
     }
 }

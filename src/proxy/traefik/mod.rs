@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub(super) use resources::read_undeployed;
 
 use super::addresses::{self, Addresses};
-use super::cluster::Cluster;
+use super::cluster::Objects;
 use super::container::Container;
 use super::routes::{self, Forward, Upstream, clause};
 use super::{Format, values};
@@ -47,7 +47,7 @@ fn read(container: &Container) -> Option<Behaviour> {
     let mut settings = providers::static_settings(container);
     providers::add_dynamic_files(&mut settings, container);
     providers::add_labels(&mut settings, container);
-    resources::add_all(&mut settings, Cluster::new(container.resources));
+    resources::add_all(&mut settings, Objects::new(container.resources).cluster());
     Reader { settings, container: Some(container), gaps: container.gaps, uses: BTreeMap::new() }.behaviour()
 }
 
