@@ -1,19 +1,15 @@
 //! Questions about how the code is written, answered from the IR, in which comments don't exist and strings aren't names.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::code::eval::Evaluator;
 use crate::code::ir::walk::Walk;
 use crate::code::ir::{Argument, Call, Expr, Kind, Passing};
 use crate::model::{FileId, Span};
 
-/// The calls and arguments of the files that have been asked about, by where they are written.
+/// The calls of the files that have been asked about, in order of their places, the outermost of each place first.
 #[derive(Default)]
-struct Places<'a> {
-    files: FxHashSet<FileId>,
-    calls: FxHashMap<Span, &'a Call>,
-    arguments: FxHashMap<Span, &'a Argument>,
-}
+struct Places<'a>(FxHashMap<FileId, Box<[(Span, &'a Call)]>>);
 better_any::tid!(Places<'a>);
 
 pub fn walk_file<'a>(evaluator: &Evaluator<'a>, file: FileId) -> Walk<'a> {
@@ -68,26 +64,24 @@ pub fn uses_variable(walk: Walk, name: &str) -> bool {
 
 /// The outermost call that is written at exactly this place.
 pub fn call_at<'a>(evaluator: &mut Evaluator<'a>, span: Span) -> Option<&'a Call> {
-    index(evaluator, span.file);
-    evaluator.state::<Places>().calls.get(&span).copied()
+    let calls = calls_in(evaluator, span.file);
+    calls.get(calls.partition_point(|(at, _)| *at < span)).filter(|(at, _)| *at == span).map(|(_, call)| *call)
 }
 
 pub fn argument_at<'a>(evaluator: &mut Evaluator<'a>, span: Span) -> Option<&'a Argument> {
-    index(evaluator, span.file);
-    evaluator.state::<Places>().arguments.get(&span).copied()
+    let calls = calls_in(evaluator, span.file);
+    let begun = &calls[..calls.partition_point(|(at, _)| at.start <= span.start)];
+    begun.iter().rev().flat_map(|(_, call)| &call.arguments).find(|given| given.span == span)
 }
 
-fn index(evaluator: &mut Evaluator, file: FileId) {
-    if !evaluator.state::<Places>().files.insert(file) {
-        return;
+fn calls_in<'e, 'a>(evaluator: &'e mut Evaluator<'a>, file: FileId) -> &'e [(Span, &'a Call)] {
+    if !evaluator.state::<Places>().0.contains_key(&file) {
+        let mut calls: Box<[_]> =
+            walk_file(evaluator, file).exprs().filter_map(|expr| Some((expr.span, as_call(expr)?))).collect();
+        calls.sort_by_key(|(at, _)| *at);
+        evaluator.state::<Places>().0.insert(file, calls);
     }
-    let (walk, places) = (walk_file(evaluator, file), evaluator.state::<Places>());
-    for expr in walk.exprs() {
-        if let Some(call) = as_call(expr) {
-            places.calls.entry(expr.span).or_insert(call);
-            places.arguments.extend(call.arguments.iter().map(|given| (given.span, given)));
-        }
-    }
+    &evaluator.state::<Places>().0[&file]
 }
 
 /// Whether the callee is a bare name or a member of `this`.

@@ -77,18 +77,17 @@ fn written<'a>(evaluator: &mut Evaluator<'a>, method: &Closure<'a>) -> Vec<Match
     let above = classes.get(1..).unwrap_or_default();
     let is_inherited =
         |one: &Annotation<'a>| one.rule(evaluator, AnnotationRole::Policy).is_some_and(|rule| rule.inherited);
-    for annotation in above.iter().flat_map(|class| on_overridden(class, method.function)).filter(is_inherited) {
+    let add = |own: &mut Annotations<'a>, annotation: Annotation<'a>| {
         if !own.has(&[annotation.name]) {
             own.0.push(annotation);
         }
-    }
+    };
+    let overridden = above.iter().flat_map(|class| on_overridden(class, method.function));
+    overridden.filter(is_inherited).for_each(|annotation| add(&mut own, annotation));
     if method.function.role == Role::Plain && !own.has(&["Recover"]) {
         let inherited = above.iter().flat_map(|class| Annotations::of_class(class).0).filter(is_inherited);
-        for annotation in method.owner.iter().flat_map(|class| Annotations::of_class(class).0).chain(inherited) {
-            if !own.has(&[annotation.name]) {
-                own.0.push(annotation);
-            }
-        }
+        let of_class = method.owner.iter().flat_map(|class| Annotations::of_class(class).0);
+        of_class.chain(inherited).for_each(|annotation| add(&mut own, annotation));
     }
     own.all_with_role(evaluator, AnnotationRole::Policy)
 }
