@@ -187,6 +187,13 @@ pub struct Environment {
     pub is_undeployed: bool,
 }
 
+impl Environment {
+    /// Each name and value, wherever it is written.
+    pub fn written(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.values.iter().map(|(name, text)| (name, &text.value))
+    }
+}
+
 /// The code that a service runs. Paths are relative to the scanned root, which is `""`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Source {

@@ -15,7 +15,10 @@ use crate::model::{
 
 /// Every number and address that any of them sets, and each other variable that most of them set.
 pub fn blend(environments: &[&Environment]) -> Environment {
-    if environments.iter().all(|other| *other == environments[0]) {
+    let is_like_first = |other: &&Environment| {
+        other.incomplete == environments[0].incomplete && other.written().eq(environments[0].written())
+    };
+    if environments.iter().all(is_like_first) {
         return environments[0].clone();
     }
     let mut given: BTreeMap<&String, Vec<&Text>> = BTreeMap::new();

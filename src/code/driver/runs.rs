@@ -15,7 +15,7 @@ use crate::code::eval::reuse::{Read, Surroundings};
 use crate::code::eval::{self, Evaluated};
 use crate::code::frameworks;
 use crate::code::program::roles::Role;
-use crate::code::program::{dead, remainder};
+use crate::code::program::{Command, Program, dead, remainder};
 use crate::model::{Behaviour, Environment, Span, Text};
 
 /// The steps that the evaluations of one source may take together, and the least that each of them is allowed.
@@ -55,15 +55,20 @@ impl Reader<'_> {
             planned.program.workers_beside.clone_from(&workers);
         }
         let mut all = merged(&programs);
-        // With one environment and one server, reading each command apart would only repeat the same work.
-        let is_repeated = programs.len() > 1 && self.has_one_setup(&all);
-        let worth_reading_apart = if is_repeated { STEPS_FOR_EACH.min(budget) } else { budget };
+        let overlap = Overlap::of(&all.program);
+        let worth_reading_apart = if overlap == Overlap::Most { STEPS_FOR_EACH.min(budget) } else { budget };
         let is_likely_costly = STEPS_FOR_AN_EXPRESSION * self.prepare(&mut all) > worth_reading_apart;
         // An evaluation that is given up is wasted, so where that is likely the shared one goes first.
         let shared = if is_likely_costly { self.evaluate_blended(&all, &all.runs()) } else { None };
         let each = match shared.as_ref().map(|(_, evaluated)| evaluated) {
-            Some(evaluated) if evaluated.steps > worth_reading_apart => None,
-            known if programs.len() == 1 => self.read_each(&all, budget, known),
+            Some(evaluated) if evaluated.steps > budget => None,
+            known if overlap == Overlap::Whole => self.read_each(&all, budget, known),
+            Some(evaluated) if evaluated.steps > worth_reading_apart => {
+                let message =
+                    "this program takes too many steps to be read for each command, so it is read once for all";
+                self.modules.gaps.limit(all.place(), message);
+                self.read_each(&all, budget, Some(evaluated))
+            }
             _ => self.read_each_program(programs, budget),
         };
         each.unwrap_or_else(|| self.read_blended(&all, shared))
@@ -98,14 +103,8 @@ impl Reader<'_> {
         Some(first.into_iter().chain(rest.into_iter().flatten()).collect())
     }
 
-    fn has_one_setup(&self, all: &Planned) -> bool {
-        let servers = all.program.commands.iter().filter(|command| matches!(command.role, Role::Server | Role::Any));
-        servers.count() <= 1 && self.distinct_environments(all) == 1
-    }
-
     fn distinct_environments(&self, planned: &Planned) -> usize {
-        let values =
-            |at: &At| Vec::from_iter(self.environment(*at).values.iter().map(|(name, text)| (name, &text.value)));
+        let values = |at: &At| Vec::from_iter(self.environment(*at).written());
         planned.services.iter().flatten().map(values).collect::<rustc_hash::FxHashSet<_>>().len()
     }
 
@@ -210,6 +209,30 @@ impl Reader<'_> {
             self.modules.gaps.limit(planned.place(), message);
         }
         adapted
+    }
+}
+
+/// How much work reading each command apart would repeat.
+#[derive(Clone, Copy, PartialEq)]
+enum Overlap {
+    /// They start the same files in the same role.
+    Whole,
+    /// At most one of them is a server, though several may start it.
+    Most,
+    Some,
+}
+
+impl Overlap {
+    fn of(Program { commands, language, .. }: &Program) -> Self {
+        let starts_alike = |one: &Command, other: &Command| one.entries == other.entries && one.role == other.role;
+        let servers: Vec<_> = commands.iter().filter(|own| matches!(own.role, Role::Server | Role::Any)).collect();
+        match &commands[..] {
+            [_] => Self::Whole,
+            _ if commands.iter().any(|own| frameworks::of(*language).reads_command(own.words)) => Self::Some,
+            [first, others @ ..] if others.iter().all(|other| starts_alike(first, other)) => Self::Whole,
+            _ if servers.iter().all(|other| starts_alike(servers[0], other)) => Self::Most,
+            _ => Self::Some,
+        }
     }
 }
 

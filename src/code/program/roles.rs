@@ -86,7 +86,7 @@ pub fn share(whole: &Behaviour, own: &Command, commands: &[&Command]) -> Behavio
         });
     }
     let mut shared = Behaviour { routes: routes.into_iter().cloned().collect(), connections, ..whole.clone() };
-    if peers.len() > 1 && role(own) == Role::Server {
+    if peers.iter().any(|other| other.entries != own.entries) && role(own) == Role::Server {
         let guess = "its source runs as several servers, and each route is taken for the one whose entry is nearest";
         shared.approximation.get_or_insert(guess.into());
     }

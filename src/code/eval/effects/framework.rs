@@ -11,6 +11,11 @@ pub trait Framework: Sync {
         None
     }
 
+    /// Whether the code runs differently for these words, so that the command needs an evaluation of its own.
+    fn reads_command(&self, _words: &[String]) -> bool {
+        false
+    }
+
     /// The argument that cancels a call, in a language where every client takes one alike.
     fn signal_in<'a>(&self, _: &mut Evaluator<'a>, _: &Arguments<'a>) -> Option<Value<'a>> {
         None

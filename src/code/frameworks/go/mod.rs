@@ -43,6 +43,10 @@ impl Framework for Go {
         groups.into_iter().find_map(|group| group(name))
     }
 
+    fn reads_command(&self, words: &[String]) -> bool {
+        words.len() > 1 || words.iter().any(|word| word.starts_with('-'))
+    }
+
     fn start(&self, evaluator: &mut Evaluator, program: &Program) {
         for file in &program.entries {
             let package = evaluator.module_value(*file);

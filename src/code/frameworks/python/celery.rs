@@ -102,11 +102,19 @@ pub fn configure<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
     Value::UNKNOWN
 }
 
+/// Each flag of a worker, and the setting that it stands for.
+const WORKER_FLAGS: [(&str, &str); 2] =
+    [("--time-limit", "conf.task_time_limit"), ("--soft-time-limit", "conf.task_soft_time_limit")];
+
+pub fn has_worker_flags(words: &[String]) -> bool {
+    super::servers::flag(words, &WORKER_FLAGS.map(|(flag, _)| flag)).is_some()
+}
+
 /// A worker's flags win over the application's settings.
 pub fn apply_worker_flags(evaluator: &mut Evaluator, program: &Program) {
     let ([command], Some(app)) = (&program.commands[..], evaluator.existing_shared("celery/app")) else { return };
     let Some(span) = command.span else { return };
-    for (flag, name) in [("--time-limit", "conf.task_time_limit"), ("--soft-time-limit", "conf.task_soft_time_limit")] {
+    for (flag, name) in WORKER_FLAGS {
         if let Some(seconds) = super::servers::flag(command.words, &[flag]) {
             evaluator.set_member(&app, name.into(), Value::text(seconds), span);
         }

@@ -42,6 +42,10 @@ impl Framework for Python {
         Some(action)
     }
 
+    fn reads_command(&self, words: &[String]) -> bool {
+        celery::has_worker_flags(words)
+    }
+
     fn start(&self, evaluator: &mut Evaluator, program: &Program) {
         servers::run_factories(evaluator, program);
         servers::arq(evaluator, program);
