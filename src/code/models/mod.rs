@@ -13,7 +13,7 @@ mod slot;
 use std::collections::BTreeMap;
 
 use aho_corasick::AhoCorasick;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use semver::Version;
 
 use crate::model::{FileId, Outcomes};
@@ -67,7 +67,9 @@ pub struct Catalog {
     error_sets: Vec<(String, Vec<(String, Outcomes)>)>,
     /// `None` if any file may matter.
     mentions: Option<AhoCorasick>,
-    starts: std::sync::OnceLock<rustc_hash::FxHashSet<String>>,
+    starts: std::sync::OnceLock<FxHashSet<String>>,
+    /// The last parts of the names of the types that send.
+    client_names: std::sync::OnceLock<FxHashSet<String>>,
     /// Each model's harmless options.
     harmless: std::sync::OnceLock<Vec<Vec<String>>>,
     /// The type of an object that only carries settings.
@@ -207,6 +209,19 @@ impl Catalog {
 
     pub fn constructor(&self, name: &str) -> Option<&Type> {
         self.constructors.find(name).next().map(|index| &self.types[index])
+    }
+
+    /// Whether objects of the type with this name send anything.
+    pub fn is_client(&self, name: &str) -> bool {
+        self.constructor(name).is_some_and(|kind| self.lineage(kind).any(|kind| kind.protocol.is_some()))
+    }
+
+    pub fn may_name_client(&self, short: &str) -> bool {
+        let names = self.client_names.get_or_init(|| {
+            let clients = self.constructors.exact_names().filter(|name| self.is_client(name));
+            clients.map(|name| last_part(name).into()).collect()
+        });
+        names.contains(last_part(short))
     }
 
     pub fn instance(&self, name: &str) -> Option<&Type> {

@@ -37,10 +37,8 @@ impl<'a> Evaluator<'a> {
             return;
         }
         let Some(holder) = self.library_value(name).object().cloned() else { return };
-        let mut members = kind.configuration.values().map(|selector| &selector.paths[0][0]);
-        if let Some((member, (_, place))) =
-            members.find_map(|member| Some((member, self.member_with_place(&holder, member)?)))
-        {
+        let mut paths = kind.configuration.values().map(|selector| &selector.paths[0]);
+        if let Some((member, (_, place))) = paths.find_map(|path| Some((&path[0], self.start_of(&holder, path)?))) {
             client.write().library.iter_mut().for_each(|library| library.made = Some(place));
             self.name_client(place, member);
         }
@@ -50,8 +48,15 @@ impl<'a> Evaluator<'a> {
         if holder.is_library() {
             return holder.entry(path.join("."));
         }
-        let (name, fields) = path.split_first()?;
-        field_at(self.member_with_place(holder, name)?, fields)
+        field_at(self.start_of(holder, path)?, &path[1..])
+    }
+
+    /// The member with which a path begins.
+    fn start_of(&mut self, holder: &Handle<'a>, path: &[String]) -> Option<Given<'a>> {
+        match path {
+            [name, key, ..] => self.for_one_field(key, |this| this.member_with_place(holder, name)),
+            _ => self.member_with_place(holder, path.first()?),
+        }
     }
 
     /// A member that the repository's own code gives a module, a class or a record, and where it does.

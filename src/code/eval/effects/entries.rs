@@ -110,9 +110,15 @@ impl<'a> Evaluator<'a> {
     }
 
     fn run_new_entries(&mut self) {
+        let mut forgotten = 0;
         while let Some(entry) = self.next_entry() {
             let run = self.run_entry(entry);
             self.host.entries.runs.push(run);
+            if self.is_rationed() {
+                let runs = &mut self.host.entries.runs;
+                runs[forgotten..].iter_mut().for_each(|run| run.footprint.forget_reads());
+                forgotten = runs.len();
+            }
         }
     }
 

@@ -66,6 +66,7 @@ impl<'a> Evaluator<'a> {
     fn note_decided_refusal(&mut self, span: Span) {
         if let Some(Influence::Compared(container)) = self.deciding_influence()
             && !self.mode().switched_off
+            && !self.may_pass_on_an_answer()
         {
             let site = Site { span, symbol: self.symbol() };
             self.host.limiters.deciding.entry(container).or_insert(site);

@@ -85,10 +85,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Returns what the field held.
     fn undo(&mut self, object: &Handle<'a>, key: Name, before: Option<Given<'a>>) -> Option<Given<'a>> {
         self.shared_writes += u32::from(self.is_shared(object) && !object.is_local());
-        match before {
-            Some((value, span)) => object.put(key, value, span),
-            None => object.write().fields.swap_remove(key),
-        }
+        object.restore(key, before)
     }
 
     pub fn branch(

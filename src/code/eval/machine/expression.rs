@@ -98,7 +98,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Kind::Assign(parts) | Kind::Declare(parts) => {
                 let (mark, sends) = (self.mark(), self.flow.sends);
                 let mut value = self.eval(&parts[1]);
-                if self.flow.sends > sends && self.is_raced_later(&parts[0], &parts[1]) {
+                if self.flow.sends > sends && self.is_limited_later(&parts[0], &parts[1]) {
                     value = self.put_off(&parts[1], mark);
                 }
                 if matches!(parts[0].kind, Kind::Member(..) | Kind::Index(_)) {

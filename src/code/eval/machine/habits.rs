@@ -2,7 +2,7 @@
 
 const ENOUGH_AGREEMENTS: i32 = 2;
 const AFTER_DISAGREEMENT: i32 = -10;
-/// A function that is part of a cycle and calls no service is given up once it has taken this many steps in a hurry.
+/// A function that is part of a cycle and calls no service may be given up once it has taken this many steps.
 const STEPS_FOR_A_CYCLE: u64 = 20_000;
 
 #[derive(Clone, Copy, Default)]

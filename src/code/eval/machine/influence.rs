@@ -205,6 +205,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         value.max(branch).max(guard)
     }
 
+    /// Whether the running function has made a call, and only its callers' tests rest on shared state.
+    pub(in crate::code::eval) fn may_pass_on_an_answer(&mut self) -> bool {
+        let (deciding, sends, frame) = (self.deciding_influence(), self.flow.sends, self.frame());
+        sends > frame.first_send && deciding == frame.given.branch.max(frame.given.guard)
+    }
+
     /// Whether the container holds counts over time, as a rate limit's does and a cache's or a cap on work doesn't.
     pub(in crate::code::eval) fn counts_over_time(&self, container: Span) -> bool {
         self.influences.counted.contains(&container) && self.influences.timed.contains(&container)

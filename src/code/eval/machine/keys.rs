@@ -171,8 +171,8 @@ fn outline(value: &Value, outlined: &mut Outline, depth: u32) {
     match value {
         Value::Text(text) if !outlined.has_addresses && text.text.contains('/') => {}
         Value::Text(text) if text.may_direct_a_call() || value.as_number().exact().is_some() => text.text.hash(state),
-        // A single word is mostly a key, as that of a setting is.
-        Value::Text(text) if depth == 2 && !text.text.contains([' ', HOLE]) => text.text.hash(state),
+        // A single word is mostly a key, as that of a setting is, or a kind on which the code branches.
+        Value::Text(text) if depth > 0 && !text.text.contains([' ', HOLE]) => text.text.hash(state),
         Value::Number(number) if !number.low.is_nan() => (number.low.to_bits(), number.high.to_bits()).hash(state),
         Value::Function(closure) if depth == 2 && closure.scope.is_local() && !closure.scope.read().lasting => {}
         // One decorator's wrappers differ only in the scopes that they close over.

@@ -1,4 +1,5 @@
-//! What keeps an evaluation from running away. `docs/limits.md` lists these, and each is reported when it is met.
+//! What keeps an evaluation from running away. `docs/limits.md` lists these. Each is reported when it is met, but for
+//! those on assigners, which leave a value unknown with its reason.
 
 use super::{Host, Machine, Value};
 use crate::model::Span;

@@ -28,6 +28,7 @@ mod members;
 mod methods;
 mod named;
 mod object;
+mod once;
 mod operators;
 mod promises;
 mod questions;
@@ -35,6 +36,7 @@ mod recursion;
 mod repeat;
 mod repeated_calls;
 mod results;
+mod returned;
 mod rounds;
 mod scopes;
 mod shared;
@@ -97,6 +99,8 @@ pub struct Machine<'a, H> {
     influences: influence::Influencers,
     loaded: FxHashMap<FileId, Handle<'a>>,
     app_state: Handle<'a>,
+    /// What each branch that fills a blank left there. It is an object so that branches and entries take it back.
+    filled: Handle<'a>,
     /// What each import of each file leads to.
     resolved: FxHashMap<(FileId, Name), Option<FileId>>,
     /// The wildcard import of each file in which each name was found.
@@ -113,6 +117,7 @@ pub struct Machine<'a, H> {
     summaries: summaries::Summaries<'a>,
     answers: questions::Answers<'a>,
     earlier_counts: rounds::EarlierCounts,
+    declared_clients: returned::DeclaredClients,
     /// Of each function that calls itself, whether it is written as a retry is.
     may_retry: FxHashMap<Span, bool>,
     /// The calls that are run where their promise is waited for, each with the moment at which it last was.
@@ -151,6 +156,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             influences: influence::Influencers::default(),
             loaded: FxHashMap::default(),
             app_state: Handle::new(Shape::Scope { parent: None }, Span::start_of(FileId(0)), 1, true),
+            filled: Handle::new(Shape::Scope { parent: None }, Span::start_of(FileId(0)), 0, false),
             resolved: FxHashMap::default(),
             in_wildcard: FxHashMap::default(),
             dotted: FxHashMap::default(),
@@ -163,6 +169,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             summaries: summaries::Summaries::default(),
             answers: FxHashMap::default(),
             earlier_counts: FxHashMap::default(),
+            declared_clients: FxHashMap::default(),
             may_retry: FxHashMap::default(),
             handed_over: FxHashMap::default(),
             classes: classes::Classes::default(),

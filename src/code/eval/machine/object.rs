@@ -1,14 +1,17 @@
 //! Everything mutable: records, lists, instances, classes and scopes are all objects with named fields.
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::hash::{Hash, Hasher};
 use std::rc::{Rc, Weak};
+
+use rustc_hash::FxHasher;
 
 use super::Library;
 use super::fields::Fields;
 use super::value::Value;
 use crate::code::ir::Class;
 use crate::code::ir::Name;
-use crate::model::{FileId, Span};
+use crate::model::{FileId, HOLE, Span};
 
 #[derive(Clone)]
 pub enum Shape<'a> {
@@ -57,12 +60,44 @@ pub struct Object<'a> {
     pub flow: u32,
     /// How often it has been changed.
     pub changes: u32,
-    /// What `changes` was when its fields became what they are. It goes back when a write is taken back.
-    pub fields_version: u32,
+    /// The latest [`Object::digest`], after the count of changes at which it was taken.
+    digest: Cell<(u32, u64)>,
 }
 
 /// Stands for the contents of a collection, or the settings of a library's object.
-pub type Revision = (u32, usize, bool);
+pub type Revision = (u64, bool);
+
+impl Object<'_> {
+    /// Stands for a record's fields. Objects that one place makes count as one, and plain data under an unknown key,
+    /// which no read can give, as nothing. So a cache that each request fills alike comes to the same.
+    fn digest(&self) -> u64 {
+        let of_field = |(key, (value, _)): (&Name, &(Value, Span))| {
+            let mut state = FxHasher::default();
+            let is_data = |case: &Value| match case {
+                Value::Object(object) => !object.is_library() && object.class().is_none(),
+                other => !matches!(other, Value::Function(_) | Value::Bound(_) | Value::Part(..) | Value::Named(_)),
+            };
+            let told = value.each_case().filter(|(_, case)| !key.starts_with(HOLE) || !is_data(case));
+            let digests = told.map(|(on, case)| {
+                (key, on).hash(&mut state);
+                match case {
+                    Value::Object(object) | Value::Part(object, _) | Value::Lazy(_, object) => {
+                        object.span().hash(&mut state)
+                    }
+                    Value::Function(closure) => closure.function.span.hash(&mut state),
+                    Value::Bound(_) => {}
+                    plain => plain.fingerprint(&mut state),
+                }
+                state.finish()
+            });
+            digests.last().unwrap_or(0)
+        };
+        if self.digest.get().0 != self.changes {
+            self.digest.set((self.changes, self.fields.iter().map(of_field).fold(0, u64::wrapping_add)));
+        }
+        self.digest.get().1
+    }
+}
 
 #[derive(Clone)]
 pub struct Handle<'a>(Rc<RefCell<Object<'a>>>);
@@ -86,7 +121,7 @@ impl<'a> Handle<'a> {
             lasting,
             flow: 0,
             changes: 0,
-            fields_version: 0,
+            digest: Cell::default(),
         })))
     }
 
@@ -121,21 +156,19 @@ impl<'a> Handle<'a> {
     pub fn revision(&self) -> Revision {
         let object = self.read();
         match (&object.library, &object.shape) {
-            (Some(library), _) => (0, library.held.len(), false),
-            (_, Shape::List(items)) => (0, items.len(), object.open),
-            (_, Shape::Record) => (object.fields_version, 0, object.open),
-            _ => (0, 0, false),
+            (Some(library), _) => (library.held.len() as u64, false),
+            (_, Shape::List(items)) => (items.len() as u64, object.open),
+            (_, Shape::Record) => (object.digest(), object.open),
+            _ => (0, false),
         }
     }
 
-    /// Takes back a write to a field.
-    pub(super) fn restore(&self, key: Name, before: Option<(Value<'a>, Span)>, fields_version: u32) {
-        let mut object = self.write();
+    /// Takes back a write to a field, and returns what was written.
+    pub(super) fn restore(&self, key: Name, before: Option<(Value<'a>, Span)>) -> Option<(Value<'a>, Span)> {
         match before {
-            Some(given) => object.fields.insert(key, given),
-            None => object.fields.swap_remove(key),
-        };
-        object.fields_version = fields_version;
+            Some(given) => self.write().fields.insert(key, given),
+            None => self.write().fields.swap_remove(key),
+        }
     }
 
     pub fn get(&self, key: impl Into<Name>) -> Option<Value<'a>> {
@@ -167,9 +200,7 @@ impl<'a> Handle<'a> {
 
     /// Sets a field whatever branch is running. Assignments in the code go through `Machine::store`.
     pub fn put(&self, key: impl Into<Name>, value: Value<'a>, span: Span) -> Option<(Value<'a>, Span)> {
-        let mut object = self.write();
-        object.fields_version = object.changes;
-        object.fields.insert(key.into(), (value, span))
+        self.write().fields.insert(key.into(), (value, span))
     }
 
     pub fn items(&self) -> Option<Vec<Value<'a>>> {

@@ -47,7 +47,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// Whether `target` is a variable for a call that the running function goes on to race against a timer, or to abort.
-    pub(super) fn is_raced_later(&mut self, target: &Expr, value: &Expr) -> bool {
+    pub(super) fn is_limited_later(&mut self, target: &Expr, value: &Expr) -> bool {
         let Some((name, function)) = target.name().zip(self.frame().function) else { return false };
         let own = || Walk::of_body(function).outside_functions().exprs();
         let awaits = |expr: &Expr| matches!(&expr.kind, Kind::Await(inner) if inner.name() == Some(name));

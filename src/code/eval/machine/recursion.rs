@@ -29,7 +29,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (value, body) = retried.unwrap_or((value, round.body));
         let body = self.hoist_deadlines(body, since.1);
         self.emit(body);
-        value
+        self.as_declared(closure, value)
     }
 
     fn as_retry(

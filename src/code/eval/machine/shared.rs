@@ -39,7 +39,6 @@ pub(super) struct Write<'a> {
     pub object: Handle<'a>,
     pub key: Name,
     pub before: Option<Given<'a>>,
-    pub fields_version: u32,
 }
 
 /// What a field held before some code ran, and after.
@@ -118,13 +117,22 @@ impl<'a> Reads<'a> {
     }
 }
 
+impl Footprint<'_> {
+    /// Keeps only what other entries may be given, for an entry that will not run again.
+    pub fn forget_reads(&mut self) {
+        self.reads = Reads::new(std::iter::empty());
+        let changes = std::mem::take(&mut self.changes).into_iter();
+        self.changes = changes.filter(|change| change.object.read().lasting).collect();
+    }
+}
+
 /// Each field that the writes left with another value, once.
 pub(super) fn changes<'a>(writes: &[Write<'a>]) -> Vec<Change<'a>> {
     let mut firsts: IndexMap<(u32, Name), &Write, FxBuildHasher> = IndexMap::default();
     for write in writes {
         firsts.entry((write.object.born(), write.key)).or_insert(write);
     }
-    let change = |Write { object, key, before, .. }: &Write<'a>| {
+    let change = |Write { object, key, before }: &Write<'a>| {
         let before = before.as_ref().map(|(value, _)| value.clone());
         Some(Change { object: object.clone(), key: *key, before, after: object.entry(key)? })
     };
@@ -176,9 +184,26 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.log.reads.push(Read::Field(object.clone(), name, given.map(|(value, _)| value)));
     }
 
+    /// Gets a record of which only the field `key` is used, so that a change to another outdates nothing.
+    pub(in crate::code::eval) fn for_one_field(
+        &mut self,
+        key: &str,
+        get: impl FnOnce(&mut Self) -> Option<Given<'a>>,
+    ) -> Option<Given<'a>> {
+        let first = self.log.reads.len();
+        let given = get(self)?;
+        if let Value::Object(record) = &given.0
+            && record.has(key)
+        {
+            let is_whole = |read: &mut Read<'a>| matches!(read, Read::Whole(whole, _) if whole == record);
+            self.log.reads.extract_if(first.., is_whole).for_each(drop);
+            self.note_read(record, key.into());
+        }
+        Some(given)
+    }
+
     /// Sets a field, and returns what it held.
     pub(super) fn write_field(&mut self, object: &Handle<'a>, key: Name, given: Given<'a>) -> Option<Given<'a>> {
-        let fields_version = object.read().fields_version;
         if !object.is_local() && given.0.object().is_some_and(Handle::is_library) && self.is_own(object) {
             self.flow.earliest.equipped = self.flow.earliest.equipped.min(object.born());
         }
@@ -188,7 +213,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.note_checked(object, key);
         }
         if self.is_logged(object) {
-            self.log.writes.push(Write { object: object.clone(), key, before: before.clone(), fields_version });
+            self.log.writes.push(Write { object: object.clone(), key, before: before.clone() });
         }
         before
     }
@@ -203,8 +228,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn take_back(&mut self, writes: Vec<Write<'a>>) {
         self.shared_writes += u32::from(!writes.is_empty());
-        for Write { object, key, before, fields_version } in writes.into_iter().rev() {
-            object.restore(key, before, fields_version);
+        for Write { object, key, before } in writes.into_iter().rev() {
+            object.restore(key, before);
         }
     }
 
@@ -213,6 +238,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         (self.entry_began, self.log) = (self.tick(), Log::default());
         work(self);
         let Log { reads, writes, .. } = std::mem::take(&mut self.log);
+        // A field that a branch took away again was still the entry's own to read.
+        for Write { object, key, .. } in writes.iter().filter(|write| !write.object.has(write.key)) {
+            object.put(*key, Value::Missing, object.span());
+        }
         let changes = changes(&writes);
         self.take_back(writes);
         Footprint { began: self.entry_began, reads: Reads::new(reads.into_iter()), changes: changes.into() }

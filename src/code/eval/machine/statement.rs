@@ -79,7 +79,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn run_if(&mut self, condition: &'a Expr, then: &'a [Stmt], otherwise: &'a [Stmt]) {
-        let truth = self.eval(condition).truth();
+        let mut truth = self.eval(condition).truth();
+        let filled = truth.yes.meets(self.flow.live).then(|| self.filled_by(condition, then)).flatten();
+        if let Some(filled) = &filled {
+            truth = self.unless_filled(filled, truth);
+        }
         for (outcomes, body) in [(truth.yes, then), (truth.no, otherwise)] {
             if outcomes.is_empty() {
                 self.note_skipped(body);
@@ -93,6 +97,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         };
         let leaves = ends_function(then) || ends_function(otherwise);
         self.deciding(leaves, |this| this.branch(truth, run(then), run(otherwise)));
+        if let Some(filled) = filled.filter(|_| !truth.yes.is_empty()) {
+            self.note_filled(filled, condition.span);
+        }
     }
 
     pub(super) fn return_with(&mut self, value: Value<'a>) {

@@ -5,7 +5,8 @@
 //!
 //! A function such as a logger is called with another text from each of a thousand places. Once it has twice come to
 //! the same for arguments that differ only in what can't be a setting, an address or a client, it is taken
-//! to go on doing so. Past a limit on steps, every function is, and the evaluation says that it is approximate.
+//! to go on doing so. Past a limit on steps, so is every one that sends nothing, what it read is no longer checked, and
+//! the evaluation says that it is approximate.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -172,7 +173,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Value<'a> {
         let function = closure.function;
         let habit = *self.summaries.habit(function.span);
-        if self.is_hurried() && habit.only_goes_round() && !arguments.values().any(|given| self.is_callable(given)) {
+        // Generated functions that call each other are a parser's.
+        let may_give_up = self.is_hurried() || self.program.scan.files.is_generated(function.span.file);
+        if may_give_up && habit.only_goes_round() && !arguments.values().any(|given| self.is_callable(given)) {
             return Value::unknown(Cause::Limit);
         }
         let key = (!habit.is_cheap).then(|| self.call_key((closure, this, &arguments)));
@@ -191,7 +194,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let doubtful = self.flow.doubtful;
             self.flow.doubtful |= recording.outer_doubtful;
             self.log.horizon = recording.outer_horizon;
-            if self.is_hurried() && self.flow.earliest.called_again != u32::MAX {
+            if may_give_up && self.flow.earliest.called_again != u32::MAX {
                 let is_local = !self.has_effects_since(&recording) && !body.any(&is_known_call);
                 self.summaries.habit(function.span).note_cycle(self.spent - spent, is_local);
             }
@@ -221,10 +224,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let given = if exact.is_some() { &key.reached[..] } else { &[] };
         // A loop that is run again only for its count needs no more than the outline of what it calls.
         let is_rough_enough = self.is_hurried() || self.flow.mode.replaying;
-        let is_trusted = self.is_hurried() || habit.is_trusted();
+        // Even in a hurry, what sends has to have shown that it doesn't depend on the rest of its arguments.
+        let is_trusted = |summary: &Summary| {
+            habit.is_trusted() || self.is_hurried() && (summary.sends == 0 || self.flow.mode.replaying)
+        };
         let is_only_work = |summary: &Summary| self.flow.mode.replaying && summary.sends > 0 && !summary.calls_back;
-        let serves =
-            |summary: &&Rc<Summary<'a>>| is_only_work(summary) || (is_trusted && (is_rough_enough || holds(summary)));
+        let serves = |summary: &&Rc<Summary<'a>>| {
+            is_only_work(summary) || (is_trusted(summary) && (is_rough_enough || holds(summary)))
+        };
         let alike = || self.summaries.alike(key).filter(is_in_time).filter(serves);
         let summary = exact.or_else(alike)?.clone();
         summary.kept_since.set(u32::MAX);

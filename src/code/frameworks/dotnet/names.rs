@@ -3,7 +3,7 @@
 use crate::code::eval::{Evaluator, Handle, Value};
 use crate::code::ir::{Expr, Function, Role};
 use crate::code::lang::dotnet::projects::Projects;
-use crate::code::lang::dotnet::types::NEXT_PART;
+use crate::code::lang::dotnet::types::{NEXT_PART, PLATFORM};
 use crate::code::models::last_part;
 use crate::code::wiring::{implementations, queries};
 use crate::model::FileId;
@@ -56,6 +56,9 @@ pub fn declared_type<'a>(evaluator: &mut Evaluator<'a>, name: &str, from: FileId
 }
 
 pub fn without_namespace<'a>(evaluator: &mut Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+    if let Some(short) = name.strip_prefix(PLATFORM).and_then(|rest| rest.strip_prefix('.')) {
+        return Some(evaluator.library_value(short));
+    }
     let ((namespace, last), projects) = (name.rsplit_once('.')?, projects(evaluator)?);
     let is_own =
         |known: &String| known.strip_suffix(namespace).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'));

@@ -30,10 +30,7 @@ pub fn action(name: &str) -> Option<Action> {
             let unit = call.get(evaluator, Slot::Factor);
             evaluator.binary(Operator::Divide, &call.receiver, &unit, call.span)
         },
-        "once" => |evaluator, call| {
-            let scope = evaluator.scope();
-            evaluator.for_values_only(scope, |this| this.call(&call.arguments.at(0), Arguments::default(), call.span))
-        },
+        "once" => once,
         _ => return None,
     };
     Some(action)
@@ -57,6 +54,15 @@ fn zero<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
         kind @ (Value::Object(_) | Value::Named(_)) => evaluator.call(kind, Arguments::default(), call.span),
         _ => Value::UNKNOWN,
     }
+}
+
+/// `once.Do(function)`. What the function makes is kept for every later request.
+fn once<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    if call.receiver.object().is_some_and(|once| once.put("is done", Value::Null, call.span).is_some()) {
+        return Value::Missing;
+    }
+    let scope = evaluator.scope();
+    evaluator.for_values_only(scope, |this| this.call(&call.arguments.at(0), Arguments::default(), call.span))
 }
 
 /// A conversion, or a literal of a named slice type.

@@ -1,6 +1,6 @@
 //! Lowers files, types and their members.
 
-use super::types::NEXT_PART;
+use super::types::{NEXT_PART, PLATFORM};
 use super::{Lower, TOP_LEVEL};
 use crate::code::ir::lowering::{Lowers, child_of, children, has_token, is_operand};
 use crate::code::ir::tree::Node;
@@ -324,9 +324,16 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn plain_type(&self, node: Node<'t>) -> Expr {
-        match self.generics.contains(&self.base.text(node)) {
-            true => self.base.name(node),
-            false => self.base.at(node, Kind::Import(self.type_name(node).into())),
+        if self.generics.contains(&self.base.text(node)) {
+            return self.base.name(node);
+        }
+        let written = self.base.text(self.aliases.get(self.base.text(node)).copied().unwrap_or(node));
+        match written.trim_start_matches("global::").split_once('.') {
+            // It is mostly written out because the repository has a type of the same name.
+            Some(("System" | "Microsoft", _)) => {
+                self.base.at(node, Kind::Import(PLATFORM.into())).member(&self.type_name(node), self.base.span(node))
+            }
+            _ => self.base.at(node, Kind::Import(self.type_name(node).into())),
         }
     }
 

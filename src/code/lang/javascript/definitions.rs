@@ -20,6 +20,7 @@ impl Lower<'_> {
 
     pub(super) fn method(&mut self, node: &ast::Function, mut function: Function) -> Expr {
         (function.is_async, function.parameters) = (node.r#async, self.parameters(&node.params));
+        function.returns = self.result_type(node.return_type.as_deref());
         self.base.open_function();
         let mut body = Vec::new();
         for (written, parameter) in node.params.items.iter().zip(&function.parameters) {
@@ -38,6 +39,7 @@ impl Lower<'_> {
     pub(super) fn arrow(&mut self, node: &ast::ArrowFunctionExpression) -> Expr {
         let mut function = self.heading(place(node), None, Role::Static);
         (function.is_async, function.parameters) = (node.r#async, self.parameters(&node.params));
+        function.returns = self.result_type(node.return_type.as_deref());
         self.base.open_function();
         let body = match &node.body {
             ArrowFunctionBody::FunctionBody(block) => self.statements(&block.statements),
@@ -70,18 +72,30 @@ impl Lower<'_> {
         default: Option<&ast::Expression>,
         decorators: &[ast::Decorator],
     ) -> Variable {
-        let declared = match declared.map(|declared| &declared.type_annotation) {
-            Some(TSType::TSUnionType(union)) => union.types.first(),
-            single => single,
-        };
-        let declared = match declared {
-            Some(TSType::TSTypeReference(named)) => Some(self.type_name(&named.type_name)),
-            _ => None,
-        };
+        let declared = declared.and_then(|declared| self.named_type(&declared.type_annotation));
         let default = default.map(|default| self.expression(default));
         // Only a framework reads these, so they are kept from running.
         let decorators = self.decorators(decorators).into_iter().map(Expr::lazy).collect();
         Variable { target, gathers: None, declared, default, decorators }
+    }
+
+    /// A type that has a name. Of a union that is the first.
+    fn named_type(&mut self, node: &TSType) -> Option<Expr> {
+        match node {
+            TSType::TSUnionType(union) => self.named_type(union.types.first()?),
+            TSType::TSTypeReference(named) => Some(self.type_name(&named.type_name)),
+            _ => None,
+        }
+    }
+
+    /// What a function gives once it is waited for.
+    fn result_type(&mut self, declared: Option<&ast::TSTypeAnnotation>) -> Option<Expr> {
+        match &declared?.type_annotation {
+            TSType::TSTypeReference(named) if self.base.text(place(&named.type_name)) == "Promise" => {
+                self.named_type(named.type_arguments.as_ref()?.params.first()?)
+            }
+            other => self.named_type(other),
+        }
     }
 
     pub(super) fn type_name(&mut self, node: &TSTypeName) -> Expr {

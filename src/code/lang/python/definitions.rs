@@ -27,6 +27,7 @@ impl<'t> Lower<'t> {
             function.role = Role::Constructor;
         }
         let name = Expr { kind: Kind::Name(function.name), span: head };
+        function.returns = self.annotated(name.clone(), written.returns.as_deref()).declared;
         Some(name.declared_as(self.function(function, Some(&written.parameters), |this| this.block(&written.body))))
     }
 

@@ -1,0 +1,9 @@
+services:
+  orders:
+    build: orders
+  web:
+    build: web
+  billing:
+    build: billing
+  stock:
+    image: example/stock
