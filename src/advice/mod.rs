@@ -154,7 +154,8 @@ impl<'g> Adviser<'g> {
 
     fn faults(&self, chain: &Load) -> Vec<(Outcome, Outcomes)> {
         let has_statuses = last_call(chain).is_none_or(|link| link.call.protocol.is_service());
-        let mut faults = distinct_faults(self.relevant.iter().map(|id| &self.graph.endpoint(*id).body));
+        let mut faults =
+            distinct_faults(self.relevant.iter().flat_map(|id| self.graph.endpoint(*id).tested_outcomes()));
         faults.retain(|(fault, _)| has_statuses || Outcomes::NO_ANSWER.has(*fault));
         faults
     }

@@ -12,13 +12,13 @@ mod unread;
 mod unreadable;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsPostOrder, Reversed, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Body, Call, Gaps, HOLE, Method, Route, Service, ServiceId, Trigger, Variant};
+use crate::model::{Body, Call, Gaps, HOLE, Method, Outcomes, Route, Service, ServiceId, Trigger, Variant};
 pub use outline::Outline;
 pub use routing::Routing;
 pub use sites::CallSite;
@@ -39,6 +39,7 @@ pub struct Endpoint {
     pub body: Body<Link>,
     /// Some call of it is to a service, rather than to a datastore or into unread code.
     pub calls_services: bool,
+    tested_outcomes: OnceLock<Vec<Outcomes>>,
 }
 
 #[derive(Clone, Debug)]
@@ -168,7 +169,12 @@ impl Graph {
 
 impl Endpoint {
     fn unlinked(service: ServiceId, route: Arc<Route>, request: Option<(Method, String)>) -> Self {
-        Self { service, route, request, body: Body::EMPTY, calls_services: false }
+        Self { service, route, request, body: Body::EMPTY, calls_services: false, tested_outcomes: OnceLock::new() }
+    }
+
+    /// Those of its body. Each chain through the endpoint asks for them.
+    pub fn tested_outcomes(&self) -> &[Outcomes] {
+        self.tested_outcomes.get_or_init(|| self.body.tested_outcomes())
     }
 
     /// What starts it, as people say it: `GET /orders`, `run of send_mail`.

@@ -77,7 +77,7 @@ fn worst_chain(
     entries.sort_by_key(|entry| (!graph.endpoint(*entry).serves_requests(), *entry));
     let mut worst: Option<(Load, EndpointId, Outcome)> = None;
     let (mut endings, mut above) = (Vec::new(), Vec::new());
-    let distinct = distinct_faults(entries.iter().map(|entry| &graph.endpoint(*entry).body));
+    let distinct = distinct_faults(entries.iter().flat_map(|entry| graph.endpoint(*entry).tested_outcomes()));
     for (fault, _) in distinct.into_iter().filter(|(fault, _)| faults.has(*fault)) {
         let mut tracer = Tracer::new(graph, Failing::Link(site.link.id), fault, &relevant);
         tracer.unknown_counts_retry = true;

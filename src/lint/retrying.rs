@@ -90,7 +90,7 @@ impl Answers {
         if let Some(known) = self.known().get(&shape) {
             return known.faults.clone();
         }
-        let distinct = distinct_faults([enclosing]);
+        let distinct = distinct_faults(&enclosing.tested_outcomes());
         let faults: Arc<[Outcomes]> = group.iter().flat_map(|site| retried_faults(graph, site, &distinct)).collect();
         let mut layers = Vec::new();
         enclosing.each_layer(&mut |layer| layers.push(Arc::downgrade(layer)));

@@ -206,6 +206,24 @@ impl<C> Body<C> {
         self.each_child(|child| child.each_layer(visit));
     }
 
+    /// Each set of outcomes that something in it acts on, once.
+    pub fn tested_outcomes(&self) -> Vec<Outcomes> {
+        let mut sets = Vec::new();
+        self.add_tested_outcomes(&mut sets);
+        sets
+    }
+
+    fn add_tested_outcomes(&self, sets: &mut Vec<Outcomes>) {
+        let mut add = |set: Outcomes| sets.extend((!sets.contains(&set)).then_some(set));
+        match self {
+            Self::When(on, _) => add(*on),
+            Self::Try(_, handlers) => handlers.iter().for_each(|(filter, _)| add(filter.outcomes)),
+            Self::Layer(layer, _) => layer.tested_outcomes().for_each(add),
+            _ => {}
+        }
+        self.each_child(|child| child.add_tested_outcomes(sets));
+    }
+
     /// The same tree, with each body for which `replace` has an answer replaced by it. It must answer for calls.
     pub fn rebuild<D>(&self, replace: &mut impl FnMut(&Self) -> Option<Body<D>>) -> Body<D> {
         if let Some(replaced) = replace(self) {

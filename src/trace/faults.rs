@@ -1,7 +1,6 @@
 //! The faults that are worth trying.
 
-use crate::graph::Link;
-use crate::model::{Body, Outcome, Outcomes};
+use crate::model::{Outcome, Outcomes};
 
 /// The faults that the rules try, the most telling first.
 pub const FAULTS: [Outcome; 10] = [
@@ -17,10 +16,10 @@ pub const FAULTS: [Outcome; 10] = [
     Outcome::Refused,
 ];
 
-/// Those of [`FAULTS`] that `bodies` can tell apart, each with all that it stands for.
-pub fn distinct_faults<'g>(bodies: impl IntoIterator<Item = &'g Body<Link>>) -> Vec<(Outcome, Outcomes)> {
+/// Those of [`FAULTS`] that tests for these sets of outcomes can tell apart, each with all that it stands for.
+pub fn distinct_faults<'g>(tests: impl IntoIterator<Item = &'g Outcomes>) -> Vec<(Outcome, Outcomes)> {
     let mut tested = vec![Outcomes::REFUSED, Outcomes::RESET, Outcomes::HANG];
-    bodies.into_iter().for_each(|body| tests_in(body, &mut tested));
+    tests.into_iter().for_each(|set| tested.extend((!tested.contains(set)).then_some(set)));
     let mut distinct: Vec<(Outcome, Outcomes)> = Vec::new();
     for fault in FAULTS {
         match distinct.iter_mut().find(|(first, _)| tested.iter().all(|set| set.has(*first) == set.has(fault))) {
@@ -29,16 +28,4 @@ pub fn distinct_faults<'g>(bodies: impl IntoIterator<Item = &'g Body<Link>>) -> 
         }
     }
     distinct
-}
-
-/// Each set of outcomes that something in `body` acts on.
-fn tests_in(body: &Body<Link>, sets: &mut Vec<Outcomes>) {
-    let mut add = |set: Outcomes| sets.extend((!sets.contains(&set)).then_some(set));
-    match body {
-        Body::When(on, _) => add(*on),
-        Body::Try(_, handlers) => handlers.iter().for_each(|(filter, _)| add(filter.outcomes)),
-        Body::Layer(layer, _) => layer.tested_outcomes().for_each(add),
-        _ => {}
-    }
-    body.each_child(|child| tests_in(child, sets));
 }
