@@ -45,7 +45,9 @@ impl<'a> Assigners<'a> {
 impl<'a, H: Host<'a>> Machine<'a, H> {
     /// A flag or an empty field that another function assigns can't be trusted: that function may have run.
     pub(super) fn or_assigned_elsewhere(&mut self, holder: &Handle<'a>, name: Name, value: Value<'a>) -> Value<'a> {
-        if !self.assigners.may_fill(name, &value) {
+        if !self.assigners.may_fill(name, &value)
+            || matches!(value, Value::Number(_)) && self.is_own_count(holder, name)
+        {
             return value;
         }
         let classes = self.own_classes(holder);
@@ -91,5 +93,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             *self.assigners.wasted.entry(span).or_default() += self.spent - spent;
         }
         Value::unknown(Cause::AssignedElsewhere)
+    }
+
+    /// Whether the running function has set the field itself, or alone assigns it in an object that this request made.
+    fn is_own_count(&mut self, holder: &Handle<'a>, name: Name) -> bool {
+        let Some(running) = self.frame().function.map(|function| function.span) else { return false };
+        let is_only_assigner = || self.assigners.by_name[&name].iter().all(|closure| closure.function.span == running);
+        holder.entry(name).is_some_and(|(_, written)| running.contains(written))
+            || !self.is_shared(holder) && is_only_assigner()
     }
 }

@@ -27,8 +27,19 @@ pub(in crate::code::eval) struct Arm<'a> {
     calls: bool,
     /// The failures under which it goes on to its loop's next pass, or calls its function again.
     continues: Outcomes,
+    /// It ends its function, and no other way leads out of it.
+    only_returns: bool,
     /// By the object's moment of birth and the field, latest first.
     writes: IndexMap<(u32, Name), (Handle<'a>, Value<'a>, Span), FxBuildHasher>,
+}
+
+/// A field that a branch assigned before it returned. The rest of the function doesn't see that, but its caller does.
+pub(super) struct Parting<'a> {
+    object: Handle<'a>,
+    key: Name,
+    meanwhile: Value<'a>,
+    value: Value<'a>,
+    span: Span,
 }
 
 impl Arm<'_> {
@@ -153,7 +164,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         work: impl FnOnce(&mut Self) -> Value<'a>,
     ) -> Arm<'a> {
         let (mark, journal, sends) = (self.mark(), self.flow.journal.len(), self.flow.sends);
-        let continued = self.continued();
+        let (continued, returns) = (self.continued(), self.frame().returns.len());
         self.flow.live = entered;
         self.flow.open_branches += 1;
         let outer = std::mem::replace(&mut self.flow.branched_at, self.moment);
@@ -168,7 +179,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let (body, thrown) = (tree::sequence(self.steps_since(mark)), self.thrown_since(mark));
         let continues = self.continued() - continued - Outcomes::OK;
-        Arm { continues, entered, live: self.flow.live, value, body, thrown, calls: self.flow.sends > sends, writes }
+        let (live, calls, frame) = (self.flow.live, self.flow.sends > sends, self.frame());
+        let has_other_way = !live.is_empty() || !thrown.is_empty() || !continues.is_empty() || !frame.loops.is_empty();
+        let only_returns = frame.function.is_some() && frame.returns.len() > returns && !has_other_way;
+        Arm { continues, only_returns, entered, live, value, body, thrown, calls, writes }
     }
 
     /// Goes on after the arms, where each field has the value of whichever arm was taken.
@@ -187,19 +201,42 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             // A counter that a failure raises on its way round is what the next pass sees.
             let counts = |arm: &&Arm<'a>| is_variable && arm.live.is_empty() && arm.writes.contains_key(place);
             let going_round = arms.iter().filter(counts).fold(Outcomes::NONE, |all, arm| all | arm.continues);
+            let value_after =
+                |arm: &Arm<'a>| arm.writes.get(place).map(|(_, value, _)| value.clone()).or(before.clone());
             let cases = arms.iter().filter_map(|arm| {
-                let value = arm.writes.get(place).map(|(_, value, _)| value.clone()).or(before.clone())?;
+                let value = value_after(arm)?;
                 let on = if arm.live.is_empty() && is_variable { holds(arm) - going_on } else { holds(arm) };
                 Some((if counts(&arm) { on | arm.continues } else { on - going_round }, value))
             });
             let value = Value::cases(cases);
-            self.store(object, *key, value, *span);
+            let has_returned = |arm: &Arm<'a>| arm.only_returns && arm.writes.contains_key(place);
+            let staying =
+                || arms.iter().filter(|arm| !arm.only_returns).filter_map(|arm| Some((holds(arm), value_after(arm)?)));
+            if !is_variable && !going_on.is_empty() && arms.iter().any(has_returned) && staying().next().is_some() {
+                let meanwhile = Value::cases(staying());
+                self.store(object, *key, meanwhile.clone(), object.entry(*key).map_or(*span, |(_, span)| span));
+                self.frame().parting.push(Parting { object: object.clone(), key: *key, meanwhile, value, span: *span });
+            } else {
+                self.store(object, *key, value, *span);
+            }
         }
         self.flow.live = going_on;
         self.flow
             .thrown
             .extend(arms.iter().flat_map(|arm| &arm.thrown).filter(|thrown| !thrown.on.is_empty()).cloned());
         Value::cases(arms.iter_mut().map(|arm| (arm.live, std::mem::take(&mut arm.value))))
+    }
+
+    /// Gives the caller what the function's early returns left behind, in the fields that it didn't assign again.
+    pub(super) fn join_parting(&mut self, mut parting: Vec<Parting<'a>>) {
+        let may_still_be = |now: &Value<'a>, earlier: &Value<'a>| {
+            now.each_case().any(|(_, case)| earlier.each_case().any(|(_, other)| case.same(other)))
+        };
+        parting.retain(|left| left.object.get(left.key).is_some_and(|now| may_still_be(&now, &left.meanwhile)));
+        for Parting { object, key, meanwhile, value, span } in parting {
+            let other_return = object.get(key).filter(|now| !now.same(&meanwhile));
+            self.store(&object, key, other_return.into_iter().fold(value, Value::either), span);
+        }
     }
 
     /// Runs each of several things that a value may be, as alternatives.

@@ -153,6 +153,7 @@ pub(super) struct Frame<'a> {
     /// How many steps the flow had when it began.
     pub first_step: usize,
     pub returns: Vec<(Outcomes, Value<'a>)>,
+    pub parting: Vec<branch::Parting<'a>>,
     pub yielded: Option<Value<'a>>,
     pub loops: Vec<loops::Exits>,
     /// The error that the running `catch` has.
@@ -253,6 +254,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             first_step: self.flow.steps.len(),
             last_self_call: 0,
             returns: Vec::new(),
+            parting: Vec::new(),
             yielded: None,
             loops: Vec::new(),
             handling: Value::UNKNOWN,

@@ -273,6 +273,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.run(body);
         self.return_with(if self.flow.fuel == 0 { Value::UNKNOWN } else { Value::Missing });
         let Some(frame) = self.flow.frames.pop() else { unreachable!("it was pushed above") };
+        self.join_parting(frame.parting);
         // A function that asks a shared cache keeps its counts there, whatever it falls back on.
         let returned = if self.flow.cache_called > frame.label.0 { None } else { frame.returned };
         self.flow.influences = Influences { value: frame.given.value.max(returned), ..frame.given };

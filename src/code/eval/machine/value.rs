@@ -256,6 +256,9 @@ impl<'a> Value<'a> {
                 Self::Object(object) => object.is_library() || object.definition().is_some(),
                 other => matches!(other, Self::Function(_) | Self::Bound(_)),
             };
+            if let Some(start) = Self::common_address(&cases) {
+                return start;
+            }
             let plain =
                 cases.extract_if(.., |(_, value)| !leads_on(value)).fold(Outcomes::NONE, |all, (on, _)| all | on);
             if cases.is_empty() || cases.len() > MOST_CHOICES {
@@ -266,6 +269,22 @@ impl<'a> Value<'a> {
             }
         }
         Self::Cases(cases.into())
+    }
+
+    /// What texts that all begin with one address or path share, as a URL with optional parts does, and then a hole.
+    fn common_address(cases: &[(Outcomes, Self)]) -> Option<Self> {
+        let Self::Text(first) = &cases.first()?.1 else { return None };
+        let mut start = &first.text[..];
+        for (_, case) in cases {
+            let Self::Text(other) = case else { return None };
+            let shared = start.chars().zip(other.text.chars()).take_while(|(one, other)| one == other);
+            start = &start[..shared.map(|(letter, _)| letter.len_utf8()).sum()];
+        }
+        // A host or a segment that is cut short would read as another.
+        let start = &start[..=start.rfind(['/', '?'])?];
+        let why = first.why.filter(|_| start.contains(HOLE)).or(Some(Cause::SeveralValues.into()));
+        (!start.ends_with("//"))
+            .then(|| Self::from_str(Str { text: format!("{start}{HOLE}"), why, fresh: None, from: first.from }))
     }
 
     pub fn either(self, other: Self) -> Self {

@@ -1,0 +1,7 @@
+services:
+  api:
+    build: .
+  login:
+    image: example/login
+  stock:
+    image: example/stock
