@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::code::eval::{Action, Evaluator, Handler, Invocation, Truth, Value};
+use crate::code::eval::{Action, Arguments, Evaluator, Handler, Invocation, Truth, Value};
 use crate::code::ir::walk::{Node, Walk};
 use crate::code::ir::{Expr, Kind, Operator, Stmt};
 use crate::code::models::Slot;
@@ -108,9 +108,14 @@ fn error_is<'a>(evaluator: &mut Evaluator<'a>, error: &Value<'a>, wanted: &Value
         (Value::Failure(_), Value::Named(_)) => evaluator.is_instance(error, wanted),
         (Value::Failure(_), Value::Object(_)) => Truth::of(Some(false)),
         (Value::Object(_) | Value::Named(_), _) if error.same(wanted) => Truth::of(Some(true)),
-        (Value::Object(object), Value::Object(_) | Value::Named(_))
-            if !seen.contains(&object.born()) && !evaluator.has_member(object, "Is".into()) =>
-        {
+        (Value::Object(object), Value::Object(_) | Value::Named(_)) if !seen.contains(&object.born()) => {
+            let by_itself = if evaluator.has_member(object, "Is".into()) {
+                evaluator
+                    .call_method(error, "Is", Arguments::of([wanted.clone()], object.span()), object.span())
+                    .truth()
+            } else {
+                Truth::of(Some(false))
+            };
             let inner = match object.get(WRAPPED) {
                 Some(wrapped) => wrapped.flattened(),
                 None if evaluator.has_member(object, "Unwrap".into()) => {
@@ -122,7 +127,7 @@ fn error_is<'a>(evaluator: &mut Evaluator<'a>, error: &Value<'a>, wanted: &Value
                 None => Vec::new(),
             };
             seen.push(object.born());
-            inner.iter().fold(Truth::of(Some(false)), |is, inner| is.or(error_is(evaluator, inner, wanted, seen)))
+            inner.iter().fold(by_itself, |is, inner| is.or(error_is(evaluator, inner, wanted, seen)))
         }
         _ => Truth::UNKNOWN,
     })

@@ -164,7 +164,12 @@ impl<'t> Lower<'t> {
     /// The right side of `value, ok := …`.
     fn value_and_flag(&mut self, node: Node<'t>) -> Expr {
         let value = self.expression(node);
-        let is_error = |operand: Node| operand.kind() == "identifier" && self.base.text(operand).starts_with("err");
+        let is_error = |operand: Node| {
+            let name = self.base.text(operand);
+            let declared = self.local(name).and_then(|local| local.declared);
+            operand.kind() == "identifier"
+                && (name.starts_with("err") || declared.is_some_and(|kind| self.base.text(kind) == "error"))
+        };
         let flag = match (node.child_by_field_name("operand"), node.child_by_field_name("type")) {
             (Some(operand), Some(kind)) if is_error(operand) => value.clone().binary(Operator::Is, self.type_of(kind)),
             (Some(_), None) if node.kind() == "index_expression" => return self.intrinsic(node, "found", vec![value]),

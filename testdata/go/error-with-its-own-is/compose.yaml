@@ -1,0 +1,5 @@
+services:
+  api:
+    build: .
+  login:
+    image: example/login
