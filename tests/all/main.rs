@@ -38,4 +38,5 @@ mod simulation;
 mod sturdy;
 mod syntax;
 mod trace_properties;
+mod waits;
 mod writes;

@@ -1,5 +1,7 @@
 //! Runs both sides of a condition, and joins what they did.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -29,6 +31,8 @@ pub(in crate::code::eval) struct Arm<'a> {
     continues: Outcomes,
     /// It ends its function, and no other way leads out of it.
     only_returns: bool,
+    /// Which of the flow's sleeps are its own.
+    sleeps: Range<usize>,
     /// By the object's moment of birth and the field, latest first.
     writes: IndexMap<(u32, Name), (Handle<'a>, Value<'a>, Span), FxBuildHasher>,
 }
@@ -179,10 +183,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let (body, thrown) = (tree::sequence(self.steps_since(mark)), self.thrown_since(mark));
         let continues = self.continued() - continued - Outcomes::OK;
+        let sleeps = mark.sleeps..self.flow.sleeps.len();
+        if !sleeps.is_empty() && self.flow.live.is_empty() && thrown.is_empty() {
+            self.flow.sleeps[sleeps.end - 1].leaves_after = sleeps.len();
+        }
         let (live, calls, frame) = (self.flow.live, self.flow.sends > sends, self.frame());
         let has_other_way = !live.is_empty() || !thrown.is_empty() || !continues.is_empty() || !frame.loops.is_empty();
         let only_returns = frame.function.is_some() && frame.returns.len() > returns && !has_other_way;
-        Arm { continues, only_returns, entered, live, value, body, thrown, calls, writes }
+        Arm { continues, only_returns, sleeps, entered, live, value, body, thrown, calls, writes }
     }
 
     /// Goes on after the arms, where each field has the value of whichever arm was taken.
@@ -221,6 +229,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
         }
         self.flow.live = going_on;
+        super::slept::keep_one_way(&mut self.flow.sleeps, arms.iter().map(|arm| arm.sleeps.clone()));
         self.flow
             .thrown
             .extend(arms.iter().flat_map(|arm| &arm.thrown).filter(|thrown| !thrown.on.is_empty()).cloned());

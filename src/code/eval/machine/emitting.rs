@@ -49,7 +49,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             let on = if seconds.high.is_nan() { on - known } else { on } - counted;
             counted |= on;
-            self.flow.sleeps.push(Sleep { on: on & self.flow.live, seconds, span, is_guessed: false });
+            self.flow.sleeps.push(Sleep::new(on & self.flow.live, seconds, span));
         }
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::influence::{Influence, Influences};
-use super::{Arguments, Closure, Handle, Host, Machine, Number, Value, branch, limits, loops, tree};
+use super::{Arguments, Closure, Handle, Host, Machine, Sleep, Value, branch, limits, loops, tree};
 use crate::code::ir::Name;
 use crate::code::ir::{Function, Stmt};
 use crate::model::{Body, Call, ErrorType, FileId, Label, Layer, Outcomes, Span, Why};
@@ -15,15 +15,6 @@ pub struct Thrown<'a> {
     pub on: Outcomes,
     pub error: Value<'a>,
     pub kind: ErrorType,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Sleep {
-    pub on: Outcomes,
-    pub seconds: Number,
-    pub span: Span,
-    /// Only the name of what is called shows it.
-    pub is_guessed: bool,
 }
 
 /// A point in the running entry, to come back to for all that was emitted since.

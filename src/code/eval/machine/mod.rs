@@ -41,6 +41,7 @@ mod rounds;
 mod scopes;
 mod shared;
 mod sleeps;
+mod slept;
 mod started;
 mod statement;
 mod summaries;
@@ -72,7 +73,8 @@ use crate::code::program::Program;
 use crate::code::program::language::{Language, Traits};
 use crate::code::program::modules::Modules;
 use crate::model::{Environment, ErrorType, FileId, Gaps, Span};
-use flow::{Flow, Frame, Sleep};
+use flow::{Flow, Frame};
+use slept::Sleep;
 
 pub struct Machine<'a, H> {
     pub program: &'a Program<'a>,

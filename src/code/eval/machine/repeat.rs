@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use super::rounds::{NextRound, total};
+use super::rounds::NextRound;
+use super::slept::total;
 use super::{Event, Handle, Host, Machine, Mark, Number, Sleep, tree};
 use crate::code::ir::Loop;
 use crate::model::{
@@ -214,7 +215,8 @@ fn backoff(rounds: &[Vec<Sleep>], attempts: u32) -> Setting<Backoff> {
     let Some(first) = rounds.iter().flatten().find(|sleep| sleep.on.meets(Outcomes::FAILURES)) else {
         return Setting::Unset;
     };
-    let span = rounds.iter().flatten().find(|sleep| !sleep.seconds.high.is_nan()).unwrap_or(first).span;
+    let is_known = |sleep: &&Sleep| !sleep.on.is_empty() && !sleep.seconds.high.is_nan();
+    let span = rounds.iter().flatten().find(is_known).unwrap_or(first).span;
     // Code that sleeps before each try but the first has its waits one round late.
     let late =
         usize::from(total(&rounds[0]).high == 0.0 && rounds.len() > 1 && total(&rounds[rounds.len() - 1]).high != 0.0);

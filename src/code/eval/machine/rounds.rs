@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 
 use super::counters::{Counters, Position};
 use super::repeat::{Bound, Round};
+use super::slept::{surest, total};
 use super::{Host, Machine, Mark, Number, Sleep};
 use crate::model::{Body, Outcomes, Span, UNLIMITED, Why};
 
@@ -99,7 +100,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     pub(super) fn sleeps_since(&mut self, start: Mark) -> Vec<Sleep> {
-        super::sleeps::surest(self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len())))
+        surest(self.flow.sleeps.split_off(start.sleeps.min(self.flow.sleeps.len())))
     }
 
     /// The seconds that the code has slept since `start`, after the failure that sleeps the longest.
@@ -297,18 +298,4 @@ fn projected(bound: Bound, rounds: u32, tests: &[(f64, f64)], earlier: &[(f64, f
         Some(count) => Some(count.min(f64::from(UNLIMITED)) as u32),
         None => (!bound.unknown && !tests.iter().any(|(a, b)| (a + b).is_nan())).then_some(UNLIMITED),
     }
-}
-
-/// What a round slept, for the failure that sleeps the longest of those whose wait is known.
-pub(super) fn total(sleeps: &[Sleep]) -> Number {
-    let of = |outcome| {
-        let own = sleeps.iter().filter(|sleep| sleep.on.has(outcome));
-        own.fold(Number::exactly(0.0), |sum, sleep| sum.combine(sleep.seconds, |a, b| a + b))
-    };
-    let slept = sleeps.iter().fold(Outcomes::NONE, |slept, sleep| slept | sleep.on) & Outcomes::FAILURES;
-    slept
-        .iter()
-        .map(of)
-        .reduce(|best, next| if next.high > best.high || best.high.is_nan() { next } else { best })
-        .unwrap_or(Number::exactly(0.0))
 }

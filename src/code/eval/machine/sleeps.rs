@@ -16,12 +16,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let is_named_so = if live.meets(Outcomes::OK) { suggested.sleeps } else { suggested.may_sleep };
         if self.flow.sleeps.len() == sleeps && self.flow.sends == sends && is_named_so {
             let seconds = self.time_given_to(call);
-            self.flow.sleeps.push(Sleep { on: live, seconds, span: statement.span, is_guessed: true });
+            self.flow.sleeps.push(Sleep { is_guessed: true, ..Sleep::new(live, seconds, statement.span) });
         }
     }
 
     pub(super) fn guess_wait(&mut self, on: Outcomes, span: Span) {
-        self.flow.sleeps.push(Sleep { on, seconds: Number::unknown(Some(Cause::NoModel)), span, is_guessed: true });
+        self.flow
+            .sleeps
+            .push(Sleep { is_guessed: true, ..Sleep::new(on, Number::unknown(Some(Cause::NoModel)), span) });
     }
 
     /// A bare number's unit isn't known, but whether it is random is.
@@ -36,13 +38,6 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             None => Number::unknown(Some(Cause::NoModel)),
         }
     }
-}
-
-/// Without the guesses that a known sleep makes needless.
-pub(super) fn surest(mut sleeps: Vec<Sleep>) -> Vec<Sleep> {
-    let known = sleeps.iter().filter(|sleep| !sleep.is_guessed).fold(Outcomes::NONE, |all, sleep| all | sleep.on);
-    sleeps.retain(|sleep| !(sleep.is_guessed && sleep.on.meets(known)));
-    sleeps
 }
 
 impl Loop {

@@ -1,0 +1,61 @@
+//! The wait that a finding gives is one that the retry really sleeps.
+
+use crate::common::{Repo, field};
+
+/// What is said of the waits of a retry whose handler is `handler`.
+fn said_of(handler: &str) -> Vec<String> {
+    let handler: String = handler.lines().map(|line| format!("            {line}\n")).collect();
+    let app = format!(
+        r#"import random, time, requests, flask
+app = flask.Flask(__name__)
+
+def pause(error):
+    if "busy" in str(error):
+        time.sleep(5)
+        return
+    time.sleep(2)
+
+@app.get("/level")
+def level():
+    for attempt in range(3):
+        try:
+            return requests.get("http://stock/level", timeout=1).text
+        except requests.RequestException as error:
+{handler}"#
+    );
+    let repo = Repo::with(&[("requirements.txt", "flask==3.0.3\nrequests==2.32.3\n"), ("app.py", &app)]);
+    let findings = repo.findings(&["--select", "backoff-without-jitter"]);
+    field(&findings, "message").iter().map(|message| message.split(", so ").next().unwrap().into()).collect()
+}
+
+#[test]
+fn sleeps_in_a_row_add_up() {
+    assert_eq!(said_of("time.sleep(1)\ntime.sleep(2)"), ["retries wait exactly 3 s"]);
+}
+
+#[test]
+fn of_two_sides_the_longer_sleep_counts() {
+    let sides = "if 'busy' in str(error):\n    time.sleep(1)\nelse:\n    time.sleep(2)";
+    assert_eq!(said_of(sides), ["retries wait exactly 2 s"]);
+    assert_eq!(said_of(&format!("{sides}\ntime.sleep(4)")), ["retries wait exactly 6 s"]);
+}
+
+#[test]
+fn a_branch_that_goes_round_skips_later_sleeps() {
+    let goes_round = |word, wait| format!("if '{word}' in str(error):\n    time.sleep({wait})\n    continue\n");
+    assert_eq!(said_of(&(goes_round("busy", 5) + "time.sleep(3)")), ["retries wait exactly 5 s"]);
+    assert_eq!(
+        said_of(&(goes_round("busy", 1) + &goes_round("full", 2) + "time.sleep(7)")),
+        ["retries wait exactly 7 s"]
+    );
+}
+
+#[test]
+fn a_helper_that_returns_early_skips_only_its_own_later_sleeps() {
+    assert_eq!(said_of("pause(error)\ntime.sleep(1)"), ["retries wait exactly 6 s"]);
+}
+
+#[test]
+fn jitter_on_one_side_is_not_lost_to_a_longer_sleep() {
+    assert!(said_of("if 'busy' in str(error):\n    time.sleep(30)\nelse:\n    time.sleep(random.random())").is_empty());
+}
