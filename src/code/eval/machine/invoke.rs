@@ -270,9 +270,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         frame.called_at = Some(this.1);
         self.note_reached(function);
         self.bind_parameters(function, arguments);
-        let earlier_sleeps = self.flow.sleeps.len();
         self.run(body);
-        super::slept::settle_early_exits(self.flow.sleeps.get_mut(earlier_sleeps..).unwrap_or_default());
+        super::slept::settle_early_exits(self.flow.sleeps.get_mut(mark.sleeps..).unwrap_or_default());
         self.return_with(if self.flow.fuel == 0 { Value::UNKNOWN } else { Value::Missing });
         let Some(frame) = self.flow.frames.pop() else { unreachable!("it was pushed above") };
         self.join_parting(frame.parting);

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::rounds::NextRound;
-use super::slept::total;
+use super::slept::{outcomes_of, total};
 use super::{Event, Handle, Host, Machine, Mark, Number, Sleep, tree};
 use crate::code::ir::Loop;
 use crate::model::{
@@ -78,7 +78,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let sleeps = self.flow.sleeps.get(start.sleeps..).unwrap_or_default();
         let for_failures = sleeps.iter().filter(|sleep| !sleep.on.meets(Outcomes::OK));
-        let waited_for = for_failures.fold(Outcomes::NONE, |all, sleep| all | sleep.on) & first.again;
+        let waited_for = outcomes_of(for_failures) & first.again;
         let waits_for_success = sleeps.iter().any(|sleep| sleep.on.meets(Outcomes::OK));
         let counts_caught_errors =
             first.again.meets(Outcomes::NO_ANSWER) && looping.is_counted() && looping.has_way_out();
@@ -123,7 +123,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         retry.backoff = backoff(&counted.sleeps, most);
         let for_failures = || counted.sleeps.iter().flatten().filter(|sleep| sleep.on.meets(again));
         retry.waits_in_step = retry.backoff.is_unknown() && for_failures().all(|sleep| sleep.seconds.is_steady());
-        let waited_for = counted.sleeps.iter().flatten().fold(Outcomes::NONE, |all, sleep| all | sleep.on);
+        let waited_for = outcomes_of(counted.sleeps.iter().flatten());
         if waited_for.meets(again) && !waited_for.meets(Outcomes::OK) {
             retry.unwaited = again - waited_for;
         }

@@ -74,6 +74,6 @@ fn sum_for(outcome: Outcome, sleeps: &[Sleep]) -> Number {
     own.fold(Number::exactly(0.0), |sum, sleep| sum.combine(sleep.seconds, |a, b| a + b))
 }
 
-fn outcomes_of<'s>(sleeps: impl IntoIterator<Item = &'s Sleep>) -> Outcomes {
+pub(super) fn outcomes_of<'s>(sleeps: impl IntoIterator<Item = &'s Sleep>) -> Outcomes {
     sleeps.into_iter().fold(Outcomes::NONE, |all, sleep| all | sleep.on)
 }
