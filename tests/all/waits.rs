@@ -23,7 +23,10 @@ def level():
         except requests.RequestException as error:
 {handler}"#
     );
-    let repo = Repo::with(&[("requirements.txt", "flask==3.0.3\nrequests==2.32.3\n"), ("app.py", &app)]);
+    said_in(&Repo::with(&[("requirements.txt", "flask==3.0.3\nrequests==2.32.3\n"), ("app.py", &app)]))
+}
+
+fn said_in(repo: &Repo) -> Vec<String> {
     let findings = repo.findings(&["--select", "backoff-without-jitter"]);
     field(&findings, "message").iter().map(|message| message.split(", so ").next().unwrap().into()).collect()
 }
@@ -53,6 +56,25 @@ fn a_branch_that_goes_round_skips_later_sleeps() {
 #[test]
 fn a_helper_that_returns_early_skips_only_its_own_later_sleeps() {
     assert_eq!(said_of("pause(error)\ntime.sleep(1)"), ["retries wait exactly 6 s"]);
+}
+
+#[test]
+fn a_sleep_after_a_switch_follows_that_of_one_case() {
+    let server = r#"require("express")().get("/level", async (request) => {
+      for (let attempt = 0; attempt < 3; attempt++) {
+        try {
+          return await fetch("http://stock/level");
+        } catch (error) {
+          switch (request.query.pace) {
+            case "slow": await new Promise((done) => setTimeout(done, 5000)); break;
+            case "fast": await new Promise((done) => setTimeout(done, 1000)); break;
+          }
+          await new Promise((done) => setTimeout(done, 2000));
+        }
+      }
+    }).listen(8080);"#;
+    let repo = Repo::with(&[("package.json", r#"{"dependencies": {"express": "4.19.2"}}"#), ("server.js", server)]);
+    assert_eq!(said_in(&repo), ["retries wait exactly 7 s"]);
 }
 
 #[test]

@@ -168,7 +168,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         work: impl FnOnce(&mut Self) -> Value<'a>,
     ) -> Arm<'a> {
         let (mark, journal, sends) = (self.mark(), self.flow.journal.len(), self.flow.sends);
-        let (continued, returns) = (self.continued(), self.frame().returns.len());
+        let (continued, returns, breaks) = (self.continued(), self.frame().returns.len(), self.breaks_from_switch());
         self.flow.live = entered;
         self.flow.open_branches += 1;
         let outer = std::mem::replace(&mut self.flow.branched_at, self.moment);
@@ -184,7 +184,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (body, thrown) = (tree::sequence(self.steps_since(mark)), self.thrown_since(mark));
         let continues = self.continued() - continued - Outcomes::OK;
         let sleeps = mark.sleeps..self.flow.sleeps.len();
-        if !sleeps.is_empty() && self.flow.live.is_empty() && thrown.is_empty() {
+        if !sleeps.is_empty() && self.flow.live.is_empty() && thrown.is_empty() && self.breaks_from_switch() == breaks {
             self.flow.sleeps[sleeps.end - 1].leaves_after = sleeps.len();
         }
         let (live, calls, frame) = (self.flow.live, self.flow.sends > sends, self.frame());

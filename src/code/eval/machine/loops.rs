@@ -19,6 +19,7 @@ pub(super) struct Exits {
     next: Option<Label>,
     broke: Outcomes,
     continued: Outcomes,
+    breaks: u32,
 }
 
 impl Exits {
@@ -46,6 +47,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let live = std::mem::take(&mut self.flow.live);
         let Some(exits) = self.frame().loops.iter_mut().rfind(|exits| breaks || exits.next.is_some()) else { return };
         *(if breaks { &mut exits.broke } else { &mut exits.continued }) |= live;
+        exits.breaks += u32::from(breaks);
         let label = exits.next.filter(|_| !breaks).unwrap_or(exits.after);
         self.emit(Body::Leave(label));
     }
@@ -57,13 +59,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         in_loop | frame.again.as_ref().map_or(Outcomes::NONE, |(on, _)| *on)
     }
 
+    /// How many times a `break` has left the running switch, after which the code goes on.
+    pub(super) fn breaks_from_switch(&mut self) -> u32 {
+        self.frame().loops.last().filter(|exits| !exits.is_loop()).map_or(0, |exits| exits.breaks)
+    }
+
     pub(super) fn run_breakable(&mut self, body: &'a [Stmt]) {
         self.breakable(false, |this| this.run(body));
     }
 
     fn breakable(&mut self, is_loop: bool, work: impl FnOnce(&mut Self)) {
         let (mark, after, next) = (self.mark(), Label(self.tick()), is_loop.then(|| Label(self.tick())));
-        self.frame().loops.push(Exits { after, next, broke: Outcomes::NONE, continued: Outcomes::NONE });
+        self.frame().loops.push(Exits { after, next, broke: Outcomes::NONE, continued: Outcomes::NONE, breaks: 0 });
         work(self);
         let broke = self.frame().loops.pop().map_or(Outcomes::NONE, |exits| exits.broke);
         self.flow.live |= broke;
