@@ -15,6 +15,7 @@ pub struct Hints {
     pub reading: Reading,
     pub waiting: Waiting,
     pub sleeping: Sleeping,
+    pub logging: Logging,
     pub wrappers: Wrappers,
     pub network: Network,
     pub limiter: Limiter,
@@ -81,6 +82,13 @@ pub struct Sleeping {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct Logging {
+    pub levels: Words,
+    pub loggers: Words,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Wrappers {
     pub running: Words,
     pub scopes: Words,
@@ -126,6 +134,10 @@ impl Words {
 
     pub fn has_first_word_of(&self, name: &str) -> bool {
         words(name).next().is_some_and(|first| self.has(first))
+    }
+
+    pub fn has_start_of(&self, name: &str) -> bool {
+        self.0.iter().any(|known| name.get(..known.len()).is_some_and(|start| start.eq_ignore_ascii_case(known)))
     }
 
     pub fn has_part_of(&self, name: &str) -> bool {

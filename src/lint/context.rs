@@ -48,7 +48,7 @@ impl<'g> Context<'g> {
     /// Each breaker, once for each call that it guards.
     pub fn breakers(&self) -> impl Iterator<Item = (&CallSite<'g>, &'g Layer, &'g Breaker)> {
         self.sites.iter().flat_map(|site| {
-            site.layers.iter().copied().filter_map(move |layer| Some((site, layer, layer.breaker.as_ref()?)))
+            site.layers.iter().copied().filter_map(move |layer| Some((site, layer, layer.breaker.as_deref()?)))
         })
     }
 

@@ -58,7 +58,7 @@ pub struct Layer {
     pub of_platform: bool,
     /// What a timeout or an open breaker raises. With none, the outcome is returned.
     pub raises: Option<ErrorType>,
-    pub breaker: Option<Breaker>,
+    pub breaker: Option<Box<Breaker>>,
     /// Changes to the last outcome before it is handed up, such as reset to 502. The first match holds.
     pub hands_up: Vec<(Outcomes, Outcome)>,
     /// When evaluation entered the layer. An idempotency key made later is new on each attempt.
@@ -255,7 +255,7 @@ pub struct Breaker {
 }
 
 /// What to write, in the library's or proxy's own syntax. Each is a clause, such as "pass `max_retries=0`".
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Advice {
     pub stop_retrying: Option<String>,
     /// How to turn the retries off for one call alone.

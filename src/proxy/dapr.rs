@@ -83,7 +83,7 @@ impl<'a> Policies<'a> {
             timeout: timeout.map_or(Setting::Unset, |timeout| timeout.setting(values::limit)),
             breaker: self
                 .policy("circuitBreakers", "circuitBreaker", "CircuitBreaker")
-                .map(|(name, it)| breaker(it, name.span)),
+                .map(|(name, it)| Box::new(breaker(it, name.span))),
             hands_up: vec![(Outcomes::NO_ANSWER | Outcomes::OPEN, Outcome::Status(500))],
             advice: Arc::new(advice()),
             kind: LayerKind::Mesh,

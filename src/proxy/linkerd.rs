@@ -112,7 +112,7 @@ fn annotated(service: &Node, rule: Option<&rules::Rule>, span: Span, symbol: &st
         retry: retrying.map(retry),
         timeout: retrying.map_or(Setting::Unset, |holder| setting(holder, "retry.linkerd.io/timeout", values::limit)),
         deadline: timeouts.chain(of_rule).fold(Setting::Unset, Setting::or),
-        breaker: breaker(service),
+        breaker: breaker(service).map(Box::new),
         ..base(span, symbol)
     }
 }

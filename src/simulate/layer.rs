@@ -108,7 +108,7 @@ impl<'g> World<'g> {
         limit: Seconds,
     ) {
         (request.outcome, request.flow) = (Outcome::OK, Flow::Running);
-        let (now, breaker) = (self.events.now(), layer.breaker.as_ref().filter(|breaker| !breaker.per_call));
+        let (now, breaker) = (self.events.now(), layer.breaker.as_deref().filter(|breaker| !breaker.per_call));
         let open_until = breaker
             .and_then(|it| Some(self.guards.borrow().breakers.get(&(request.service, request.copy, it.span))?.1));
         if open_until.is_some_and(|until| now < until) {

@@ -171,7 +171,7 @@ impl<'g> Tracer<'g> {
     fn one_try(&mut self, tries: &Tries<'g>, body: &'g Body<Link>, cursor: &mut Cursor<'g>) -> Load<'g> {
         let layer = tries.layer;
         (cursor.outcome, cursor.flow) = (Outcome::OK, Flow::Running);
-        let breaker = layer.breaker.as_ref().filter(|breaker| !breaker.per_call);
+        let breaker = layer.breaker.as_deref().filter(|breaker| !breaker.per_call);
         if let Some(breaker) = breaker {
             let failures = cursor.breakers.iter().filter(|span| **span == breaker.span).count() as u32;
             let can_open = breaker.failure_ratio.get().is_none_or(|ratio| ratio < 1.0 || !breaker.strictly_above);

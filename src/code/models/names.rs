@@ -71,3 +71,13 @@ pub fn expand(names: &str) -> Vec<String> {
 pub fn last_part(name: &str) -> &str {
     &name[name.bytes().rposition(is_separator).map_or(0, |at| at + 1)..]
 }
+
+/// `acme_billing` of `acme_billing.Client`, `@acme/billing` of `@acme/billing.connect`, `com.acme` of `com.acme.Client`.
+pub fn package_of(name: &str) -> &str {
+    let start = name.rfind('/').unwrap_or(0);
+    let mut dots = name[start..].match_indices('.').map(|(at, _)| start + at);
+    let is_reversed_domain =
+        ["com.", "org.", "io.", "net.", "dev.", "co.", "software."].iter().any(|top| name.starts_with(top));
+    let end = dots.find(|at| !is_reversed_domain || name[at + 1..].starts_with(char::is_uppercase));
+    &name[..end.unwrap_or(name.len())]
+}

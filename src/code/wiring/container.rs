@@ -2,6 +2,8 @@
 //!
 //! A provider is a class, a factory or a ready instance. Each framework decides what a service's key is.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::eval::{Evaluator, Handle, Shape, Value};
@@ -88,9 +90,10 @@ pub fn is_short_lived(evaluator: &mut Evaluator, key: &str) -> bool {
 }
 
 /// One of several providers of a type.
+#[derive(Clone)]
 pub struct Candidate<T> {
     pub provider: T,
-    pub names: Vec<String>,
+    pub names: Rc<[String]>,
     pub is_primary: bool,
     /// It has the marker that the field or parameter has, such as `@LoadBalanced`.
     pub has_marker: bool,

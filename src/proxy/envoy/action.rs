@@ -32,7 +32,7 @@ impl Reader<'_> {
             retry: retries.and_then(|retries| retry(retries, clusters.first().copied(), grpc)),
             timeout: per_try,
             deadline: action.setting("timeout", values::limit).or_default(15.0),
-            breaker: clusters.first().and_then(|cluster| breaker(cluster)),
+            breaker: clusters.first().and_then(|cluster| breaker(cluster)).map(Box::new),
             advice: Arc::new(advice()),
             ..policy::layer("Envoy", span, symbol)
         };

@@ -60,7 +60,7 @@ impl<'a> Policies<'a> {
             retry: retry(spec, rule.grpc),
             timeout: spec.setting("retry.perRetry.timeout", values::limit),
             deadline: spec.setting("timeout.http.requestTimeout", values::limit).or_default(15.0),
-            breaker,
+            breaker: breaker.map(Box::new),
             ..base
         }
     }

@@ -111,6 +111,7 @@ fn apply_traffic_policy(layer: &mut Layer, traffic: &Node) {
             detection.setting("baseEjectionTime", values::seconds),
             count("maxEjectionPercent"),
         )
+        .map(Box::new)
     });
 }
 

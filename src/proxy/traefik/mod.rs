@@ -165,7 +165,7 @@ impl Reader<'_> {
             if is_buffered {
                 layer.advice = Arc::new(buffering_advice());
             }
-            (layer.retry, layer.breaker) = (retry, breaker.or(layer.breaker));
+            (layer.retry, layer.breaker) = (retry, breaker.map(Box::new).or(layer.breaker));
         }
         let is_mirrored = |name: &&str| {
             let main = self.settings.str(&format!("http.services.{name}.mirroring.service"));

@@ -1,5 +1,7 @@
 //! Picks a model's advice for the release that is locked, and for the way in which the object is set up.
 
+use std::sync::Arc;
+
 use super::{Evaluator, Handle};
 use crate::code::models::{AdviceWords, Slot, Type};
 use crate::model::{Advice, Edit, Layer, UNLIMITED};
@@ -11,7 +13,17 @@ pub(super) type Piece<T = String> = fn(&AdviceWords) -> &Option<T>;
 const USUAL_ATTEMPTS: u32 = 3;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn advice_for(&mut self, policy: &Handle<'a>, layer: &Layer) -> Advice {
+    /// Each call through a client has a layer of its own, and most have the same advice.
+    pub(super) fn shared_advice(&mut self, policy: &Handle<'a>, layer: &Layer) -> Arc<Advice> {
+        let advice = self.advice_for(policy, layer);
+        self.host.advice.get(&advice).cloned().unwrap_or_else(|| {
+            let shared = Arc::new(advice);
+            self.host.advice.insert(shared.clone());
+            shared
+        })
+    }
+
+    fn advice_for(&mut self, policy: &Handle<'a>, layer: &Layer) -> Advice {
         let mut advice = Advice { set_timeout: self.timeout_words(policy), ..Advice::default() };
         let Some(retry) = &layer.retry else { return advice };
         let count = retry.attempts.get().filter(|attempts| *attempts != UNLIMITED);

@@ -119,7 +119,7 @@ impl<'a> Evaluator<'a> {
             self.report_limit(call.span, MOST_SIGNALS, "derived contexts or signals");
             is_known = false;
         }
-        call.drops_context = own.filter(|_| self.mode().has_context && is_known && !call.carries_context);
+        call.drops_context = own.filter(|_| is_known && !call.carries_context && self.has_context());
         layers.reverse();
         layers
     }

@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 use super::{Evaluator, Handle, Invocation, Value};
 use crate::code::eval::machine::Influence;
 use crate::code::models::Slot;
-use crate::hints::HINTS;
 use crate::model::{Address, Connection, Limiter, Outcomes, Protocol, Site, Span};
 
 #[derive(Default)]
@@ -38,7 +37,7 @@ pub(super) fn limit<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>
 
 /// For a limiter that may as well pace outbound calls: it counts only where a request asks it.
 pub(super) fn limit_if_serving<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    if evaluator.mode().serving {
+    if evaluator.is_serving() {
         limit(evaluator, call);
     }
     Value::UNKNOWN
@@ -75,11 +74,11 @@ impl<'a> Evaluator<'a> {
 
     /// An error of the repository's own that is named for a rate limit becomes a 429 somewhere above.
     pub(super) fn note_thrown(&mut self, error: &Value<'a>, span: Span) {
-        if self.deciding_influence().is_none() || !self.live().meets(Outcomes::OK) {
+        if !self.live().meets(Outcomes::OK) {
             return;
         }
         self.note_unwell_answer();
-        if self.type_names(error).iter().any(|name| HINTS.limiter.refusals.has_part_of(name)) {
+        if self.type_names(error).iter().any(|name| self.suggested_by(*name).is_refusal) {
             self.note_decided_refusal(span);
         }
     }

@@ -36,9 +36,10 @@ mod wrap;
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use better_any::{Tid, TidAble, TidExt};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use actions::{Action, Invocation, action, shared_action};
 pub use framework::Framework;
@@ -53,7 +54,7 @@ use super::machine::{
 use super::reuse::{MountRead, Surroundings, Wanted};
 use crate::code::ir::Name;
 use crate::code::models::CallRule;
-use crate::model::{Behaviour, Span};
+use crate::model::{Advice, Behaviour, Span};
 use crate::syntax::Document;
 
 /// The machine, with libraries and frameworks behind it.
@@ -70,6 +71,7 @@ pub struct Effects<'a> {
     library_values: FxHashMap<Name, Value<'a>>,
     /// The rule for each name that has been called, in the versions that the program uses.
     rules: FxHashMap<(dispatch::Owner, Name), Option<&'a CallRule>>,
+    advice: FxHashSet<Arc<Advice>>,
     instances: instances::Instances<'a>,
     entries: entries::Entries<'a>,
     unmodelled: unmodelled::Unmodelled,
@@ -97,6 +99,7 @@ impl<'a> Effects<'a> {
             states: FxHashMap::default(),
             library_values: FxHashMap::default(),
             rules: FxHashMap::default(),
+            advice: FxHashSet::default(),
             instances: instances::Instances::default(),
             entries: entries::Entries::default(),
             unmodelled: unmodelled::Unmodelled::default(),

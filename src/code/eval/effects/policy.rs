@@ -51,7 +51,7 @@ impl<'a> Evaluator<'a> {
         layer.abandons = self.flag(policy, Slot::Abandons);
         layer.retry = self.retry_settings(policy);
         self.explain_unknowns(&mut layer, policy);
-        layer.breaker = self.breaker_settings(policy, place);
+        layer.breaker = self.breaker_settings(policy, place).map(Box::new);
         layer.entered = self.tick();
         let package = self.catalog.package_of(kind);
         let rests_on_defaults =
@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
         if layer.kind == LayerKind::Wrapper && layer.retry.is_some() {
             layer.applied_to = self.wrapped_name(policy);
         }
-        layer.advice = Arc::new(self.advice_for(policy, &layer));
+        layer.advice = self.shared_advice(policy, &layer);
         layer
     }
 
@@ -138,7 +138,7 @@ impl<'a> Evaluator<'a> {
                 .map_or(Setting::Unset, |held| held.setting(held.number().exact())),
             strictly_above: self.flag(policy, Slot::StrictlyAbove),
             open_for: self.limit(policy, Slot::OpenFor),
-            per_call: self.mode().serving
+            per_call: self.is_serving()
                 && !policy.first_of_copies().read().lasting
                 && policy.first_of_copies().born() > self.host.server.began,
         })

@@ -42,7 +42,7 @@ pub(super) fn submit<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
 
 impl<'a> Evaluator<'a> {
     pub(super) fn note_fed(&mut self, queue: &Handle<'a>, span: Span) {
-        if queue.read().lasting && self.mode().serving && !self.has_compared() {
+        if queue.read().lasting && self.is_serving() && !self.has_compared() {
             let site = Site { span: queue.span(), symbol: self.symbol() };
             self.host.queues.fed.push(Queue { site, fed_at: span });
         }

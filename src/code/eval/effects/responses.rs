@@ -1,7 +1,6 @@
 //! What a handler answers with.
 
 use super::{Evaluator, Handle, Invocation, Value, tree};
-use crate::code::eval::machine::Influence;
 use crate::code::models::Slot;
 use crate::model::{Body, Outcomes, Span};
 
@@ -74,10 +73,9 @@ impl<'a> Evaluator<'a> {
 
     /// The handler reports a fault. If a background check decides that, the handler rests on what the check calls.
     pub(super) fn note_unwell_answer(&mut self) {
-        if let Some(Influence::Checked(check)) = self.deciding_influence()
+        if let Some(call) = self.deciding_check()
             && let Some(handler) = self.host.server.serving
         {
-            let call = self.background_check(check);
             self.host.found.cached_checks.push((handler, call));
             self.note_effect();
         }

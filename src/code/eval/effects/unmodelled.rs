@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Arguments, Evaluator, Handle, Value};
 use crate::code::ir::Name;
-use crate::code::models::last_part;
+use crate::code::models::{last_part, package_of};
 use crate::hints::{HINTS, words};
 use crate::model::{Address, Body, Call, Cause, Connection, GapKind, Outcomes, Protocol, Span};
 
@@ -19,16 +19,6 @@ pub(super) struct Unmodelled {
     imported: FxHashSet<String>,
     /// The places at which that has been looked for.
     examined: FxHashSet<Span>,
-}
-
-/// `acme_billing` of `acme_billing.Client`, `@acme/billing` of `@acme/billing.connect`, `com.acme` of `com.acme.Client`.
-fn package_of(name: &str) -> &str {
-    let start = name.rfind('/').unwrap_or(0);
-    let mut dots = name[start..].match_indices('.').map(|(at, _)| start + at);
-    let is_reversed_domain =
-        ["com.", "org.", "io.", "net.", "dev.", "co.", "software."].iter().any(|top| name.starts_with(top));
-    let end = dots.find(|at| !is_reversed_domain || name[at + 1..].starts_with(char::is_uppercase));
-    &name[..end.unwrap_or(name.len())]
 }
 
 fn names_network_option(arguments: &Arguments) -> bool {
@@ -70,12 +60,10 @@ impl<'a> Evaluator<'a> {
         }
         let result = Value::unknown(if library.is_some() { Cause::NoModel } else { Cause::Result });
         let is_builtin = || !name.is_empty() && matches!(receiver, Value::Named(_)) && !name.contains('.');
-        if !self.mode().guessing_calls
-            || is_builtin()
+        if is_builtin()
             || self.suggested_by(name).is_local
-            || library.is_some_and(|own| {
-                self.suggested_by(own).is_local || HINTS.network.telemetry.has_part_of(package_of(&own))
-            })
+            || library.map(|own| self.suggested_by(own)).is_some_and(|own| own.is_local || own.is_telemetry)
+            || !self.is_guessing()
         {
             return result;
         }

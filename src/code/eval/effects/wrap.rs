@@ -197,7 +197,7 @@ impl<'a> Evaluator<'a> {
         let retries = self.count(policy, Slot::Attempts).get().is_none_or(|attempts| attempts > 1)
             && self.held(policy, Slot::Attempts).is_some();
         let is_job = self.kind_of(policy).layer == Some(LayerWord::Job);
-        retries && !is_job && !self.mode().guessing_calls && !self.mode().quiet
+        retries && !is_job && !self.mode().quiet && !self.is_guessing()
     }
 
     /// Puts a policy around what was emitted since `mark`.

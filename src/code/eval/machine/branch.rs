@@ -46,6 +46,12 @@ pub(super) struct Parting<'a> {
     span: Span,
 }
 
+impl Write<'_> {
+    pub fn left_a_number(&self) -> bool {
+        self.object.get(self.key).is_some_and(|value| !value.as_number().high.is_nan())
+    }
+}
+
 impl Arm<'_> {
     /// It only leaves. Under a condition that can't be worked out, it is taken not to run.
     fn is_guard(&self) -> bool {
@@ -88,7 +94,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// Runs `work`, and gives its assignments to what was there before it.
-    fn journalled<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Write<'a>>) {
+    pub(super) fn journalled<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Write<'a>>) {
         let (first, outer) = (self.flow.journal.len(), std::mem::replace(&mut self.flow.branched_at, self.moment));
         let result = work(self);
         self.flow.branched_at = outer;

@@ -304,8 +304,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn or_default(&mut self, value: Value<'a>, default: &'a Expr) -> Value<'a> {
         // What a caller has to ask for is off where no caller is known. The sweep still reads the code behind it.
         if matches!((&value, &default.kind), (Value::Unknown(Some(why)), Kind::Bool(false)) if why.cause == Cause::Parameter)
-            && self.has_no_caller()
             && self.flow.frames.len() == 2
+            && self.has_no_caller()
         {
             return Value::Bool(false);
         }

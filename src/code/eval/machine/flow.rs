@@ -1,8 +1,10 @@
 //! The state of the route, job or start-up code that is being read: its frames, and what it has emitted.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::circumstances::Asked;
 use super::influence::{Influence, Influences};
 use super::{Arguments, Closure, Handle, Host, Machine, Sleep, Value, branch, limits, loops, tree};
 use crate::code::ir::Name;
@@ -18,7 +20,7 @@ pub struct Thrown<'a> {
 }
 
 /// A point in the running entry, to come back to for all that was emitted since.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Mark {
     pub(super) steps: usize,
     pub(super) thrown: usize,
@@ -73,6 +75,8 @@ pub(super) struct Flow<'a> {
     /// The moment at which code last asked whether a request's method is one that writes.
     pub method_tested: u32,
     pub mode: Mode,
+    /// What the running function has asked about its circumstances.
+    pub asked: Cell<Asked>,
 }
 
 /// The moment at which the oldest thing of each kind was made. One from before a call began ties that call to its callers.
@@ -156,6 +160,8 @@ pub(super) struct Frame<'a> {
     /// How many calls the flow had made when it began.
     pub first_send: u32,
     pub compares: bool,
+    /// How often a condition has kept it from statements that lead on.
+    pub skips: u32,
     /// Its variables that rest on shared state.
     pub influenced: Vec<(Name, Influence)>,
     /// The influences under which it was called, and that on its result.
@@ -208,6 +214,7 @@ impl<'a> Flow<'a> {
             cache_called: 0,
             method_tested: 0,
             mode,
+            asked: Cell::default(),
         }
     }
 }
@@ -252,6 +259,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             again: None,
             first_send: self.flow.sends,
             compares: false,
+            skips: 0,
             influenced: Vec::new(),
             given: self.flow.influences,
             returned: None,
@@ -358,6 +366,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         (result, tree::block(label, flow.steps))
     }
 
+    /// Of `serving`, `has_context` and `guessing_calls`, a summary knows only what their own methods were asked.
     pub fn mode(&self) -> Mode {
         self.flow.mode
     }

@@ -1,5 +1,7 @@
 //! What a function's earlier runs say about its next.
 
+use super::circumstances::Asked;
+
 const ENOUGH_AGREEMENTS: i32 = 2;
 const AFTER_DISAGREEMENT: i32 = -10;
 /// A function that is part of a cycle and calls no service may be given up once it has taken this many steps.
@@ -9,6 +11,8 @@ const STEPS_FOR_A_CYCLE: u64 = 20_000;
 pub(super) struct Habit {
     /// It is quicker to run than to look up.
     pub is_cheap: bool,
+    /// All that any of them asked about its circumstances.
+    pub asks: Asked,
     /// How often it came to the same under one outline, less what it lost when it didn't. `None` with no summary.
     agreements: Option<i32>,
     steps_in_cycles: u64,

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::circumstances::Asked;
 use super::loops::Exits;
 use super::{Handle, Host, Machine, Value};
 use crate::code::ir::Name;
@@ -53,6 +54,16 @@ impl Influence {
             Self::Stored(span) | Self::Compared(span) => Some(span),
             Self::Checked(_) => None,
         }
+    }
+}
+
+impl Influences {
+    pub fn rest_on_a_check(self) -> bool {
+        matches!(self.deciding(), Some(Influence::Checked(_)))
+    }
+
+    fn deciding(self) -> Option<Influence> {
+        self.value.max(self.branch).max(self.guard)
     }
 }
 
@@ -108,7 +119,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let Some(call) = &self.flow.latest_call else { return };
         let is_repeated =
             || self.flow.is_periodic || self.flow.frames.iter().any(|frame| frame.loops.iter().any(Exits::is_loop));
-        if self.flow.mode.serving || self.flow.mode.quiet || (self.flow.mode.starting && !is_repeated()) {
+        if self.flow.mode.quiet || self.is_serving() || (self.flow.mode.starting && !is_repeated()) {
             return;
         }
         let Some(value) = object.get(name).filter(|_| !object.is_local()) else { return };
@@ -144,6 +155,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// An unknown number was compared with another.
     pub(super) fn note_limit_test(&mut self) {
+        self.note_asked(Asked::VALUES);
         if let Some(Influence::Stored(container)) = self.flow.influences.value {
             self.flow.influences.value = Some(Influence::Compared(container));
             self.note_if_timed(container);
@@ -201,8 +213,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// What the running line, or the value that it is working out, rests on.
     pub(in crate::code::eval) fn deciding_influence(&self) -> Option<Influence> {
-        let Influences { value, branch, guard } = self.flow.influences;
-        value.max(branch).max(guard)
+        self.note_asked(Asked::CONDITIONS);
+        self.flow.influences.deciding()
     }
 
     /// Whether the running function has made a call, and only its callers' tests rest on shared state.
@@ -216,8 +228,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.influences.counted.contains(&container) && self.influences.timed.contains(&container)
     }
 
-    pub(in crate::code::eval) fn background_check(&self, index: usize) -> Arc<Call> {
-        self.influences.checks[index].clone()
+    /// The call in the background whose outcome decides the running line.
+    pub(in crate::code::eval) fn deciding_check(&self) -> Option<Arc<Call>> {
+        let Influence::Checked(index) = self.flow.influences.deciding()? else { return None };
+        Some(self.influences.checks[index].clone())
     }
 
     pub(in crate::code::eval) fn note_clock(&mut self) {

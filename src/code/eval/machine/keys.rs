@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 use twox_hash::XxHash3_128;
 
+use super::circumstances::{Asked, Circumstances};
 use super::{Arguments, Closure, Handle, Host, Machine, Shape, Value};
 use crate::model::HOLE;
 
@@ -13,13 +14,21 @@ const MOST_OBJECTS: usize = 48;
 
 pub(super) struct CallKey<'a> {
     /// Stands for all that the call can reach, unless that is too much. It is long enough never to be another's.
-    pub whole: Option<u128>,
+    whole: Option<u128>,
     /// Stands for the kinds of its arguments, and all of them that could be a setting or an address.
     pub outline: u64,
     /// The same, with which lambdas it is given.
     pub outline_with_lambdas: u64,
     /// The running entry's own objects that the call can reach. They count by their contents; shared ones by identity.
     pub reached: Vec<Handle<'a>>,
+    pub circumstances: Circumstances,
+}
+
+impl CallKey<'_> {
+    /// The exact key, for a function that has `asked` so much about these circumstances.
+    pub fn whole_in(&self, circumstances: Circumstances, asked: Asked) -> Option<(u128, u64)> {
+        Some((self.whole?, circumstances.digest(asked)))
+    }
 }
 
 struct Contents<'a> {
@@ -44,7 +53,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn call_key(&self, callee @ (closure, this, arguments): Callee<'_, 'a>) -> CallKey<'a> {
         let mut key = Contents { bytes: Vec::with_capacity(512), reached: Vec::new() };
         let flow = &self.flow;
-        (closure.function.span, flow.live, flow.mode, flow.influences, self.has_no_caller()).hash(&mut key);
+        (closure.function.span, flow.live, flow.mode.starting, flow.mode.quiet, flow.mode.sure_calls_only)
+            .hash(&mut key);
         (arguments.open.is_some(), arguments.supplied, arguments.positional.len(), arguments.named.len())
             .hash(&mut key);
         for (name, _) in &arguments.named {
@@ -61,7 +71,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             next += 1;
         }
         let whole = (key.reached.len() <= MOST_OBJECTS).then(|| XxHash3_128::oneshot(&key.bytes));
-        CallKey { whole, outline, outline_with_lambdas, reached: key.reached }
+        CallKey { whole, outline, outline_with_lambdas, reached: key.reached, circumstances: self.circumstances() }
     }
 
     fn outlines(&self, (closure, this, arguments): Callee<'_, 'a>, circumstances: &[u8]) -> (u64, u64) {

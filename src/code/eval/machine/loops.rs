@@ -1,5 +1,7 @@
 //! Runs loops. Most are pagination, polling or for-each, and their bodies count once.
 
+use std::cell::Cell;
+
 use super::counters::Position;
 use super::repeat::{Bound, Repeated, Round};
 use super::rounds::NextRound;
@@ -189,7 +191,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             },
         };
         let mut ended = Outcomes::NONE;
-        let mut from_success = Vec::new();
+        let (mut from_success, undecided) = (Vec::new(), Cell::new(Outcomes::NONE));
         let mut pass = |this: &mut Self, passes: u32| {
             // A later pass follows a failure, so it doesn't see what only a success left behind.
             let left_behind = std::mem::take(&mut from_success);
@@ -215,6 +217,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             ended |= round.again & stops_at_once;
             round.again = round.again - stops_at_once;
             let truth = this.condition(looping);
+            undecided.set(truth.yes & truth.no);
             // A condition that can't be worked out ends the loop some time, but says nothing about this failure.
             ended |= round.again
                 & if round.last || bound.count.is_some() || bound.unknown { Outcomes::ALL } else { truth.no };
@@ -222,11 +225,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             round.again = if round.last { round.again } else { round.again & truth.yes };
             round
         };
-        let sends = self.flow.sends;
+        let (sends, skips) = (self.flow.sends, self.frame().skips);
         let plain = self.on_trial(|this| {
             let (first, mode) = (pass(this, 0), this.flow.mode);
-            let is_enough =
-                this.flow.sends != sends || mode.guessing_calls || mode.replaying || !this.may_sleep(looping, start);
+            let has_shown_all = this.frame().skips == skips && first.again.meets(Outcomes::OK);
+            let is_enough = this.flow.sends != sends
+                || mode.replaying
+                || !this.may_sleep(looping, start, has_shown_all)
+                || this.is_guessing();
             is_enough.then_some(first)
         });
         let slept_blindly = plain.is_none();
@@ -250,7 +256,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let next = NextRound { position: Position::default(), run };
             let known = &self.catalog.conventions;
             let is_status = |name: &str| known.tests.contains_key(name) || known.status.iter().any(|own| own == name);
-            let bound = Bound { only_probes: looping.only_tests_status(is_status), ..bound };
+            let tests_unknown_result = (again - undecided.get()).is_empty() && !undecided.get().meets(Outcomes::OK);
+            let bound = Bound { only_probes: looping.only_tests_status(is_status), tests_unknown_result, ..bound };
             retry = self.retry_of(&first, kind, (start, entered), (looping.span, bound), next);
             self.flow.mode.guessing_calls &= !slept_blindly;
         }
@@ -302,16 +309,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         result
     }
 
-    /// Whether a call into unmodelled code counts as one that can fail.
-    pub fn is_guessing(&self) -> bool {
-        self.flow.mode.guessing_calls
-    }
-
     /// Whether the loop slept, or has a way of handling errors that didn't run and may.
-    fn may_sleep(&self, looping: &Loop, start: super::Mark) -> bool {
+    fn may_sleep(&self, looping: &Loop, start: super::Mark, has_shown_all: bool) -> bool {
         self.flow.sleeps.len() > start.sleeps
             || looping.catches_errors()
-            || (self.traits.errors_are_values && looping.has_tests())
+            || (self.traits.errors_are_values && !has_shown_all && looping.has_tests())
     }
 
     /// Whether the loop asks an object with no model, which is named for retrying, whether to go on.

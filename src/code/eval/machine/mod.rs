@@ -6,6 +6,7 @@
 mod arguments;
 mod assigners;
 mod branch;
+mod circumstances;
 mod classes;
 mod copies;
 mod counters;
@@ -22,6 +23,7 @@ mod invoke;
 mod keys;
 mod library;
 mod limits;
+mod logs;
 mod loop_shape;
 mod loops;
 mod members;
@@ -124,6 +126,9 @@ pub struct Machine<'a, H> {
     may_retry: FxHashMap<Span, bool>,
     /// The calls that are run where their promise is waited for, each with the moment at which it last was.
     handed_over: FxHashMap<Span, u32>,
+    /// Of each assigned call, whether its function goes on to race or abort it.
+    limited_later: FxHashMap<Span, bool>,
+    idle_logs: logs::IdleLogs,
     classes: classes::Classes<'a>,
     sweep: sweep::Sweep<'a>,
     assigners: assigners::Assigners<'a>,
@@ -174,6 +179,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             declared_clients: FxHashMap::default(),
             may_retry: FxHashMap::default(),
             handed_over: FxHashMap::default(),
+            limited_later: FxHashMap::default(),
+            idle_logs: FxHashMap::default(),
             classes: classes::Classes::default(),
             sweep: sweep::Sweep::default(),
             assigners: assigners::Assigners::default(),

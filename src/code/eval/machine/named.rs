@@ -2,7 +2,7 @@
 
 use super::{Host, Machine};
 use crate::code::ir::Name;
-use crate::code::models::last_part;
+use crate::code::models::{last_part, package_of};
 use crate::hints::HINTS;
 
 #[derive(Clone, Copy)]
@@ -14,6 +14,10 @@ pub struct Suggestions {
     pub is_local: bool,
     pub takes_address: bool,
     pub is_container: bool,
+    pub is_log_level: bool,
+    /// An error of this name turns a request away for its rate.
+    pub is_refusal: bool,
+    pub is_telemetry: bool,
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
@@ -31,6 +35,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 is_local: local_packages.iter().any(is_within),
                 takes_address: HINTS.network.takes_address.has_part_of(last),
                 is_container: HINTS.limiter.containers.has_word_of(last),
+                is_log_level: HINTS.logging.levels.has_start_of(last),
+                is_refusal: HINTS.limiter.refusals.has_part_of(&name),
+                is_telemetry: HINTS.network.telemetry.has_part_of(package_of(&name)),
             }
         })
     }

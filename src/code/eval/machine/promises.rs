@@ -55,10 +55,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             expr.span.start > value.span.end
                 && matches!(&expr.kind, Kind::Call(call) if HINTS.wrappers.aborting.has(call.callee.last_name()))
         };
-        matches!(value.kind, Kind::Call(_))
-            && !mentions(value, name)
-            && (own().any(|expr| races(expr, name))
-                || (own().any(awaits) && Walk::of_body(function).exprs().any(aborts)))
+        let is_limited = || {
+            !mentions(value, name)
+                && (own().any(|expr| races(expr, name))
+                    || (own().any(awaits) && Walk::of_body(function).exprs().any(aborts)))
+        };
+        matches!(value.kind, Kind::Call(_)) && *self.limited_later.entry(target.span).or_insert_with(is_limited)
     }
 
     /// Takes back what `call` did since `mark`. It is run again where its value is first read.

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::circumstances::Asked;
 use super::shared::Reads;
 use super::{Arguments, Host, Machine, Value};
 use crate::model::{Outcomes, Span};
 
 /// The latest answers under each key, with what they read.
-pub(super) type Answers<'a> = FxHashMap<(u128, Outcomes), (Rc<Reads<'a>>, Rc<[Value<'a>]>)>;
+pub(super) type Answers<'a> = FxHashMap<((u128, u64), Outcomes), (Rc<Reads<'a>>, Rc<[Value<'a>]>)>;
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     /// What `callback` gives for each of the `questions`, as if the latest call had ended with one of `outcomes`.
@@ -26,7 +27,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return Rc::default();
         };
         let key = self.call_key((&closure, callback, first));
-        if let Some((reads, answers)) = key.whole.and_then(|whole| self.answers.get(&(whole, outcomes)))
+        let whole = key.whole_in(key.circumstances, Asked::ALL);
+        if let Some((reads, answers)) = whole.and_then(|whole| self.answers.get(&(whole, outcomes)))
             && reads.hold(self.shared_writes, &[])
         {
             return answers.clone();
@@ -38,7 +40,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (answers, std::mem::take(&mut this.log.reads))
         });
         reads.retain(|read| read.object().is_none_or(|object| object.born() < began && !key.reached.contains(object)));
-        if let Some(whole) = key.whole {
+        if let Some(whole) = whole {
             self.answers.insert((whole, outcomes), (Reads::new(reads.into_iter()), answers.clone()));
         }
         answers

@@ -84,9 +84,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn is_worth_a_guess(&mut self, function: &Function) -> bool {
         let (mode, errors_are_values) = (self.flow.mode, self.traits.errors_are_values);
-        !(mode.guessing_calls || mode.replaying || mode.quiet)
+        !(mode.replaying || mode.quiet)
             && function.names_called().binary_search(&function.name.hashed()).is_ok()
             && *self.may_retry.entry(function.span).or_insert_with(|| may_retry(function, errors_are_values))
+            && !self.is_guessing()
     }
 }
 

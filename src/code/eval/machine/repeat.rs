@@ -31,6 +31,8 @@ pub(super) struct Bound {
     pub from: Option<Span>,
     /// Only the status of each answer is looked at.
     pub only_probes: bool,
+    /// A success makes its condition end it. What any failure does to that condition is unknown.
+    pub tests_unknown_result: bool,
 }
 
 impl Bound {
@@ -111,7 +113,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let mut counted = self.count_rounds((again, first.last), start, (span, bound), next);
         self.flow.compared = outer_tests;
         // A way out that can't be worked out, in a loop that reads the clock, is most likely a deadline.
-        if counted.attempts == Some(UNLIMITED) && doubtful == again && self.flow.clock_read > entered {
+        let may_have_deadline = doubtful == again && self.flow.clock_read > entered;
+        if counted.attempts == Some(UNLIMITED) && (may_have_deadline || bound.tests_unknown_result) {
             counted.attempts = None;
         }
         (self.flow.mode.replaying, self.flow.deepest_compared) = (outer, outer_depth);
@@ -161,6 +164,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             layer.guess("the loop treats writes apart, under a condition that can't be worked out, and is taken not to repeat them".into());
         }
         let waits = !retry.backoff.is_unset();
+        let is_bare = !waits && counted.attempts.is_none() && !counted.has_counter && !bound.unknown;
         let only_reads = !first
             .body
             .any(&|step| matches!(step, Body::Call(call) if call.request != Request::Own(Some(Method::Get))));
@@ -168,7 +172,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             layer.may_be_no_retry = Some("the loop treats a failure as it does a result that is no good");
         } else if bound.only_probes && counted.attempts == Some(UNLIMITED) && only_reads {
             layer.may_be_no_retry = Some("the loop only asks for a status, so it may wait for something to come up");
-        } else if doubtful == again && !waits && counted.attempts.is_none() && !counted.has_counter && !bound.unknown {
+        } else if is_bare && bound.tests_unknown_result {
+            layer.may_be_no_retry = Some("the loop tests a result that can't be worked out, so a failure may end it");
+        } else if is_bare && doubtful == again {
             layer.may_be_no_retry = Some("the loop neither waits nor counts, so it may only work through batches");
         }
         (layer.retry, layer.entered) = (Some(retry), entered);

@@ -10,9 +10,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Runs a call that is a whole statement. If it is named for waiting and does nothing that is known, it sleeps.
     pub(super) fn run_call(&mut self, statement: &'a Expr, call: &'a Call) {
         let (sleeps, sends, live) = (self.flow.sleeps.len(), self.flow.sends, self.flow.live);
-        self.eval(statement);
-        let (Kind::Name(name) | Kind::Member(_, name) | Kind::Import(name)) = call.callee.kind else { return };
+        let (Kind::Name(name) | Kind::Member(_, name) | Kind::Import(name)) = call.callee.kind else {
+            return drop(self.eval(statement));
+        };
         let suggested = self.suggested_by(name);
+        if suggested.is_log_level {
+            return self.run_log(statement, call);
+        }
+        self.eval(statement);
         let is_named_so = if live.meets(Outcomes::OK) { suggested.sleeps } else { suggested.may_sleep };
         if self.flow.sleeps.len() == sleeps && self.flow.sends == sends && is_named_so {
             let seconds = self.time_given_to(call);

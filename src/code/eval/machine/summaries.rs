@@ -14,10 +14,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::circumstances::{Asked, Circumstances};
 use super::copies::Copier;
 use super::flow::Earliest;
 use super::habits::Habit;
-use super::influence::Influences;
+use super::influence::Influence;
 use super::invoke::is_known_call;
 use super::keys::CallKey;
 use super::shared::{self, Change, Read, Reads};
@@ -29,15 +30,16 @@ use crate::model::{Body, Call, Cause, Layer, Outcomes, Span};
 const COSTLY: u64 = 80;
 /// The summaries that are kept for one key, each for another state of the shared objects.
 const MOST_STATES: usize = 4;
-/// A summary that hasn't been replayed is forgotten once this many more have been made.
-const MOST_UNUSED: u32 = 16_384;
+/// A summary is forgotten once this many more have been made since it was, or since it was last replayed.
+const KEPT_WHEN_NEW: u32 = 12_288;
+const KEPT_WHEN_USED: u32 = 24_576;
 /// Work that registers something and calls nothing is replayed by its outline only if it takes this many steps.
 const VERY_COSTLY: u64 = 300;
 
 #[derive(Default)]
 pub(super) struct Summaries<'a> {
-    by_key: FxHashMap<u128, Vec<Rc<Summary<'a>>>>,
-    by_outline: FxHashMap<u64, Rc<Summary<'a>>>,
+    by_key: FxHashMap<(u128, u64), Vec<Rc<Summary<'a>>>>,
+    by_outline: FxHashMap<(u64, u64), Rc<Summary<'a>>>,
     made: u32,
     habits: FxHashMap<Span, Habit>,
 }
@@ -54,14 +56,16 @@ struct Summary<'a> {
     size: u32,
     /// The deadlines of its callers that its calls may carry. It holds only while those callers run.
     carried: Vec<Arc<Layer>>,
-    /// How many summaries there had been when it was made, or `u32::MAX` once it has been replayed.
-    kept_since: Cell<u32>,
+    /// The count of summaries at which it is forgotten.
+    kept_until: Cell<u32>,
     sleeps: Vec<Sleep>,
     live: Outcomes,
     doubtful: Outcomes,
     sends: u32,
     latest_call: Option<Arc<Call>>,
-    influences: Influences,
+    /// What its result rests on, beyond what it was given.
+    influence: Option<Influence>,
+    asked: Asked,
     calls_cache: bool,
     /// It runs a lambda that it is given.
     calls_back: bool,
@@ -88,6 +92,7 @@ struct Recording<'a> {
     outer_horizon: u32,
     outer_doubtful: Outcomes,
     outer_earliest: Earliest,
+    outer_asked: Asked,
     spent: u64,
     reads: usize,
     writes: usize,
@@ -100,32 +105,35 @@ impl<'a> Summaries<'a> {
         self.habits.entry(function).or_default()
     }
 
-    fn alike(&self, key: &CallKey<'a>) -> Option<&Rc<Summary<'a>>> {
-        let without_lambdas = self.by_outline.get(&key.outline).filter(|summary| !summary.calls_back);
-        without_lambdas.or_else(|| self.by_outline.get(&key.outline_with_lambdas))
+    fn alike(&self, key: &CallKey<'a>, circumstances: u64) -> Option<&Rc<Summary<'a>>> {
+        let without_lambdas = self.by_outline.get(&(key.outline, circumstances)).filter(|summary| !summary.calls_back);
+        without_lambdas.or_else(|| self.by_outline.get(&(key.outline_with_lambdas, circumstances)))
     }
 
     fn add(&mut self, function: Span, key: CallKey<'a>, summary: Summary<'a>) {
         let summary = Rc::new(summary);
+        let habit = self.habit(function);
+        habit.asks = habit.asks.and(summary.asked);
+        let asks = habit.asks;
         let outline = if summary.calls_back { key.outline_with_lambdas } else { key.outline };
+        let outline = (outline, key.circumstances.digest(asks));
         let is_tied = summary.is_tied_to_arguments(&key.reached);
         let earlier = if is_tied { None } else { self.by_outline.insert(outline, summary.clone()) };
         self.habit(function).note_summary(earlier.map(|earlier| earlier.agrees_with(&summary)));
-        if let Some(whole) = key.whole.filter(|_| !summary.is_partial) {
+        if let Some(whole) = key.whole_in(key.circumstances, asks).filter(|_| !summary.is_partial) {
             let states = self.by_key.entry(whole).or_insert_with(|| Vec::with_capacity(1));
             states.truncate(MOST_STATES - 1);
             states.insert(0, summary);
         }
         self.made += 1;
-        if self.made.is_multiple_of(MOST_UNUSED / 4) {
+        if self.made.is_multiple_of(KEPT_WHEN_NEW / 4) {
             self.forget_unused();
         }
     }
 
     /// Most summaries are never replayed, and would be most of the memory that a large program takes.
     fn forget_unused(&mut self) {
-        let oldest = self.made.saturating_sub(MOST_UNUSED);
-        let is_kept = |summary: &Rc<Summary>| summary.kept_since.get() >= oldest;
+        let is_kept = |summary: &Rc<Summary>| summary.kept_until.get() >= self.made;
         self.by_outline.retain(|_, summary| is_kept(summary));
         self.by_key.retain(|_, states| {
             states.retain(is_kept);
@@ -204,6 +212,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.summaries.add(function.span, recording.key, summary);
             }
             self.flow.earliest = self.flow.earliest.with(recording.outer_earliest);
+            self.note_asked(recording.outer_asked);
         }
         self.flow.thrown.extend(thrown);
         self.emit(body);
@@ -219,8 +228,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let own = &summary.results.shared;
             own.iter().all(starts_alike) && summary.reads.hold(self.shared_writes, own)
         };
-        let states = key.whole.and_then(|whole| self.summaries.by_key.get(&whole));
-        let exact = states.and_then(|all| all.iter().filter(is_in_time).find(holds));
+        let usable = || [key.circumstances].into_iter().chain(key.circumstances.in_full());
+        let states = usable().filter_map(|usable| self.summaries.by_key.get(&key.whole_in(usable, habit.asks)?));
+        let exact = states.flatten().filter(is_in_time).find(holds);
         let given = if exact.is_some() { &key.reached[..] } else { &[] };
         // A loop that is run again only for its count needs no more than the outline of what it calls.
         let is_rough_enough = self.is_hurried() || self.flow.mode.replaying;
@@ -232,9 +242,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let serves = |summary: &&Rc<Summary<'a>>| {
             is_only_work(summary) || (is_trusted(summary) && (is_rough_enough || holds(summary)))
         };
-        let alike = || self.summaries.alike(key).filter(is_in_time).filter(serves);
+        let alike_in = |usable: Circumstances| self.summaries.alike(key, usable.digest(habit.asks));
+        let alike = || usable().filter_map(alike_in).filter(is_in_time).find(serves);
         let summary = exact.or_else(alike)?.clone();
-        summary.kept_since.set(u32::MAX);
+        summary.kept_until.set(self.summaries.made + KEPT_WHEN_USED);
         let in_place_of = summary.given.iter().copied().zip(given.iter().cloned());
         let results =
             self.copy_results(&summary.results, &mut Copier::new(summary.began, summary.flow, in_place_of))?;
@@ -254,10 +265,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if summary.calls_cache {
             self.note_cache_call();
         }
+        self.note_asked(summary.asked);
+        self.add_influence(summary.influence);
         let flow = &mut self.flow;
         flow.thrown.extend(results.thrown);
         flow.sleeps.extend_from_slice(&summary.sleeps);
-        (flow.live, flow.influences) = (summary.live, summary.influences);
+        flow.live = summary.live;
         flow.doubtful |= summary.doubtful;
         flow.sends += summary.sends;
         flow.earliest.carried = summary.carried.iter().map(|layer| layer.entered).fold(flow.earliest.carried, u32::min);
@@ -274,6 +287,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             outer_horizon: std::mem::replace(&mut self.log.horizon, began),
             outer_doubtful: std::mem::take(&mut self.flow.doubtful),
             outer_earliest: std::mem::replace(&mut self.flow.earliest, Earliest::NONE),
+            outer_asked: self.flow.asked.take(),
             spent: self.spent,
             reads: self.log.reads.len(),
             writes: self.log.writes.len(),
@@ -334,13 +348,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             body: body.clone(),
             size: tree::size(body),
             carried: self.flow.deadlines.iter().filter(|_| self.flow.earliest.carried <= began).cloned().collect(),
-            kept_since: Cell::new(self.summaries.made),
+            kept_until: Cell::new(self.summaries.made + KEPT_WHEN_NEW),
             sleeps: self.flow.sleeps.get(mark.sleeps..).unwrap_or_default().to_vec(),
             live: self.flow.live,
             doubtful,
             sends,
             latest_call: if sends > 0 { self.flow.latest_call.clone() } else { None },
-            influences: self.flow.influences,
+            influence: self.flow.influences.value.filter(|own| Some(*own) != key.circumstances.influences.value),
+            asked: self.flow.asked.get(),
             calls_cache: self.flow.cache_called > began,
             calls_back: self.flow.earliest.called_back <= began,
             equips: self.flow.earliest.equipped <= began,

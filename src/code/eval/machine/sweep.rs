@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::loop_shape::each_loop;
+use super::loop_shape::{each_loop, ends_function};
 use super::{Arguments, Closure, Footprint, Handle, Host, Machine, Mode, Value};
 use crate::code::ir::{Function, NameHash, Role, Stmt};
 use crate::model::{Body, GapKind, Route, Span, Trigger};
@@ -77,7 +77,7 @@ pub(super) struct Sweep<'a> {
     /// What is being swept is such code.
     at_start: bool,
     /// A function that nothing known calls is running.
-    has_no_caller: bool,
+    pub has_no_caller: bool,
     run: Blocks,
     queued: Blocks,
     /// Every function that has been defined, and every loop that has run.
@@ -137,11 +137,6 @@ impl<'a> Sweep<'a> {
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
-    /// Whether the running code was entered by the sweep, so that its arguments come from unseen code.
-    pub fn has_no_caller(&self) -> bool {
-        self.sweep.has_no_caller
-    }
-
     pub(in crate::code::eval) fn next_function_to_sweep(&mut self) -> Option<Swept<'a>> {
         // Skipped start-up code goes first, to show which functions belong to it.
         while let Some(skipped) = self.sweep.skipped.pop_front_if(|skipped| skipped.at_start) {
@@ -301,6 +296,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Code behind a switch that is off still counts for the graph, and for what is wrong within it.
     pub(super) fn note_skipped(&mut self, statements: &'a [Stmt]) {
+        self.frame().skips += u32::from(!statements.is_empty() && !ends_function(statements));
         // No setting turns on what a request's own method turned off.
         if self.flow.method_tested > self.frame().label.0 {
             return;

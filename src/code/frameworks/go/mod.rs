@@ -97,7 +97,7 @@ impl Framework for Go {
             .or_else(|| {
                 // Only a struct literal has named fields, and making one can't fail.
                 let is_literal = arguments.named.iter().any(|(name, _)| name.starts_with(char::is_alphabetic));
-                (evaluator.is_guessing() && (is_literal || !errors::may_give_error(evaluator, span)))
+                (evaluator.mode().guessing_calls && (is_literal || !errors::may_give_error(evaluator, span)))
                     .then_some(Value::UNKNOWN)
             })
     }

@@ -16,6 +16,11 @@ use crate::code::wiring::container::{Candidate, Wanted};
 use crate::code::wiring::{container, implementations, settings};
 use crate::model::Span;
 
+/// How each factory can be asked for. A type such as `String` may have hundreds.
+#[derive(Default)]
+struct Candidates<'a>(FxHashMap<Span, Candidate<Rc<Closure<'a>>>>);
+better_any::tid!(Candidates<'a>);
+
 /// The classes of the relevant files that the active profiles allow, nested ones too.
 pub fn all_classes<'a>(evaluator: &mut Evaluator<'a>, program: &Program) -> Vec<Handle<'a>> {
     let mut holders: Vec<Handle> = program.relevant.iter().filter_map(|file| evaluator.load(*file)).collect();
@@ -224,6 +229,9 @@ fn choose<'a>(
     wanted: &Wanted,
 ) -> Option<Rc<Closure<'a>>> {
     let candidate = |factory: &Rc<Closure<'a>>| {
+        if let Some(known) = evaluator.state::<Candidates>().0.get(&factory.function.head) {
+            return known.clone();
+        }
         let annotations = Annotations::of_method(factory);
         let mut names = vec![factory.function.name.to_string()];
         names.extend(annotations.0.iter().map(|annotation| format!("@{}", annotation.name)));
@@ -233,7 +241,10 @@ fn choose<'a>(
             }
         }
         let is_primary = annotations.has_role(evaluator, AnnotationRole::Primary);
-        Candidate { provider: factory.clone(), names, is_primary, has_marker: annotations.has(&["LoadBalanced"]) }
+        let has_marker = annotations.has(&["LoadBalanced"]);
+        let candidate = Candidate { provider: factory.clone(), names: names.into(), is_primary, has_marker };
+        evaluator.state::<Candidates>().0.insert(factory.function.head, candidate.clone());
+        candidate
     };
     let (factory, is_sure) = container::choose(factories.iter().map(candidate).collect(), wanted, |a, b| a == b)?;
     is_sure.then_some(factory)
@@ -298,7 +309,7 @@ fn implementation<'a>(evaluator: &mut Evaluator<'a>, interface: &Handle<'a>, wan
         let name =
             annotations.name_from(evaluator, AnnotationRole::Component).unwrap_or(class.definition()?.name.to_string());
         let is_primary = annotations.has_role(evaluator, AnnotationRole::Primary);
-        Some(Candidate { provider: class, names: vec![name], is_primary, has_marker: false })
+        Some(Candidate { provider: class, names: [name].into(), is_primary, has_marker: false })
     };
     let (class, _) =
         container::choose(classes.into_iter().filter_map(candidate).collect(), wanted, str::eq_ignore_ascii_case)?;
