@@ -41,3 +41,43 @@ fn a_costly_function_sees_each_change_to_its_arguments_and_to_shared_objects() {
         );
     }
 }
+
+#[test]
+fn a_costly_function_is_judged_anew_where_the_way_to_it_matters() {
+    let work = "    total = 1 + 2 + 3\n".repeat(40);
+    let plainly = "@app.get('/plain')\ndef plain():\n    step()\n    step()\n";
+    let retried = "import time, acme_client\n@app.get('/')\ndef page():\n    for attempt in range(3):\n        try:\n            return step()\n        except Exception:\n            time.sleep(1)\n";
+    let found = rules_and_targets(&format!("{HEAD}def step():\n{work}    acme_client.push()\n{plainly}{retried}"));
+    assert_eq!(found, ["backoff-without-jitter null"]);
+
+    let limited = "import time\nfrom flask import abort, request\nhits = {}\n@app.get('/')\ndef page():\n    slot = (request.remote_addr, time.time() // 60)\n    hits[slot] = hits.get(slot, 0) + 1\n    if hits[slot] > 100:\n        step()\n";
+    let found = rules_and_targets(&format!("{HEAD}def step():\n{work}    abort(429)\n{plainly}{limited}"));
+    assert_eq!(found, ["in-memory-rate-limit null"]);
+}
+
+#[test]
+fn a_logger_that_sends_does_so_however_often_it_has_run() {
+    let logger = r#"class Log:
+    def log(self, level, message):
+        if level == "error":
+            requests.post("http://alerts.example.com/", data=message, timeout=1)
+    def info(self, message):
+        self.log("info", message)
+    def error(self, message):
+        self.log("error", message)
+log = Log()
+def check():
+    log.info("checking the stock")
+    log.info("checked the stock")
+    log.info("counted the stock")
+    log.error("the stock is out")
+"#;
+    let routes: String =
+        (0..5).map(|index| format!("@app.get('/{index}')\ndef page{index}():\n    check()\n")).collect();
+    let repo = Repo::with(&[
+        ("shop/app.py", &format!("{HEAD}{logger}{routes}")),
+        ("shop/requirements.txt", "flask\nrequests\n"),
+    ]);
+    let asked = ["trace", "--from", "shop", "--to", "alerts.example.com", "--fault", "503", "--route", "/4"];
+    assert_eq!(repo.json(&asked)["attempts"], 1);
+}
