@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits::{DEEPEST_ASSIGNER, STEPS_FOR_NESTED_ASSIGNERS, STEPS_IN_VAIN};
+use super::limits::{DEEPEST_ASSIGNER, STEPS_FOR_NESTED_ASSIGNERS, STEPS_FOR_ONE_FIELD, STEPS_IN_VAIN};
 use super::{Arguments, Closure, Handle, Host, Machine, Value};
 use crate::code::ir::Name;
 use crate::model::{Cause, Span};
@@ -20,6 +20,8 @@ pub(super) struct Assigners<'a> {
     began: u64,
     /// The steps that each function has taken in runs that assigned nothing.
     wasted: FxHashMap<Span, u64>,
+    /// The steps that each has taken to fill one field, in all its holders.
+    taken: FxHashMap<(Span, Name), u64>,
 }
 
 impl<'a> Assigners<'a> {
@@ -73,6 +75,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.assigners.began = self.spent;
             }
             let is_given_up = self.assigners.wasted.get(&span) >= Some(&STEPS_IN_VAIN)
+                || self.assigners.taken.get(&(span, name)) >= Some(&STEPS_FOR_ONE_FIELD)
                 || self.assigners.running.len() >= DEEPEST_ASSIGNER
                 || self.spent - self.assigners.began > STEPS_FOR_NESTED_ASSIGNERS;
             if is_running || is_given_up || !self.assigners.tried.insert((holder.born(), span)) {
@@ -87,6 +90,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 this.only_filling_blanks(|this| drop(this.call(&callee, Arguments::from_framework([], head), head)))
             });
             self.assigners.running.pop();
+            *self.assigners.taken.entry((span, name)).or_default() += self.spent - spent;
             if let Some(assigned) = holder.get(name).filter(|value| !value.likeliest().is_nothing()) {
                 return assigned;
             }

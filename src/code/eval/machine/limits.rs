@@ -15,6 +15,8 @@ pub const STEPS_FOR_NESTED_ASSIGNERS: u64 = 40_000;
 pub const DEEPEST_ASSIGNER: usize = 4;
 /// Once such a function has taken this many steps without filling a blank, it isn't run for further holders.
 pub const STEPS_IN_VAIN: u64 = 5_000;
+/// Nor once it has taken this many to fill the same field in one holder after another.
+pub const STEPS_FOR_ONE_FIELD: u64 = 40_000;
 /// Past this many steps in all, a costly function's summary is replayed for any arguments of the same outline.
 pub const STEPS_WITH_CARE: u64 = 1_000_000;
 /// Past this many steps in all, each further entry gets only the next, so that no program takes minutes.
