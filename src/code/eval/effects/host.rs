@@ -115,7 +115,10 @@ impl<'a> Host<'a> for Effects<'a> {
             Event::Defined(class) => this.apply_subclass_rule(class),
             Event::Grew(list, span) => this.note_fed(list, span),
             Event::Drained(list) => this.note_drained(list),
-            Event::TestedEqual(left, right) => this.note_request_test(left, right),
+            Event::TestedEqual(left, right) => {
+                this.note_request_test(left, right);
+                this.note_status_test(left, right);
+            }
             Event::Returned(value, span) => this.host.framework.returned(this, value, span),
             Event::Imported(specifier) => this.note_import(specifier),
             Event::Threw(error, span) => this.note_thrown(error, span),

@@ -17,6 +17,8 @@ pub(super) struct Limiters<'a> {
     refusals: IndexMap<Span, (Site, Span)>,
     /// The functions that name a `Retry-After` header.
     naming_retry_after: FxHashSet<Span>,
+    /// Those that test for a 429. What they refuse is another service's decision.
+    testing_for_refusal: FxHashSet<Span>,
 }
 
 /// Notes a library's limiter. It is judged at the end, when its store is settled.
@@ -66,6 +68,8 @@ impl<'a> Evaluator<'a> {
         if let Some(Influence::Compared(container)) = self.deciding_influence()
             && !self.mode().switched_off
             && !self.may_pass_on_an_answer()
+            && let function = self.scope().span()
+            && !self.host.limiters.testing_for_refusal.contains(&function)
         {
             let site = Site { span, symbol: self.symbol() };
             self.host.limiters.deciding.entry(container).or_insert(site);
@@ -80,6 +84,13 @@ impl<'a> Evaluator<'a> {
         self.note_unwell_answer();
         if self.type_names(error).iter().any(|name| self.suggested_by(*name).is_refusal) {
             self.note_decided_refusal(span);
+        }
+    }
+
+    pub(super) fn note_status_test(&mut self, left: &Value<'a>, right: &Value<'a>) {
+        if matches!(left, Value::Unknown(_)) && right.as_status() == Some(429) {
+            let function = self.scope().span();
+            self.host.limiters.testing_for_refusal.insert(function);
         }
     }
 
