@@ -17,6 +17,7 @@ def pause(error):
 
 @app.get("/level")
 def level():
+    delay = 1
     for attempt in range(3):
         try:
             return requests.get("http://stock/level", timeout=1).text
@@ -80,4 +81,21 @@ fn a_sleep_after_a_switch_follows_that_of_one_case() {
 #[test]
 fn jitter_on_one_side_is_not_lost_to_a_longer_sleep() {
     assert!(said_of("if 'busy' in str(error):\n    time.sleep(30)\nelse:\n    time.sleep(random.random())").is_empty());
+}
+
+#[test]
+fn a_sleep_before_giving_up_is_no_wait_between_tries() {
+    let gives_up = "if 'gone' in str(error):\n    time.sleep(9)\n    return ''\ntime.sleep(2)";
+    assert_eq!(said_of(gives_up), ["retries wait exactly 2 s"]);
+}
+
+#[test]
+fn a_wait_that_doubles_on_two_ways_round_doubles_once_a_pass() {
+    let doubles = "time.sleep(delay)\ndelay *= 2";
+    let both = format!("if 'busy' in str(error):\n    {}\n    continue\n{doubles}", doubles.replace('\n', "\n    "));
+    assert_eq!(said_of(&both), ["retries wait exactly 1 s, 2 s"]);
+    let only_one = "time.sleep(delay)\nif 'busy' in str(error):\n    delay *= 2\n    continue";
+    assert_eq!(said_of(only_one), ["retries wait exactly 1 s, 2 s"]);
+    let used_later = "if 'busy' in str(error):\n    delay *= 3\n    continue\ntime.sleep(delay)\ndelay *= 2";
+    assert_eq!(said_of(used_later), ["retries wait exactly 1 s, 2 s"]);
 }

@@ -37,7 +37,7 @@ pub(in crate::code::eval) struct Arm<'a> {
     writes: IndexMap<(u32, Name), (Handle<'a>, Value<'a>, Span), FxBuildHasher>,
 }
 
-/// A field that a branch assigned before it returned. The rest of the function doesn't see that, but its caller does.
+/// What a branch assigned before it returned or went round. The code that it skipped doesn't see that, but what follows does.
 pub(super) struct Parting<'a> {
     object: Handle<'a>,
     key: Name,
@@ -175,6 +175,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Arm<'a> {
         let (mark, journal, sends) = (self.mark(), self.flow.journal.len(), self.flow.sends);
         let (continued, returns, breaks) = (self.continued(), self.frame().returns.len(), self.breaks_from_switch());
+        let exits = self.frame().exits;
         self.flow.live = entered;
         self.flow.open_branches += 1;
         let outer = std::mem::replace(&mut self.flow.branched_at, self.moment);
@@ -192,6 +193,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let sleeps = mark.sleeps..self.flow.sleeps.len();
         if !sleeps.is_empty() && self.flow.live.is_empty() && thrown.is_empty() && self.breaks_from_switch() == breaks {
             self.flow.sleeps[sleeps.end - 1].leaves_after = sleeps.len();
+        }
+        let gives_up = self.flow.live.is_empty() && thrown.is_empty() && self.frame().returns.len() > returns;
+        if gives_up && self.frame().exits == exits && continues.is_empty() && self.is_in_repeated_loop() {
+            self.flow.sleeps.iter_mut().skip(sleeps.start).for_each(|sleep| sleep.on = Outcomes::NONE);
         }
         let (live, calls, frame) = (self.flow.live, self.flow.sends > sends, self.frame());
         let has_other_way = !live.is_empty() || !thrown.is_empty() || !continues.is_empty() || !frame.loops.is_empty();
@@ -217,12 +222,22 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let going_round = arms.iter().filter(counts).fold(Outcomes::NONE, |all, arm| all | arm.continues);
             let value_after =
                 |arm: &Arm<'a>| arm.writes.get(place).map(|(_, value, _)| value.clone()).or(before.clone());
+            // Where the same failure may also go on, the rest of this pass doesn't see that yet.
+            let later = if self.is_in_repeated_loop() { going_round & going_on } else { Outcomes::NONE };
             let cases = arms.iter().filter_map(|arm| {
                 let value = value_after(arm)?;
                 let on = if arm.live.is_empty() && is_variable { holds(arm) - going_on } else { holds(arm) };
-                Some((if counts(&arm) { on | arm.continues } else { on - going_round }, value))
+                Some((if counts(&arm) { on | (arm.continues - later) } else { on - (going_round - later) }, value))
             });
             let value = Value::cases(cases);
+            if !later.is_empty() {
+                let next = arms.iter().filter(counts).filter_map(|arm| Some((arm.continues, value_after(arm)?)));
+                let (object, meanwhile) = (object.clone(), value.clone());
+                self.keep_for_next_pass(
+                    later,
+                    Parting { object, key: *key, meanwhile, value: Value::cases(next), span: *span },
+                );
+            }
             let has_returned = |arm: &Arm<'a>| arm.only_returns && arm.writes.contains_key(place);
             let staying =
                 || arms.iter().filter(|arm| !arm.only_returns).filter_map(|arm| Some((holds(arm), value_after(arm)?)));
@@ -251,6 +266,21 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         for Parting { object, key, meanwhile, value, span } in parting {
             let other_return = object.get(key).filter(|now| !now.same(&meanwhile));
             self.store(&object, key, other_return.into_iter().fold(value, Value::either), span);
+        }
+    }
+
+    /// Gives a loop's next pass what a branch assigned on its way round, unless the rest of this pass assigned it too.
+    pub(super) fn join_going_round(
+        &mut self,
+        on: Outcomes,
+        Parting { object, key, meanwhile, value, span }: Parting<'a>,
+    ) {
+        let Some(now) = object.get(key) else { return };
+        let is_as_it_was = |case: &Value<'a>| meanwhile.each_case().any(|(when, old)| when.meets(on) && old.same(case));
+        let assigned = now.each_case().filter(|(_, case)| !is_as_it_was(case));
+        let left = assigned.fold(on, |left, (when, _)| left - when);
+        if !left.is_empty() {
+            self.store(&object, key, Value::cases([(!left, now), (left, value)]), span);
         }
     }
 

@@ -150,7 +150,9 @@ pub(super) struct Frame<'a> {
     pub returns: Vec<(Outcomes, Value<'a>)>,
     pub parting: Vec<branch::Parting<'a>>,
     pub yielded: Option<Value<'a>>,
-    pub loops: Vec<loops::Exits>,
+    pub loops: Vec<loops::Exits<'a>>,
+    /// How many times it has met a `break` or a `continue`.
+    pub exits: u32,
     /// The error that the running `catch` has.
     pub handling: Value<'a>,
     /// The outcomes under which it calls itself, and with what.
@@ -255,6 +257,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             parting: Vec::new(),
             yielded: None,
             loops: Vec::new(),
+            exits: 0,
             handling: Value::UNKNOWN,
             again: None,
             first_send: self.flow.sends,

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::branch::Parting;
 use super::counters::Position;
 use super::repeat::{Bound, Repeated, Round};
 use super::rounds::NextRound;
@@ -15,16 +16,19 @@ const STEPS_FOR_ITEMS: u64 = 4000;
 const A_FALLBACK: &str = "each pass tries something else, so it is a fallback";
 
 /// Where `break` and `continue` lead, and the outcomes under which they were reached.
-pub(super) struct Exits {
+pub(super) struct Exits<'a> {
     after: Label,
     /// `None` in a switch, which `continue` passes through.
     next: Option<Label>,
     broke: Outcomes,
     continued: Outcomes,
     breaks: u32,
+    /// Its passes are for one thing, and not each for another item.
+    repeats: bool,
+    for_next_pass: Vec<(Outcomes, Parting<'a>)>,
 }
 
-impl Exits {
+impl Exits<'_> {
     pub fn is_loop(&self) -> bool {
         self.next.is_some()
     }
@@ -47,6 +51,7 @@ enum Course<'a> {
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn leave_loop(&mut self, breaks: bool) {
         let live = std::mem::take(&mut self.flow.live);
+        self.frame().exits += 1;
         let Some(exits) = self.frame().loops.iter_mut().rfind(|exits| breaks || exits.next.is_some()) else { return };
         *(if breaks { &mut exits.broke } else { &mut exits.continued }) |= live;
         exits.breaks += u32::from(breaks);
@@ -66,13 +71,28 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.frame().loops.last().filter(|exits| !exits.is_loop()).map_or(0, |exits| exits.breaks)
     }
 
+    fn innermost_loop(&mut self) -> Option<&mut Exits<'a>> {
+        self.frame().loops.iter_mut().rfind(|exits| exits.is_loop())
+    }
+
+    pub(super) fn is_in_repeated_loop(&mut self) -> bool {
+        self.innermost_loop().is_some_and(|exits| exits.repeats)
+    }
+
+    pub(super) fn keep_for_next_pass(&mut self, on: Outcomes, assigned: Parting<'a>) {
+        if let Some(exits) = self.innermost_loop() {
+            exits.for_next_pass.push((on, assigned));
+        }
+    }
+
     pub(super) fn run_breakable(&mut self, body: &'a [Stmt]) {
         self.breakable(false, |this| this.run(body));
     }
 
     fn breakable(&mut self, is_loop: bool, work: impl FnOnce(&mut Self)) {
         let (mark, after, next) = (self.mark(), Label(self.tick()), is_loop.then(|| Label(self.tick())));
-        self.frame().loops.push(Exits { after, next, broke: Outcomes::NONE, continued: Outcomes::NONE, breaks: 0 });
+        let (broke, continued, breaks, repeats, for_next_pass) = Default::default();
+        self.frame().loops.push(Exits { after, next, broke, continued, breaks, repeats, for_next_pass });
         work(self);
         let broke = self.frame().loops.pop().map_or(Outcomes::NONE, |exits| exits.broke);
         self.flow.live |= broke;
@@ -175,6 +195,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn run_repeated(&mut self, looping: &'a Loop, course: &Course<'a>) {
+        self.innermost_loop().into_iter().for_each(|exits| exits.repeats = true);
         let (start, entered, doubtful) = (self.mark(), self.tick(), std::mem::take(&mut self.flow.doubtful));
         if !looping.tests_last && !self.condition(looping).yes.meets(start.live) {
             self.flow.doubtful = doubtful;
@@ -357,6 +378,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let exits = self.frame().loops.last_mut().map(|exits| (exits.next, std::mem::take(&mut exits.continued)));
         let (label, continued) = exits.unwrap_or_default();
         self.flow.live |= continued;
+        let assigned = self.innermost_loop().map(|exits| std::mem::take(&mut exits.for_next_pass));
+        assigned.into_iter().flatten().rev().for_each(|(on, assigned)| self.join_going_round(on, assigned));
         self.run(&looping.step);
         let body = tree::block(label.unwrap_or(Label(0)), self.steps_since(mark));
         Round { body, again: self.flow.live, last }
