@@ -56,7 +56,7 @@ fn a_costly_function_is_judged_anew_where_the_way_to_it_matters() {
 }
 
 #[test]
-fn a_logger_that_sends_does_so_however_often_it_has_run() {
+fn a_logger_that_sends_does_so_however_often_it_has_run_and_however_costly_the_program() {
     let logger = r#"class Log:
     def log(self, level, message):
         if level == "error":
@@ -74,10 +74,13 @@ def check():
 "#;
     let routes: String =
         (0..5).map(|index| format!("@app.get('/{index}')\ndef page{index}():\n    check()\n")).collect();
-    let repo = Repo::with(&[
-        ("shop/app.py", &format!("{HEAD}{logger}{routes}")),
-        ("shop/requirements.txt", "flask\nrequests\n"),
-    ]);
-    let asked = ["trace", "--from", "shop", "--to", "alerts.example.com", "--fault", "503", "--route", "/4"];
-    assert_eq!(repo.json(&asked)["attempts"], 1);
+    // Spreading a list takes a step for each item.
+    let costly = format!("ITEMS = [{}]\n{}", "0,\n".repeat(4000), "print(*ITEMS)\n".repeat(300));
+    for (start, is_exact) in [("", true), (&*costly, false)] {
+        let app = format!("{HEAD}{start}{logger}{routes}");
+        let repo = Repo::with(&[("shop/app.py", &app), ("shop/requirements.txt", "flask\nrequests\n")]);
+        let asked = ["trace", "--from", "shop", "--to", "alerts.example.com", "--fault", "503", "--route", "/4"];
+        let traced = repo.json(&asked);
+        assert_eq!((&traced["attempts"], &traced["exact"]), (&1.into(), &is_exact.into()));
+    }
 }

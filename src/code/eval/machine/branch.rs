@@ -37,7 +37,7 @@ pub(in crate::code::eval) struct Arm<'a> {
     writes: IndexMap<(u32, Name), (Handle<'a>, Value<'a>, Span), FxBuildHasher>,
 }
 
-/// What a branch assigned before it returned or went round. The code that it skipped doesn't see that, but what follows does.
+/// What a branch assigned before it returned or went round. Only the caller, or the next pass, sees that.
 pub(super) struct Parting<'a> {
     object: Handle<'a>,
     key: Name,

@@ -9,7 +9,7 @@ use crate::code::ir::{Call, Expr, Kind};
 use crate::hints::HINTS;
 use crate::model::Span;
 
-/// A statement that has come to nothing this often, and never to anything, is not run again.
+/// In a hurry, a statement that has come to nothing this often, and never to anything, is not run again.
 const IDLE_RUNS: u8 = 2;
 
 /// How often each has come to nothing, with and without guessed calls. `None` if it has to run every time.
@@ -19,7 +19,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Runs a call that is a whole statement, and that is named for a level of a log.
     pub(super) fn run_log(&mut self, statement: &'a Expr, call: &'a Call) {
         let key = (statement.span, self.flow.mode.guessing_calls);
-        match *self.idle_logs.entry(key).or_insert_with(|| writes_message(call).then_some(0)) {
+        let idle_runs = *self.idle_logs.entry(key).or_insert_with(|| writes_message(call).then_some(0));
+        match idle_runs {
             Some(IDLE_RUNS) => {}
             Some(runs) if !self.flow.mode.quiet && !self.flow.mode.sure_calls_only => {
                 let before = self.mark();

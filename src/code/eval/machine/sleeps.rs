@@ -14,7 +14,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return drop(self.eval(statement));
         };
         let suggested = self.suggested_by(name);
-        if suggested.is_log_level {
+        if suggested.is_log_level && self.is_hurried() {
             return self.run_log(statement, call);
         }
         self.eval(statement);
