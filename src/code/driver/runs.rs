@@ -23,8 +23,10 @@ const STEPS_FOR_ALL: u64 = 3_000_000;
 const STEPS_FOR_EACH: u64 = 250_000;
 /// With very many evaluations even that least is too much, since the result of each is kept.
 const MOST_STEPS_FOR_ALL: u64 = 8_000_000;
-/// What few programs take more than. It only decides which evaluation is tried first.
-const STEPS_FOR_AN_EXPRESSION: u64 = 16;
+/// What few programs take more than, and the same where each call's error is tested. They only decide which evaluation
+/// is tried first.
+const STEPS_FOR_AN_EXPRESSION: u64 = 7;
+const STEPS_WHERE_ERRORS_ARE_VALUES: u64 = 20;
 const MOST_BLENDS: usize = 2;
 const MOST_NAMES_SAID: usize = 3;
 
@@ -57,7 +59,9 @@ impl Reader<'_> {
         let mut all = merged(&programs);
         let overlap = Overlap::of(&all.program);
         let worth_reading_apart = if overlap == Overlap::Most { STEPS_FOR_EACH.min(budget) } else { budget };
-        let is_likely_costly = STEPS_FOR_AN_EXPRESSION * self.prepare(&mut all) > worth_reading_apart;
+        let tests_errors = all.program.language.traits().errors_are_values;
+        let steps_for_each = if tests_errors { STEPS_WHERE_ERRORS_ARE_VALUES } else { STEPS_FOR_AN_EXPRESSION };
+        let is_likely_costly = steps_for_each * self.prepare(&mut all) > worth_reading_apart;
         // An evaluation that is given up is wasted, so where that is likely the shared one goes first.
         let shared = if is_likely_costly { self.evaluate_blended(&all, &all.runs()) } else { None };
         let each = match shared.as_ref().map(|(_, evaluated)| evaluated) {
