@@ -17,8 +17,9 @@ pub(super) struct Limiters<'a> {
     refusals: IndexMap<Span, (Site, Span)>,
     /// The functions that name a `Retry-After` header.
     naming_retry_after: FxHashSet<Span>,
-    /// Those that test for a 429. What they refuse is another service's decision.
-    testing_for_refusal: FxHashSet<Span>,
+    /// Each function that tests for a 429 once a container has had its say, with that container. The refusal is then
+    /// another service's decision.
+    testing_for_refusal: FxHashSet<(Span, Span)>,
 }
 
 /// Notes a library's limiter. It is judged at the end, when its store is settled.
@@ -69,7 +70,7 @@ impl<'a> Evaluator<'a> {
             && !self.mode().switched_off
             && !self.may_pass_on_an_answer()
             && let function = self.scope().span()
-            && !self.host.limiters.testing_for_refusal.contains(&function)
+            && !self.host.limiters.testing_for_refusal.contains(&(function, container))
         {
             let site = Site { span, symbol: self.symbol() };
             self.host.limiters.deciding.entry(container).or_insert(site);
@@ -88,9 +89,13 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn note_status_test(&mut self, left: &Value<'a>, right: &Value<'a>) {
-        if matches!(left, Value::Unknown(_)) && right.as_status() == Some(429) {
+        let is_refused =
+            |one: &Value, other: &Value| matches!(one, Value::Unknown(_)) && other.as_status() == Some(429);
+        if (is_refused(left, right) || is_refused(right, left))
+            && let Some(Influence::Compared(container)) = self.deciding_influence()
+        {
             let function = self.scope().span();
-            self.host.limiters.testing_for_refusal.insert(function);
+            self.host.limiters.testing_for_refusal.insert((function, container));
         }
     }
 
