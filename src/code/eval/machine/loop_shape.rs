@@ -33,6 +33,11 @@ pub(super) fn ends_function(statements: &[Stmt]) -> bool {
     matches!(statements.last(), Some(Stmt::Return(_) | Stmt::Throw(_)))
 }
 
+/// Whether there is no way through them to a loop's next pass.
+pub(super) fn never_goes_round(statements: &[Stmt]) -> bool {
+    ends_function(statements) && !any_statement(statements, &|statement| matches!(statement, Stmt::Continue))
+}
+
 fn is_length(bound: &Expr) -> bool {
     let named = |name: &str| ["len", "length", "size", "count"].iter().any(|word| word.eq_ignore_ascii_case(name));
     match &bound.kind {

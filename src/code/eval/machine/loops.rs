@@ -61,9 +61,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// The outcomes under which the running function has met a `continue` in this pass of its loop, or called itself.
     pub(super) fn continued(&mut self) -> Outcomes {
-        let frame = self.frame();
-        let in_loop = frame.loops.iter().rfind(|exits| exits.is_loop()).map_or(Outcomes::NONE, |exits| exits.continued);
-        in_loop | frame.again.as_ref().map_or(Outcomes::NONE, |(on, _)| *on)
+        let in_loop = self.innermost_loop().map_or(Outcomes::NONE, |exits| exits.continued);
+        in_loop | self.frame().again.as_ref().map_or(Outcomes::NONE, |(on, _)| *on)
     }
 
     /// How many times a `break` has left the running switch, after which the code goes on.

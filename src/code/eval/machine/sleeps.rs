@@ -14,11 +14,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return drop(self.eval(statement));
         };
         let suggested = self.suggested_by(name);
-        if suggested.is_log_level && self.is_hurried() {
+        let is_named_so = if live.meets(Outcomes::OK) { suggested.sleeps } else { suggested.may_sleep };
+        if suggested.is_log_level && !is_named_so && self.is_hurried() {
             return self.run_log(statement, call);
         }
         self.eval(statement);
-        let is_named_so = if live.meets(Outcomes::OK) { suggested.sleeps } else { suggested.may_sleep };
         if self.flow.sleeps.len() == sleeps && self.flow.sends == sends && is_named_so {
             let seconds = self.time_given_to(call);
             self.flow.sleeps.push(Sleep { is_guessed: true, ..Sleep::new(live, seconds, statement.span) });

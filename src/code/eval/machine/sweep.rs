@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::loop_shape::{each_loop, ends_function};
+use super::loop_shape::{each_loop, never_goes_round};
 use super::{Arguments, Closure, Footprint, Handle, Host, Machine, Mode, Value};
 use crate::code::ir::{Function, NameHash, Role, Stmt};
 use crate::model::{Body, GapKind, Route, Span, Trigger};
@@ -296,7 +296,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Code behind a switch that is off still counts for the graph, and for what is wrong within it.
     pub(super) fn note_skipped(&mut self, statements: &'a [Stmt]) {
-        self.frame().skips += u32::from(!statements.is_empty() && !ends_function(statements));
+        self.frame().skips += u32::from(!statements.is_empty() && !never_goes_round(statements));
         // No setting turns on what a request's own method turned off.
         if self.flow.method_tested > self.frame().label.0 {
             return;
