@@ -73,7 +73,7 @@ impl Reader<'_> {
                 self.modules.gaps.limit(all.place(), message);
                 self.read_each(&all, budget, Some(evaluated))
             }
-            _ => self.read_each_program(programs, budget),
+            known => self.read_each_program(programs, budget, known.map(|evaluated| (&all.program, evaluated))),
         };
         each.unwrap_or_else(|| self.read_blended(&all, shared))
     }
@@ -94,13 +94,23 @@ impl Reader<'_> {
         read.holds_but_for_variables(self.surroundings(at, &self.options_of(planned, at)))
     }
 
-    fn read_each_program(&self, mut programs: Vec<Planned>, budget: u64) -> Option<Behaviours> {
+    /// `shared` is an evaluation of them all together, which was given the first one's command.
+    fn read_each_program(
+        &self,
+        mut programs: Vec<Planned>,
+        budget: u64,
+        shared: Option<(&Program, &Evaluated)>,
+    ) -> Option<Behaviours> {
         // The widest is the likeliest to be too costly, and then the others need not be tried.
         programs.sort_by_key(|planned| std::cmp::Reverse(planned.program.members.len()));
         let (widest, others) = programs.split_first_mut()?;
         let read = |planned: &mut Planned| {
             self.prepare(planned);
-            self.read_each(planned, budget, None)
+            let own = &planned.program;
+            let is_own = |all: &Program| {
+                all.scan.command == own.scan.command && all.members == own.members && start_alike(&all.commands)
+            };
+            self.read_each(planned, budget, shared.filter(|(all, _)| is_own(all)).map(|(_, evaluated)| evaluated))
         };
         let first = read(widest)?;
         let rest: Vec<_> = others.par_iter_mut().map(read).collect::<Option<_>>()?;
@@ -228,16 +238,20 @@ enum Overlap {
 
 impl Overlap {
     fn of(Program { commands, language, .. }: &Program) -> Self {
-        let starts_alike = |one: &Command, other: &Command| one.entries == other.entries && one.role == other.role;
-        let servers: Vec<_> = commands.iter().filter(|own| matches!(own.role, Role::Server | Role::Any)).collect();
+        let servers = commands.iter().filter(|own| matches!(own.role, Role::Server | Role::Any));
         match &commands[..] {
             [_] => Self::Whole,
             _ if commands.iter().any(|own| frameworks::of(*language).reads_command(own.words)) => Self::Some,
-            [first, others @ ..] if others.iter().all(|other| starts_alike(first, other)) => Self::Whole,
-            _ if servers.iter().all(|other| starts_alike(servers[0], other)) => Self::Most,
+            _ if start_alike(commands) => Self::Whole,
+            _ if start_alike(servers) => Self::Most,
             _ => Self::Some,
         }
     }
+}
+
+fn start_alike<'c, 'p: 'c>(commands: impl IntoIterator<Item = &'c Command<'p>>) -> bool {
+    let mut starts = commands.into_iter().map(|command| (&command.entries, command.role));
+    starts.next().is_none_or(|first| starts.all(|other| other == first))
 }
 
 /// One program with the commands of all.

@@ -195,7 +195,7 @@ fn record<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
 fn numbered<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let (list, start) = (call.arguments.at(0), call.get(evaluator, Slot::Value));
     let start = if start.is_nothing() { Number::exactly(0.0) } else { Number { from: None, ..start.as_number() } };
-    let Some(items) = list.object().filter(|list| !list.read().open).and_then(super::Handle::items) else {
+    let Some(items) = list.object().filter(|list| !list.is_open()).and_then(super::Handle::items) else {
         return Value::Unknown(list.why());
     };
     let number = |index| Value::Number(start.combine(Number::exactly(index as f64), |start, index| start + index));
@@ -207,6 +207,9 @@ fn numbered<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
 /// A list of the arguments, or of the items of the only one.
 fn list<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     match &call.arguments.positional[..] {
+        [(only, _)] if only.object().is_some_and(super::Handle::is_collection) => {
+            only.map_cases(|case| evaluator.shallow_copy(case, call.span))
+        }
         [(only, _)] if only.is_opaque() || only.object().is_some() => only.clone(),
         _ => evaluator.list(call.arguments.values().cloned().collect(), call.span),
     }

@@ -55,7 +55,7 @@ impl<'a> Evaluator<'a> {
             ("retryableStatusCodes", Slot::On),
         ];
         if let Some((name, _)) = settings.iter().find(|(name, _)| field(&policy, name).is_none())
-            && policy.object().is_some_and(|policy| !policy.read().open)
+            && policy.object().is_some_and(|policy| !policy.is_open())
         {
             let reason = format!("a `retryPolicy` with no `{name}` is invalid");
             return self.report_ineffective(span, reason, "give the policy all five of its fields".into());

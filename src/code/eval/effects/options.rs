@@ -98,7 +98,7 @@ impl<'a> Evaluator<'a> {
                     .entries()
                     .into_iter()
                     .for_each(|(name, value, span)| self.take_option(subject, &name, &value, span));
-                if record.read().open {
+                if record.is_open() {
                     self.doubt_options(subject, span);
                 }
             }

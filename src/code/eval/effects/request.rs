@@ -191,8 +191,8 @@ fn asks_model(body: &Handle) -> bool {
 }
 
 fn only_selects(body: &Handle) -> bool {
-    let (words, body) = (&HINTS.reading, body.read());
-    let count = |words: &Words| body.fields.iter().filter(|(name, _)| words.has(name)).count();
+    let words = &HINTS.reading;
+    let count = |words: &Words| body.read().fields.iter().filter(|(name, _)| words.has(name)).count();
     let (choosing, shaping) = (count(&words.choosing_fields), count(&words.shaping_fields));
-    !body.open && choosing > 0 && shaping > 0 && choosing + shaping == body.fields.count()
+    choosing > 0 && shaping > 0 && choosing + shaping == body.read().fields.count() && !body.is_open()
 }

@@ -35,7 +35,7 @@ fn names_retry_after<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
 impl Value<'_> {
     pub fn may_hold_retry_after(&self) -> bool {
         let named = |headers: &Handle| {
-            headers.read().open || headers.entries().iter().any(|(name, ..)| name.eq_ignore_ascii_case("retry-after"))
+            headers.is_open() || headers.entries().iter().any(|(name, ..)| name.eq_ignore_ascii_case("retry-after"))
         };
         self.object().map_or(self.likeliest().is_opaque(), named)
     }

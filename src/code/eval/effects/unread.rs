@@ -207,7 +207,7 @@ impl<'a> Evaluator<'a> {
         let is_unknown = |value: &Value<'a>| {
             value.is_opaque() && super::method_in(value).is_none()
                 || matches!(value, Value::Cases(_))
-                || value.object().is_some_and(|list| list.read().open)
+                || value.object().is_some_and(|list| list.is_open())
         };
         let deciding = DECIDING.iter().filter(|_| layer.retry.is_some());
         for (slot, what) in deciding.chain(&[(Slot::ChecksStatus, "which statuses are raised")]).collect::<Vec<_>>() {

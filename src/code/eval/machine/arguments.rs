@@ -74,7 +74,7 @@ pub fn field_at<'a>(start: Given<'a>, fields: &[String]) -> Option<Given<'a>> {
     let item = || Some((items.get(field.parse::<usize>().ok()?)?.clone(), span));
     let setting = || object.read().library.as_ref()?.written(Slot::named(field)?);
     let inner = object.entry(field).or_else(item).or_else(setting);
-    field_at(inner.or(object.read().open.then_some((Value::UNKNOWN, span)))?, rest)
+    field_at(inner.or_else(|| object.is_open().then_some((Value::UNKNOWN, span)))?, rest)
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
@@ -94,7 +94,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     self.spend(object.size() as u32, *span);
                     arguments.positional.extend(object.items().into_iter().flatten().map(|item| (item, *span)));
                     arguments.named.extend(object.entries().into_iter().map(|(key, value, span)| (key, (value, span))));
-                    arguments.open = arguments.open.or(object.read().open.then_some(*span));
+                    arguments.open = arguments.open.or(object.is_open().then_some(*span));
                 }
                 (_, None) if value.is_nothing() || matches!(value, Value::Bool(_)) => {}
                 (_, None) => arguments.open = Some(*span),

@@ -233,7 +233,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let value = self.for_values_only(class.parent().unwrap_or(class.clone()), |this| {
             (this.frame().this, this.frame().owner) = (instance.value(), Some(class.clone()));
             this.flow.mode.starting = instance.read().lasting;
-            let given = instance.read().open;
+            let given = instance.is_open();
             match (H::supply(this, variable, Some(instance)), &variable.default) {
                 (Some(supplied), _) => supplied,
                 (None, Some(default)) if !given || this.traits.implicit_members || !this.traits.explicit_receiver => {
@@ -257,7 +257,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             return function.clone();
         }
         let instance = self.make(Shape::Instance { class: class.clone() }, span);
-        instance.write().open = arguments.open.is_some();
+        instance.open_if(arguments.open.is_some());
         instance.write().library.clone_from(&class.read().library);
         let is_real = self.flow.mode.starting && !arguments.supplied;
         if arguments.supplied || is_real {

@@ -163,18 +163,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let mut values = given.positional.into_iter().map(|(value, _)| value).collect();
         let open = self.cut_items(&mut values, span) || given.open.is_some();
         let list = self.make(Shape::List(values), span);
-        list.write().open = open;
+        list.open_if(open);
         Value::Object(list)
     }
 
     fn eval_record(&mut self, fields: &'a [Argument], span: Span) -> Value<'a> {
         let given = self.arguments(fields);
         let record = self.make(Shape::Record, span);
-        record.write().open = given.open.is_some();
+        record.open_if(given.open.is_some());
         for (position, (pair, span)) in given.positional.into_iter().enumerate() {
             let pair = pair.object().and_then(|pair| pair.items()).unwrap_or_default();
             let (key, value) = (pair.first().and_then(Value::as_key), pair.get(1).cloned().unwrap_or_default());
-            record.write().open |= key.is_none();
+            record.open_if(key.is_none());
             match key {
                 Some(key) => drop(record.put(key, value, span)),
                 // A table of handlers is read with unknown keys too, and then each of them may run.
@@ -235,11 +235,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         value
     }
 
-    fn shallow_copy(&mut self, value: &Value<'a>, span: Span) -> Value<'a> {
+    pub(in crate::code::eval) fn shallow_copy(&mut self, value: &Value<'a>, span: Span) -> Value<'a> {
         let Some(original) = value.object().filter(|object| !object.is_library()) else { return value.clone() };
+        self.spend(original.size() as u32 / 16, span);
         let shape = original.read().shape.clone();
         let copy = self.make(shape, span);
-        copy.write().open = original.read().open;
+        copy.open_if(original.may_hold_more());
         for (key, value, span) in original.entries() {
             copy.put(key, value, span);
         }
@@ -320,7 +321,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn rest_of(&mut self, value: &Value<'a>, taken: &[Argument]) -> Value<'a> {
         let Some(whole) = value.object() else { return Value::UNKNOWN };
         let rest = self.make(Shape::Record, whole.span());
-        rest.write().open = whole.read().open;
+        rest.open_if(whole.is_open());
         for (key, value, span) in whole.entries() {
             if !taken.iter().any(|field| matches!(&field.passing, Passing::Named(name) if **name == *key)) {
                 rest.put(key, value, span);

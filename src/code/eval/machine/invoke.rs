@@ -301,13 +301,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let value = match &parameter.gathers {
                 Some(Passing::SpreadNamed) => {
                     let record = self.make(Shape::Record, span);
-                    record.write().open = arguments.open.is_some();
+                    record.open_if(arguments.open.is_some());
                     arguments.named.drain(..).for_each(|(name, (value, span))| drop(record.put(name, value, span)));
                     record.value()
                 }
                 Some(_) => {
                     let list = self.make(Shape::List(positional.by_ref().map(|(value, _)| value).collect()), span);
-                    list.write().open = arguments.open.is_some();
+                    list.open_if(arguments.open.is_some());
                     list.value()
                 }
                 None => {

@@ -75,8 +75,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn outlines(&self, (closure, this, arguments): Callee<'_, 'a>, circumstances: &[u8]) -> (u64, u64) {
+        let starting_flow = self.flow.mode.starting.then_some(self.flow.began);
         // Where a call goes makes no difference to a round that is run only for its count.
-        let mut state = Outline { hasher: FxHasher::default(), has_addresses: !self.flow.mode.replaying };
+        let mut state =
+            Outline { hasher: FxHasher::default(), has_addresses: !self.flow.mode.replaying, starting_flow };
         state.hasher.write(circumstances);
         outline(&closure.scope.value(), &mut state, 1);
         arguments.values().chain(&arguments.types).chain([this]).for_each(|value| outline(value, &mut state, 2));
@@ -174,19 +176,23 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 struct Outline {
     hasher: FxHasher,
     has_addresses: bool,
+    /// At start-up, the running flow. Its functions' variables last, but are no more shared than a request's.
+    starting_flow: Option<u32>,
 }
 
 fn outline(value: &Value, outlined: &mut Outline, depth: u32) {
-    let state = &mut outlined.hasher;
+    let (state, starting_flow) = (&mut outlined.hasher, outlined.starting_flow);
+    let is_shared =
+        |scope: &Handle| scope.read().lasting && !(scope.is_local() && starting_flow == Some(scope.read().flow));
     match value {
         Value::Text(text) if !outlined.has_addresses && text.text.contains('/') => {}
         Value::Text(text) if text.may_direct_a_call() || value.as_number().exact().is_some() => text.text.hash(state),
         // A single word is mostly a key, as that of a setting is, or a kind on which the code branches.
         Value::Text(text) if depth > 0 && !text.text.contains([' ', HOLE]) => text.text.hash(state),
         Value::Number(number) if !number.low.is_nan() => (number.low.to_bits(), number.high.to_bits()).hash(state),
-        Value::Function(closure) if depth == 2 && closure.scope.is_local() && !closure.scope.read().lasting => {}
+        Value::Function(closure) if depth == 2 && closure.scope.is_local() && !is_shared(&closure.scope) => {}
         // One decorator's wrappers differ only in the scopes that they close over.
-        Value::Function(closure) if depth == 2 || closure.scope.read().lasting => {
+        Value::Function(closure) if depth == 2 || is_shared(&closure.scope) => {
             (closure.function.span, closure.scope.born()).hash(state);
         }
         Value::Function(closure) => closure.function.span.hash(state),
@@ -207,6 +213,13 @@ fn outline(value: &Value, outlined: &mut Outline, depth: u32) {
                 }
                 (_, Shape::Record | Shape::List(_)) => {}
                 (_, Shape::Scope { parent: Some(_) }) => object.span.hash(state),
+                (_, Shape::Reference(holder, key)) => {
+                    let pointed = holder.get(key).filter(|_| depth > 0);
+                    return pointed.iter().for_each(|pointed| outline(pointed, outlined, depth - 1));
+                }
+                (_, Shape::Range { start, count, .. }) => {
+                    return (start.to_bits(), count.map(f64::to_bits)).hash(state);
+                }
                 _ => return object.born.hash(state),
             }
             if depth > 0 {

@@ -1,6 +1,7 @@
 //! What keeps an evaluation from running away. `docs/limits.md` lists these. Each is reported when it is met, but for
 //! those on assigners, which leave a value unknown with its reason.
 
+use super::likeness::Likeness;
 use super::{Host, Machine, Value};
 use crate::model::Span;
 
@@ -62,6 +63,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     pub(in crate::code::eval) fn is_hurried(&self) -> bool {
         self.spent > STEPS_WITH_CARE
+    }
+
+    pub(super) fn likeness(&self) -> Likeness {
+        if self.is_hurried() { Likeness::Rough } else { Likeness::Exact }
     }
 
     pub(in crate::code::eval) fn is_rationed(&self) -> bool {

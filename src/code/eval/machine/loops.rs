@@ -113,7 +113,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn course(&mut self, looping: &Loop, over: &Value<'a>) -> Course<'a> {
-        let shape = over.object().map(|object| (object.read().shape.clone(), object.read().open));
+        let shape = over.object().map(|object| (object.read().shape.clone(), object));
         let is_number = |item: &Value| matches!(item, Value::Number(_) | Value::Null);
         let is_numbers = |item: &Value| item.flattened().iter().all(is_number);
         match (over, shape) {
@@ -130,10 +130,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             (_, Some((Shape::Range { start, count, from }, _))) => {
                 Course::Counting(start, Bound { count, unknown: count.is_none(), from, ..Bound::default() })
             }
-            (_, Some((Shape::List(items), false)))
+            (_, Some((Shape::List(items), list)))
                 if items.len() > 1
                     && (items.iter().all(is_number)
-                        || items.iter().all(is_numbers) && looping.sleeps_for_its_items()) =>
+                        || items.iter().all(is_numbers) && looping.sleeps_for_its_items())
+                    && !list.is_open() =>
             {
                 Course::Numbers(items)
             }

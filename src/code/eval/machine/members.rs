@@ -86,14 +86,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if object.is_library() {
             return H::library_member(self, object, name);
         }
-        let object = object.read();
-        match &object.shape {
-            Shape::List(items)
-                if matches!(&*name, "length" | "Length" | "Count" | "size") && !object.open && !items.is_empty() =>
-            {
+        let is_size = matches!(&*name, "length" | "Length" | "Count" | "size");
+        match &object.read().shape {
+            Shape::List(items) if is_size && !items.is_empty() && !object.is_open() => {
                 Value::number(items.len() as f64)
             }
-            Shape::Record if !object.open => Value::Missing,
+            Shape::Record if is_size && object.read().lasting => Value::UNKNOWN,
+            Shape::Record if !object.is_open() => Value::Missing,
             _ => Value::UNKNOWN,
         }
     }
@@ -164,11 +163,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// A record's value for a key. With an unknown key it is any of them, as in a table of handlers.
     pub(super) fn record_value(&mut self, record: &Handle<'a>, key: &Value<'a>) -> Value<'a> {
-        let is_cache = record.read().open || (record.read().lasting && record.is_empty_collection());
         match key.as_key() {
             Some(name) => {
                 self.note_read(record, name);
-                record.get(name).unwrap_or(if is_cache { Value::unknown(Cause::Field) } else { Value::Missing })
+                let absent = || if record.may_hold_more() { Value::unknown(Cause::Field) } else { Value::Missing };
+                record.get(name).unwrap_or_else(absent)
             }
             None => {
                 let entries = record.entries().into_iter().map(|(_, value, _)| value);

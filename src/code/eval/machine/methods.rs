@@ -92,14 +92,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             ("update" | "putall", false) => {
                 for (other, _) in &arguments.positional {
-                    object.write().open |= other.object().map_or(other.is_opaque(), |other| other.read().open);
+                    if other.object().map_or(other.is_opaque(), Handle::is_open) {
+                        self.leave_open(object);
+                    }
                     other
                         .object()
                         .into_iter()
                         .flat_map(Handle::entries)
                         .for_each(|(key, value, span)| self.store(object, key, value, span));
                 }
-                object.write().open |= arguments.open.is_some();
+                if arguments.open.is_some() {
+                    self.leave_open(object);
+                }
                 arguments.named.iter().for_each(|(key, (value, span))| self.store(object, *key, value.clone(), *span));
                 Value::Missing
             }
@@ -108,10 +112,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 let entry = |(key, value)| if name == "values" { value } else { self.list(vec![key, value], span) };
                 let items = entries?.into_iter().map(entry).collect();
                 let list = self.list(items, span);
-                list.object()?.write().open = true;
+                list.object()?.open_if(true);
                 list
             }
-            ("copy" | "clone" | "slice" | "tolist" | "toarray", _) => object.value(),
+            ("copy" | "clone" | "slice" | "tolist" | "toarray", _) => self.shallow_copy(&object.value(), span),
             ("append" | "push" | "add" | "extend", true) => {
                 self.grow(
                     object,
@@ -136,7 +140,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn grow(&mut self, list: &Handle<'a>, added: Vec<Value<'a>>, span: Span) {
         H::observe(self, Event::Grew(list, span));
         self.leave_open(list);
-        if !self.flow.mode.starting && list.read().lasting {
+        if !self.flow.mode.starting && self.is_shared(list) {
             return;
         }
         // A summary repeats assignments, but not this.

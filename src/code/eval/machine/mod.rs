@@ -22,6 +22,7 @@ mod influence;
 mod invoke;
 mod keys;
 mod library;
+mod likeness;
 mod limits;
 mod logs;
 mod loop_shape;
@@ -214,7 +215,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let is_cut = self.cut_items(&mut items, span);
         let list = self.make(Shape::List(items), span);
         if is_cut {
-            list.write().open = true;
+            list.open_if(true);
         }
         Value::Object(list)
     }

@@ -50,7 +50,9 @@ pub struct Object<'a> {
     pub fields: Fields<'a>,
     pub library: Option<Box<Library<'a>>>,
     /// It may have fields or items that aren't known.
-    pub open: bool,
+    pub(super) open: bool,
+    /// Some code has gone by its not being open. Until then, opening it outdates nothing.
+    taken_as_whole: Cell<bool>,
     pub span: Span,
     /// The moment of evaluation at which it was made. No two objects share one.
     pub born: u32,
@@ -116,6 +118,7 @@ impl<'a> Handle<'a> {
             fields,
             library: None,
             open: false,
+            taken_as_whole: Cell::new(false),
             span,
             born,
             lasting,
@@ -155,12 +158,30 @@ impl<'a> Handle<'a> {
     /// The fields of other objects are read one by one, and so are no part of this.
     pub fn revision(&self) -> Revision {
         let object = self.read();
+        let was_opened = object.open && object.taken_as_whole.get();
         match (&object.library, &object.shape) {
             (Some(library), _) => (library.held.len() as u64, false),
-            (_, Shape::List(items)) => (items.len() as u64, object.open),
-            (_, Shape::Record) => (object.digest(), object.open),
+            (_, Shape::List(items)) => (items.len() as u64, was_opened),
+            (_, Shape::Record) => (object.digest(), was_opened),
             _ => (0, false),
         }
+    }
+
+    /// Whether it may have fields or items that aren't known. Ask last, since code that is told no has to run again
+    /// if that changes.
+    pub fn is_open(&self) -> bool {
+        let object = self.read();
+        object.taken_as_whole.update(|taken| taken || !object.open);
+        object.open
+    }
+
+    /// The same, or it is a collection that requests share and that starts empty, as a cache does.
+    pub(super) fn may_hold_more(&self) -> bool {
+        (self.read().lasting && self.is_empty_collection()) || self.is_open()
+    }
+
+    pub fn open_if(&self, has_unknown_parts: bool) {
+        self.write().open |= has_unknown_parts;
     }
 
     /// Takes back a write to a field, and returns what was written.

@@ -1,6 +1,5 @@
 //! `if (!config) config = load()` runs once, though what it assigns may be unknown, and so may still look blank.
 
-use super::shared::is_same;
 use super::{Handle, Host, Machine, Truth, Value};
 use crate::code::ir::walk::Walk;
 use crate::code::ir::{Expr, Kind, Name, Operator, Stmt};
@@ -50,8 +49,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn unless_filled(&mut self, filled: &Filled<'a>, is_blank: Truth) -> Truth {
         let record = self.filled.clone();
         self.note_read(&record, filled.key);
-        let left = record.get(filled.key);
-        let is_done = left.is_some() && is_same(left.as_ref(), filled.holder.get(filled.name).as_ref());
+        let is_done =
+            record.get(filled.key).zip(filled.holder.get(filled.name)).is_some_and(|(left, now)| left.same(&now));
         if is_done { Truth { yes: is_blank.yes - is_blank.no, ..is_blank } } else { is_blank }
     }
 

@@ -219,8 +219,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let found = members.iter().fold(Truth::of(Some(false)), |found, member| {
             found.or(member.test(|member| self.compare(Operator::Equal, item, member)))
         });
-        let partly_known =
-            object.read().open || (members.is_empty() && object.read().lasting) || !object.is_collection();
+        let partly_known = !object.is_collection() || object.may_hold_more();
         if partly_known { found.or(self.contains(&Value::UNKNOWN, item)) } else { found }
     }
 }

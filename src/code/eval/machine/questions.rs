@@ -29,7 +29,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let key = self.call_key((&closure, callback, first));
         let whole = key.whole_in(key.circumstances, Asked::ALL);
         if let Some((reads, answers)) = whole.and_then(|whole| self.answers.get(&(whole, outcomes)))
-            && reads.hold(self.shared_writes, &[])
+            && reads.hold(self.shared_writes, &[], self.likeness())
         {
             return answers.clone();
         }

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::likeness::Likeness;
 use super::object::Revision;
 use super::{Given, Handle, Host, Machine, Value};
 use crate::code::ir::Name;
@@ -56,10 +57,6 @@ pub struct Footprint<'a> {
     changes: Box<[Change<'a>]>,
 }
 
-pub(super) fn is_same<'a>(one: Option<&Value<'a>>, other: Option<&Value<'a>>) -> bool {
-    one.zip(other).map_or(one.is_none() && other.is_none(), |(one, other)| one.same(other))
-}
-
 impl<'a> Read<'a> {
     pub fn object(&self) -> Option<&Handle<'a>> {
         match self {
@@ -86,7 +83,7 @@ impl<'a> Reads<'a> {
     }
 
     /// Whether they would give the same now. What the code went on to change itself is left out.
-    pub fn hold(&self, writes_so_far: u32, own: &[Change<'a>]) -> bool {
+    pub fn hold(&self, writes_so_far: u32, own: &[Change<'a>], likeness: Likeness) -> bool {
         if self.checked.get() == Some(writes_so_far) {
             return true;
         }
@@ -94,14 +91,14 @@ impl<'a> Reads<'a> {
         for read in &self.all {
             let (holds, is_excused) = match read {
                 Read::Field(object, key, seen) => (
-                    is_same(object.read().fields.get(*key).map(|(value, _)| value), seen.as_ref()),
+                    likeness.holds(object.read().fields.get(*key).map(|(value, _)| value), seen.as_ref()),
                     own.iter().any(|change| change.object == *object && change.key == *key),
                 ),
                 Read::Whole(object, seen) => {
                     (object.revision() == *seen, own.iter().any(|change| change.object == *object))
                 }
                 Read::Call(inner) => {
-                    let is_excused = inner.hold(writes_so_far, own);
+                    let is_excused = inner.hold(writes_so_far, own, likeness);
                     (inner.checked.get() == Some(writes_so_far), is_excused)
                 }
             };
@@ -218,11 +215,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         before
     }
 
-    /// Says that the object may have items or fields that aren't known.
+    /// Says that the object may have items or fields that aren't known. No entry takes that back, so code that is
+    /// switched off says it only of its own objects.
     pub(in crate::code::eval) fn leave_open(&mut self, object: &Handle<'a>) {
-        if !object.read().open {
-            object.write().open = true;
-            self.shared_writes += 1;
+        if !(object.read().open || self.flow.mode.switched_off && self.is_shared(object)) {
+            object.open_if(true);
+            self.shared_writes += u32::from(object.revision().1);
         }
     }
 
@@ -264,7 +262,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Whether the entry read something that has another value now.
     pub(in crate::code::eval) fn is_outdated(&self, footprint: &Footprint<'a>) -> bool {
-        !footprint.reads.hold(self.shared_writes, &footprint.changes)
+        !footprint.reads.hold(self.shared_writes, &footprint.changes, self.likeness())
     }
 
     /// Gives each shared field the values that entries assign to it, beside the one that start-up left.

@@ -222,11 +222,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn replay(&mut self, key: &CallKey<'a>, function: &Function, habit: &Habit) -> Option<Value<'a>> {
         let is_running = |carried: &Arc<Layer>| self.flow.deadlines.iter().any(|known| Arc::ptr_eq(known, carried));
         let is_in_time = |summary: &&Rc<Summary<'a>>| summary.carried.iter().all(is_running);
+        let likeness = self.likeness();
         let holds = |summary: &&Rc<Summary<'a>>| {
             let starts_alike =
-                |change: &Change<'a>| shared::is_same(change.object.get(change.key).as_ref(), change.before.as_ref());
+                |change: &Change<'a>| likeness.holds(change.object.get(change.key).as_ref(), change.before.as_ref());
             let own = &summary.results.shared;
-            own.iter().all(starts_alike) && summary.reads.hold(self.shared_writes, own)
+            own.iter().all(starts_alike) && summary.reads.hold(self.shared_writes, own, likeness)
         };
         let usable = || [key.circumstances].into_iter().chain(key.circumstances.in_full());
         let states = usable().filter_map(|usable| self.summaries.by_key.get(&key.whole_in(usable, habit.asks)?));

@@ -463,6 +463,7 @@ impl<'a> Value<'a> {
             (Self::Bound(a), Self::Bound(b)) => a.0.same(&b.0) && a.1.same(&b.1),
             (Self::Named(a), Self::Named(b)) | (Self::Made(a), Self::Made(b)) => a == b,
             (Self::Part(a, path_a), Self::Part(b, path_b)) => a == b && path_a == path_b,
+            (Self::Lazy(a, scope_a), Self::Lazy(b, scope_b)) => std::ptr::eq(*a, *b) && scope_a == scope_b,
             (Self::Answer(a), Self::Answer(b)) | (Self::Failure(a), Self::Failure(b)) => a == b,
             (Self::Cases(a), Self::Cases(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1))

@@ -104,7 +104,7 @@ fn retry_policy<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) ->
             None
         }
         Some((list, span)) if let Some(items) = list.object().and_then(Handle::items) => {
-            let count = if list.object().is_some_and(|list| list.read().open) {
+            let count = if list.object().is_some_and(|list| list.is_open()) {
                 Value::UNKNOWN
             } else {
                 Value::number(items.len() as f64)

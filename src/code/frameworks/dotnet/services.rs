@@ -210,7 +210,7 @@ pub fn field<'a>(evaluator: &mut Evaluator<'a>, variable: &'a Variable, instance
     match (&variable.default, kind) {
         (Some(_), _) => None,
         // Deserialisers set properties out of sight.
-        _ if variable.name().starts_with(char::is_uppercase) => instance.read().open.then_some(Value::UNKNOWN),
+        _ if variable.name().starts_with(char::is_uppercase) => instance.is_open().then_some(Value::UNKNOWN),
         (None, "int" | "long") => Some(Value::number(0.0)),
         (None, "bool") => Some(Value::Bool(false)),
         (None, _) => Some(Value::Missing),

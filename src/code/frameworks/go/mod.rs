@@ -74,7 +74,7 @@ impl Framework for Go {
         variable: &'a Variable,
         owner: Option<&Handle<'a>>,
     ) -> Option<Value<'a>> {
-        if owner.is_some_and(|owner| !owner.read().open) {
+        if owner.is_some_and(|owner| !owner.is_open()) {
             return None;
         }
         injection::provided(evaluator, variable).or_else(|| values::only_implementation(evaluator, variable))

@@ -20,7 +20,7 @@ pub fn action(name: &str) -> Option<Action> {
         },
         "any_given" => |_, call| {
             let given = call.arguments.at(0);
-            Value::Bool(given.object().is_none_or(|list| list.read().open || !list.is_empty_collection()))
+            Value::Bool(given.object().is_none_or(|list| list.is_open() || !list.is_empty_collection()))
         },
         "found" => found,
         "holds" => {
@@ -97,20 +97,21 @@ fn pointee<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
 fn append<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let first = call.arguments.at(0);
     let known = first.each_case().filter_map(|(_, list)| list.object()?.items()).max_by_key(Vec::len);
-    let is_open = |list: &Value| list.object().map_or(list.is_opaque(), |list| list.read().open);
+    let is_open = |list: &Value| list.object().map_or(list.is_opaque(), |list| list.is_open());
     let mut items: Vec<_> = known.into_iter().flatten().chain(call.arguments.values().skip(1).cloned()).collect();
     let is_cut = evaluator.cut_items(&mut items, call.span);
     let list = evaluator.make(Shape::List(items), call.span);
-    list.write().open = is_cut || call.arguments.open.is_some() || first.each_case().any(|(_, list)| is_open(list));
+    list.open_if(is_cut || call.arguments.open.is_some() || first.each_case().any(|(_, list)| is_open(list)));
     list.value()
 }
 
 /// A loop that appends is run only once, so only a list of written numbers, such as waits, has a known length.
 fn length<'a>(value: &Value<'a>) -> Value<'a> {
-    let items = value.object().filter(|list| !list.read().open).and_then(Handle::items).unwrap_or_default();
+    let items = value.object().and_then(Handle::items).unwrap_or_default();
+    let is_whole = || value.object().is_some_and(|list| !list.is_open());
     match value.as_str() {
         Some(text) => Value::number(text.len() as f64),
-        None if items.len() > 1 && items.iter().all(|item| matches!(item, Value::Number(_))) => {
+        None if items.len() > 1 && items.iter().all(|item| matches!(item, Value::Number(_))) && is_whole() => {
             Value::number(items.len() as f64)
         }
         None => Value::UNKNOWN,
@@ -168,7 +169,8 @@ pub fn forget<'a>(evaluator: &mut Evaluator<'a>, value: &Value<'a>, span: Span) 
     while let Some(object) = pending.pop() {
         if is_reference(&object) {
             evaluator.set_index(&object.value(), &Value::number(0.0), Value::UNKNOWN, span);
-        } else if object.class().is_some() && !std::mem::replace(&mut object.write().open, true) {
+        } else if object.class().is_some() && !object.is_open() {
+            object.open_if(true);
             let exported = object.entries().into_iter().filter(|(name, ..)| name.starts_with(char::is_uppercase));
             pending.extend(exported.filter_map(|(_, field, _)| field.object().cloned()));
         }

@@ -132,7 +132,7 @@ impl<'a> Interceptor<'_, 'a> {
         let span = self.span;
         let failure = Value::Failure(evaluator.catalog.error_family(evaluator.kind_of(self.client)));
         let error = evaluator.make(Shape::Record, span);
-        error.write().open = true;
+        error.open_if(true);
         error.put("config", request.value(), span);
         for name in ["response", "status", "code", "isAxiosError"] {
             error.put(name, evaluator.member(&failure, name, span), span);

@@ -50,7 +50,7 @@ fn delay<'a>(
     span: Span,
 ) -> Number {
     let given = evaluator.make(Shape::Record, span);
-    given.write().open = true;
+    given.open_if(true);
     given.put("attemptCount", Value::number(f64::from(attempt)), span);
     given.put("computedValue", Value::Number(computed), span);
     let arguments = Arguments::of([given.value()], span);

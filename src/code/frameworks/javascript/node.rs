@@ -36,7 +36,7 @@ pub fn global_object<'a>(evaluator: &mut Evaluator<'a>) -> Value<'a> {
     for name in ["fetch", "setTimeout", "setInterval", "process", "AbortController", "AbortSignal"] {
         global.put(name, evaluator.library_value(name), span);
     }
-    global.write().open = true;
+    global.open_if(true);
     global.write().lasting = true;
     global.value()
 }

@@ -17,7 +17,7 @@ pub fn parse<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Va
         return parsed;
     }
     let result = evaluator.make(Shape::Record, call.span);
-    result.write().open = true;
+    result.open_if(true);
     result.put("data", parsed, call.span);
     result.value()
 }
@@ -40,7 +40,7 @@ fn parsed<'a>(
         Some(fields) => {
             let record = evaluator.make(Shape::Record, span);
             // A schema that isn't known may add fields.
-            record.write().open = true;
+            record.open_if(true);
             let added = evaluator.all_held(schema, Slot::Within).into_iter().map(|held| held.value);
             for part in std::iter::once(fields.value()).chain(added) {
                 if evaluator.is_of(&part, "zod/schema") {

@@ -200,7 +200,7 @@ pub fn supply<'a>(
             implementations::declared_methods(class)
                 .any(|method| method.assigns.iter().any(|name| **name == *variable.name()))
         };
-        if variable.default.is_some() || !owner.read().open {
+        if variable.default.is_some() || !owner.is_open() {
             return None;
         }
         // The evaluator runs the method that assigns a blank field.
