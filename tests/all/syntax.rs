@@ -52,6 +52,9 @@ fn broken_source_is_a_finding_and_the_rest_is_read() {
         ("ts", "if (x) {\nCALL;"),
         ("go", "y := := 1\nCALL"),
         ("cs", "if (x != null) {\nCALL;"),
+        ("cs", "g(1, ;\nCALL;"),
+        ("cs", "var y = \"a;\r\ng();\r\nCALL;"),
+        ("cs", "var y = $\"{x;\ng();\nCALL;"),
         ("java", "g(1, ;\nCALL;"),
         ("kt", "CALL\nval y = g(1"),
     ];
@@ -87,6 +90,22 @@ fn a_call_is_found_inside_any_valid_syntax() {
         ("go", "type T[A ~int | B, C any] struct { *D; E[A]; f [2]A `j` }\nif y := 0x1p-2; y <= 1e+3 { CALL }"),
         ("cs", "var y = x with { A = CALL };"),
         ("cs", "var y = from a in x where a > 1 select CALL;"),
+        ("cs", "var y = from int a in x join b in z on a equals (b) into c orderby (a) descending group CALL by a;"),
+        ("cs", r#"var y = $"{{{x,-3:a'b}\"{(x is A ? $@"""{CALL}\" : '"')}";"#),
+        ("cs", "var y = $$\"\"\"\n{ \"a\": \"\"{{{CALL}}} }\n\"\"\";\nvar @class = \"b\"u8;"),
+        ("cs", "var y = x switch { [> 1, .. var a] or { B.C: not null } when (z) => CALL, (int)D.E or (1, _) => 0 };"),
+        ("cs", "List<int?[]> y = [.. x as int?[] ?? [], x is int ? a?[0] : b?.c![^1..], z ? [1] : [CALL]];"),
+        ("cs", "var (y, _) = (f(a < b, c >> 1), (T<U>)g<V>(out var h, in i, j: (k) - CALL));"),
+        ("cs", "var y = [A] static async Task<int?> (ref int a, params B[] b) => await CALL;"),
+        ("cs", "unsafe { fixed (int* y = &z) { delegate*<int, void> f = &g; *y >>>= y->a * sizeof(int); CALL; } }"),
+        ("cs", "#if A\nif (x) {\n#elif B\nif (y) {\n# else\nif (z) {\n#endif\nCALL;\n}"),
+        ("cs", "await using var\u{a0}y = z;\nstatic T F<T>(scoped T a) where T : class?, allows ref struct => CALL;"),
+        (
+            "cs",
+            "}\nrecord struct A<T>(T B) : C(B) { required int I.D { get; init => field = CALL; } = 1; }\nvoid E() {",
+        ),
+        ("cs", "}\npublic static Api operator >>>(Api a, int b) => CALL;\nint this[int a] => 1;\n~Api() {"),
+        ("cs", "}\nextension<T>(T[] a) where T : new() { public void B() => CALL; }\nvoid C() {"),
         ("java", "if (x instanceof A.B(final String y)) { CALL; }"),
         ("java", "switch (x) { case A _, B _ -> CALL; default -> {} }"),
         ("java", "Map<String, List<int[]>> y = (A & B) () -> (int) -z >>> 2 >= 1 ? A[]::new : this.<T>f(CALL);"),
@@ -142,7 +161,7 @@ fn a_kotlin_class_that_delegates_keeps_its_members() {
 const TOKENS: &[&str] = &[
     "(", ")", "[", "]", "{", "}", "<", ">", ",", ";", ".", ":", "::", "=", ":=", "->", "<-", "*", "?", "@", "...",
     "\n", "\"", "'", "`", "\\", "/*", "x", "é", "1", "if", "for", "switch", "case", "func", "new", "class", "type",
-    "range",
+    "range", "$\"", "\"\"\"", "=>", "is", "#if",
 ];
 
 proptest! {
@@ -150,7 +169,7 @@ proptest! {
 
     #[test]
     fn no_tokens_after_a_call_hide_it(
-        extension in proptest::sample::select(&["go", "java"][..]),
+        extension in proptest::sample::select(&["go", "java", "cs"][..]),
         tokens in proptest::collection::vec(proptest::sample::select(TOKENS), 1..12),
     ) {
         let report = service(extension, &format!("CALL;\n{}", tokens.join(" "))).json(&["check"]);

@@ -1,10 +1,10 @@
-//! What the parsers of Go and Java share. They descend recursively, and are ten times as fast as tree-sitter.
+//! What the parsers of Go, Java and C# share. They descend recursively, and are ten times as fast as tree-sitter.
 
 use std::ops::Range;
 
 use super::mending::mend;
 use super::parsing::{Parsed, seems_broken};
-use super::tokens::{Class, Dialect, Token, is_balanced, tokens};
+use super::tokens::{Class, Dialect, HOLE_END, HOLE_START, STRING_END, STRING_TEXT, Token, is_balanced, tokens};
 use super::tree::{Growth, Tree};
 
 /// Far past what lowering reads, which then says so. Only the memory for the stack sets this.
@@ -35,7 +35,12 @@ pub struct Start {
 }
 
 /// Parses with `item` for each statement or declaration at the top. `is_complete` says that any error is the source's.
-pub fn parse(text: &str, dialect: &Dialect, item: fn(&mut Parser) -> Outcome, is_complete: bool) -> Option<Parsed> {
+pub fn parse(
+    text: &str,
+    dialect: &'static Dialect,
+    item: fn(&mut Parser) -> Outcome,
+    is_complete: bool,
+) -> Option<Parsed> {
     let run = |text: &str| {
         let tokens = tokens(text, dialect);
         let steps_left = STEPS_FOR_A_TOKEN * tokens.len();
@@ -74,6 +79,13 @@ impl<'t> Parser<'t> {
     /// How far ahead the token is that follows the brackets which open at `distance`.
     pub fn past_brackets(&self, distance: usize) -> usize {
         self.ahead(distance).last as usize + 1 - self.at
+    }
+
+    /// Whether nothing stands between the token at `distance` and the one before it.
+    pub fn is_joined(&self, distance: isize) -> bool {
+        let index = self.at.saturating_add_signed(distance);
+        let pair = self.tokens.get(index.saturating_sub(1)..=index);
+        matches!(pair, Some([before, token]) if before.bytes().end == token.bytes().start)
     }
 
     pub fn peek(&self) -> &'t str {
@@ -149,6 +161,21 @@ impl<'t> Parser<'t> {
         self.tree.add(start.growth, kind, self.bytes_since(start), false);
     }
 
+    /// Keeps the next token if it is this keyword or symbol.
+    pub fn eat_and_keep(&mut self, text: &'static str) -> bool {
+        let is_next = self.peek() == text;
+        if is_next {
+            self.keep(1, text);
+        }
+        is_next
+    }
+
+    /// Keeps the next tokens as the operator of the node that is being parsed.
+    pub fn operator(&mut self, count: usize) {
+        self.keep(count, "operator");
+        self.label("operator");
+    }
+
     /// Says what the latest node is to its parent.
     pub fn label(&mut self, field: &'static str) {
         self.tree.set_field(field);
@@ -179,6 +206,46 @@ impl<'t> Parser<'t> {
         let holds = rule(self).unwrap_or(false);
         self.go_back(start);
         holds
+    }
+
+    /// Whether `rule` holds here. What it parses is kept only if so.
+    pub fn tries(&mut self, rule: impl FnOnce(&mut Self) -> Outcome<bool>) -> bool {
+        let start = self.start();
+        let holds = rule(self).unwrap_or(false);
+        if !holds {
+            self.go_back(start);
+        }
+        holds
+    }
+
+    /// Parses with `rule`, and keeps no node of it.
+    pub fn pass(&mut self, rule: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let growth = self.tree.growth();
+        rule(self)?;
+        self.tree.cut_back(growth);
+        Ok(())
+    }
+
+    /// What `rule` parses, between these two.
+    pub fn enclosed(&mut self, [open, close]: [&str; 2], rule: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        self.expect(open)?;
+        rule(self)?;
+        self.expect(close)
+    }
+
+    /// A string with holes, which `hole` parses the inside of.
+    pub fn template(&mut self, hole: fn(&mut Self) -> Outcome) -> Outcome {
+        self.node("template", |parser| {
+            parser.skip(1);
+            while !parser.eat(STRING_END) {
+                match parser.peek() {
+                    STRING_TEXT => parser.leaf("string_content"),
+                    _ if parser.class() == Class::Word => parser.leaf("identifier"),
+                    _ => parser.enclosed([HOLE_START, HOLE_END], hole)?,
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Runs a rule that can lead back to itself.
@@ -218,6 +285,13 @@ impl<'t> Parser<'t> {
             }
         }
         self.expect(close)
+    }
+
+    /// Statements or declarations in braces.
+    pub fn braced(&mut self, mut item: impl FnMut(&mut Self) -> Outcome) -> Outcome {
+        self.expect("{")?;
+        self.items(|parser| parser.peek() == "}", |parser| parser.nested(&mut item));
+        self.close_items()
     }
 
     /// The brace after [`Self::items`]. If the file ends first, they are kept.

@@ -235,13 +235,9 @@ pub trait Lowers<'t> {
     }
 }
 
-/// The named children. C#'s grammar leaves `this` and `base` unnamed, though they are operands.
+/// The named children.
 pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.children().filter(is_operand).collect()
-}
-
-pub fn is_operand(node: &Node) -> bool {
-    node.is_named() || matches!(node.kind(), "this" | "base")
+    node.named_children().collect()
 }
 
 pub fn child_of<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {

@@ -75,7 +75,7 @@ fn unindented_part(text: &str, lines: Range<usize>) -> Range<usize> {
     before.unwrap_or(0)..after.unwrap_or(text.len())
 }
 
-pub(super) fn whole_lines(text: &str, place: &Range<usize>) -> Range<usize> {
+pub fn whole_lines(text: &str, place: &Range<usize>) -> Range<usize> {
     let (start, end) = (text.floor_char_boundary(place.start), text.floor_char_boundary(place.end));
     text[..start].rfind('\n').map_or(0, |at| at + 1)..text[end..].find('\n').map_or(text.len(), |at| end + at)
 }

@@ -20,11 +20,6 @@ fn padded(start: &str, text: &str) -> String {
     format!("{start}{}", blank(text).get(start.len()..).unwrap_or(""))
 }
 
-pub fn csharp() -> Grammar {
-    static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_c_sharp::LANGUAGE.into());
-    Grammar { language: &LANGUAGE, respell: str::to_string }
-}
-
 pub fn kotlin() -> Grammar {
     const SOFT_KEYWORDS: &str = "abstract|actual|annotation|companion|const|crossinline|data|enum|expect|external|final|\
         infix|inline|inner|internal|lateinit|noinline|open|operator|override|private|protected|public|sealed|suspend|\

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use tree_sitter::{Node, Parser};
-
 use super::{Plans, running, service};
 use crate::deploy::{Build, Container, Plan};
 use crate::files::path;
@@ -27,31 +25,17 @@ pub fn read(project: FileId, packages: &Packages, gaps: &Gaps, plans: &mut Plans
         name.ends_with(".cs") && files.text(*file).contains("DistributedApplication.CreateBuilder")
     };
     let Some((file, _)) = files.under(folder).find(starts) else { return };
-    let mut parser = Parser::new();
-    let tree = parser
-        .set_language(&tree_sitter_c_sharp::LANGUAGE.into())
-        .ok()
-        .and_then(|()| parser.parse(files.text(file), None));
-    let Some(tree) = tree else { return };
     let name = if plans.0.contains_key("aspire") { format!("aspire:{folder}") } else { "aspire".into() };
     let plan = plans.named(&name, file);
-    let mut host = AppHost { packages, gaps, file, folder, plan, variables: BTreeMap::new() };
-    let mut waiting = vec![tree.root_node()];
-    while let Some(node) = waiting.pop() {
-        let children: Vec<Node> = node.named_children(&mut node.walk()).collect();
-        match (node.kind(), &children[..]) {
-            ("variable_declarator" | "assignment_expression", [name, value]) => {
-                let resource = host.resource(*value);
-                host.variables.extend(resource.map(|resource| (host_text(packages, file, *name), resource)));
-            }
-            ("invocation_expression", _) => drop(host.resource(node)),
-            _ => waiting.extend(children.into_iter().rev()),
-        }
+    let mut host = AppHost { packages, gaps, folder, plan, variables: BTreeMap::new() };
+    for chain in files.call_chains(file) {
+        let resource = host.resource(chain.start, chain.calls);
+        host.variables.extend(chain.variable.zip(resource));
     }
 }
 
-fn host_text<'a>(packages: &Packages<'a>, file: FileId, node: Node) -> &'a str {
-    packages.files.text(file).get(node.byte_range()).unwrap_or("")
+fn literal<'a>(argument: Option<&&'a str>) -> Option<&'a str> {
+    argument?.strip_prefix('"')?.strip_suffix('"')
 }
 
 /// A service, and the name by which it is referred to: its own, or that of a database in it.
@@ -60,49 +44,28 @@ type Resource = (ServiceId, String);
 struct AppHost<'a> {
     packages: &'a Packages<'a>,
     gaps: &'a Gaps,
-    file: FileId,
     folder: &'a str,
     plan: &'a mut Plan,
     variables: BTreeMap<&'a str, Resource>,
 }
 
 impl<'a> AppHost<'a> {
-    fn text(&self, node: Node) -> &'a str {
-        host_text(self.packages, self.file, node)
-    }
-
-    fn literal(&self, node: Option<&Node>) -> Option<&'a str> {
-        self.text(*node?).strip_prefix('"')?.strip_suffix('"')
-    }
-
     /// Follows a chain of calls from its start, and gives the resource that it ends on.
-    fn resource(&mut self, mut node: Node) -> Option<Resource> {
-        let mut calls = Vec::new();
-        while let Some((function, arguments)) =
-            node.child_by_field_name("function").zip(node.child_by_field_name("arguments"))
-        {
-            let arguments = arguments
-                .named_children(&mut arguments.walk())
-                .filter_map(|argument| argument.named_children(&mut argument.walk()).last())
-                .collect::<Vec<_>>();
-            calls.push((function.child_by_field_name("name")?, arguments));
-            node = function.child_by_field_name("expression")?;
-        }
-        let mut resource = self.variables.get(self.text(node)).cloned();
-        for (method, arguments) in calls.into_iter().rev() {
-            let span = Span::new(self.file, method.byte_range());
-            resource = match (resource, self.text(method)) {
+    fn resource(&mut self, start: &str, calls: Vec<(Span, Vec<&str>)>) -> Option<Resource> {
+        let mut resource = self.variables.get(start).cloned();
+        for (span, arguments) in calls {
+            resource = match (resource, self.packages.files.text(span.file).get(span.range())?) {
                 (None, method) => {
                     let added = self.add(method, &arguments, span);
                     let is_resource = method.starts_with("Add") && !VALUE_METHODS.contains(&method);
-                    if let (None, Some(name)) = (&added, self.literal(arguments.first()).filter(|_| is_resource)) {
+                    if let (None, Some(name)) = (&added, literal(arguments.first()).filter(|_| is_resource)) {
                         let message =
                             format!("the resource `{name}` is left out, since this `{method}` is not understood");
                         self.gaps.add(GapKind::Deployment, span, message);
                     }
                     added
                 }
-                (Some((id, _)), "AddDatabase") => Some((id, self.literal(arguments.first())?.into())),
+                (Some((id, _)), "AddDatabase") => Some((id, literal(arguments.first())?.into())),
                 (Some(resource), method) => {
                     self.amend(resource.0, method, &arguments, span);
                     Some(resource)
@@ -112,8 +75,8 @@ impl<'a> AppHost<'a> {
         resource
     }
 
-    fn add(&mut self, method: &str, arguments: &[Node], span: Span) -> Option<Resource> {
-        let (name, second) = (self.literal(arguments.first())?, self.literal(arguments.get(1)));
+    fn add(&mut self, method: &str, arguments: &[&str], span: Span) -> Option<Resource> {
+        let (name, second) = (literal(arguments.first())?, literal(arguments.get(1)));
         let (mut service, place) = (service(name, span), second.and_then(|written| path::join(self.folder, written)));
         let container = match method
             .split_once('<')
@@ -122,7 +85,7 @@ impl<'a> AppHost<'a> {
             ("AddProject", "") => running(path::parent(&place?), None),
             ("AddProject", project) => running(self.project(project.rsplit('.').next()?)?, None),
             ("AddDockerfile", _) => Container {
-                build: Some(Build::new(place?, self.literal(arguments.get(2)), self.packages.files)),
+                build: Some(Build::new(place?, literal(arguments.get(2)), self.packages.files)),
                 ..Container::default()
             },
             (method, _) if FOLDER_METHODS.contains(&method) => {
@@ -155,10 +118,8 @@ impl<'a> AppHost<'a> {
     }
 
     /// A gateway's routes are set up in code that isn't run here. It forwards to each resource which that code is given.
-    fn forward(&mut self, id: ServiceId, arguments: &[Node], span: Span) {
-        for word in
-            arguments.iter().flat_map(|given| self.text(*given).split(['(', ')', ',', ' ', '\n'])).collect::<Vec<_>>()
-        {
+    fn forward(&mut self, id: ServiceId, arguments: &[&str], span: Span) {
+        for word in arguments.iter().flat_map(|given| given.split(['(', ')', ',', ' ', '\n'])) {
             let Some((other, _)) = self.variables.get(word) else { continue };
             let name = self.plan.services[*other].0.name.clone();
             let address = Text::new(format!("http://{name}"), span);
@@ -166,22 +127,21 @@ impl<'a> AppHost<'a> {
         }
     }
 
-    fn amend(&mut self, id: ServiceId, method: &str, arguments: &[Node], span: Span) {
-        let referred = |node: &Node| self.variables.get(self.text(*node).split('.').next()?);
+    fn amend(&mut self, id: ServiceId, method: &str, arguments: &[&str], span: Span) {
+        let referred = |given: &&str| self.variables.get(given.split('.').next()?);
         let host = |(other, _): &Resource| self.plan.services[*other].0.name.clone();
         let variable = match (method, arguments) {
             ("WithReference", [other, ..]) => {
                 referred(other).map(|other| (format!("ConnectionStrings__{}", other.1), host(other)))
             }
             ("WithEnvironment", [_, value]) => {
-                let value = self
-                    .literal(Some(value))
+                let value = literal(Some(value))
                     .map(String::from)
                     .or(referred(value).map(|other| format!("http://{}", host(other))));
-                self.literal(arguments.first()).map(|name| (name.into(), value.unwrap_or(HOLE.into())))
+                literal(arguments.first()).map(|name| (name.into(), value.unwrap_or(HOLE.into())))
             }
             ("WithReplicas", [count]) => {
-                return self.plan.services[id].0.replicas = Setting::read(self.text(*count).parse().ok(), span);
+                return self.plan.services[id].0.replicas = Setting::read(count.parse().ok(), span);
             }
             _ if self.plan.services[id].0.image.as_ref() == CATALOGUE.aspire.get("AddYarp")
                 && !method.starts_with("Wait") =>

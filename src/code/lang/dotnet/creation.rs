@@ -48,16 +48,13 @@ impl<'t> Lower<'t> {
 
     /// `new { Name = value, other.Member }`.
     pub(super) fn anonymous(&mut self, node: Node<'t>) -> Expr {
-        let (mut fields, mut name) = (Vec::new(), None);
-        for part in children(node) {
-            if part.next_sibling().is_some_and(|next| next.kind() == "=") {
-                name = Some(part);
-                continue;
-            }
-            let written = name.take().or(part.child_by_field_name("name")).unwrap_or(part);
-            fields.push(self.expression(part).passed(Passing::Named(self.base.text(written).into())));
-        }
-        self.base.at(node, Kind::Record(fields.into()))
+        let field = |member: Node<'t>| {
+            let value = member.child_by_field_name("value")?;
+            let name = member.child_by_field_name("name").or(value.child_by_field_name("name")).unwrap_or(value);
+            Some(self.expression(value).passed(Passing::Named(self.base.text(name).into())))
+        };
+        let fields = node.children().filter_map(field).collect();
+        self.base.at(node, Kind::Record(fields))
     }
 
     /// Items in braces or brackets: a record if they are members or pairs, else a list.

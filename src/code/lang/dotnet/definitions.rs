@@ -1,28 +1,12 @@
 //! Lowers files, types and their members.
 
+use std::ops::Range;
+
 use super::types::{NEXT_PART, PLATFORM};
 use super::{Lower, TOP_LEVEL};
-use crate::code::ir::lowering::{Lowers, child_of, children, has_token, is_operand};
+use crate::code::ir::lowering::{Lowers, child_of, children, has_token};
 use crate::code::ir::tree::Node;
 use crate::code::ir::{Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
-
-const TYPES: &[&str] = &["class_declaration", "record_declaration", "struct_declaration", "interface_declaration"];
-/// Declarations with nothing to run. An enum's members go by their names.
-const WITHOUT_CODE: &[&str] = &[
-    "enum_declaration",
-    "delegate_declaration",
-    "union_declaration",
-    "event_field_declaration",
-    "global_attribute",
-    "extern_alias_directive",
-    "shebang_directive",
-    "ignored_directive",
-];
-
-/// The expression after a node's `=`.
-pub(super) fn initial_value(node: Node<'_>) -> Option<Node<'_>> {
-    node.children().skip_while(|child| child.kind() != "=").find(is_operand)
-}
 
 /// Constructors are overloads of one method, so that `this(…)` can call another.
 fn constructor_name(class: &str) -> String {
@@ -30,11 +14,11 @@ fn constructor_name(class: &str) -> String {
 }
 
 impl<'t> Lower<'t> {
-    pub(super) fn file(&mut self, root: Node<'t>) -> Vec<Stmt> {
+    pub(super) fn file(&mut self, root: Node<'t>, whole: Range<usize>) -> Vec<Stmt> {
         let (mut body, mut top_level) = (Vec::new(), Vec::new());
         self.declarations(root, &mut body, &mut top_level);
         if let Some(first) = top_level.first().copied() {
-            let function = Function::new(TOP_LEVEL, self.base.span(root), self.base.first_line(first));
+            let function = Function::new(TOP_LEVEL, self.base.span(whole), self.base.first_line(first));
             self.base.open_function();
             let statements = self.statements(top_level);
             let main = self.base.close_function(Function { role: Role::Static, ..function }, Some(statements));
@@ -55,13 +39,10 @@ impl<'t> Lower<'t> {
             match child.kind() {
                 "using_directive" => self.using(child),
                 "global_statement" => top_level.extend(children(child)),
-                kind if TYPES.contains(&kind) => self.outer_type(child, body),
-                "namespace_declaration" | "file_scoped_namespace_declaration" | "declaration_list" | "ERROR" => {
-                    self.declarations(child, body, top_level)
-                }
-                kind if WITHOUT_CODE.contains(&kind) => {}
-                // The name of a namespace.
-                "identifier" | "qualified_name" => {}
+                "class_declaration" => self.outer_type(child, body),
+                "namespace_declaration" => self.declarations(child, body, top_level),
+                // These have nothing to run. An enum's members go by their names.
+                "enum_declaration" | "delegate_declaration" | "union_declaration" => {}
                 _ => self.base.leave_out(child),
             }
         }
@@ -70,9 +51,8 @@ impl<'t> Lower<'t> {
 
     fn using(&mut self, node: Node<'t>) {
         let Some(target) = children(node).pop() else { return };
-        if has_token(node, "=") {
+        if let Some(alias) = node.child_by_field_name("name").map(|alias| self.base.text(alias)) {
             let name = self.type_name(target);
-            let alias = self.base.field_text(node, "name");
             self.aliases.extend((name != alias).then_some((alias, target)));
         } else if has_token(node, "static") {
             self.base.module.wildcards.push(self.type_name(target).into());
@@ -83,7 +63,7 @@ impl<'t> Lower<'t> {
     fn outer_type(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
         let Some(name) = node.child_by_field_name("name") else { return };
         let members = node.child_by_field_name("body").map_or(Vec::new(), children);
-        let nested = members.into_iter().filter(|member| TYPES.contains(&member.kind()));
+        let nested = members.into_iter().filter(|member| member.kind() == "class_declaration");
         for inner in nested.filter_map(|inner| inner.child_by_field_name("name")) {
             let through_outer = self.base.name(name).member(self.base.text(inner), self.base.span(inner));
             body.push(self.base.name(inner).declared_as(through_outer.lazy()));
@@ -92,8 +72,7 @@ impl<'t> Lower<'t> {
     }
 
     pub(super) fn has_modifier(&self, node: Node, words: &[&str]) -> bool {
-        node.children()
-            .any(|child| (child.kind() == "modifier" || !child.is_named()) && words.contains(&self.base.text(child)))
+        node.children().any(|child| child.kind() == "modifier" && words.contains(&self.base.text(child)))
     }
 
     fn class(&mut self, node: Node<'t>, name: Node<'t>) -> Expr {
@@ -111,12 +90,10 @@ impl<'t> Lower<'t> {
         }
         let mut base_arguments = None;
         for base in child_of(node, "base_list").map_or(Vec::new(), children) {
-            base_arguments = base_arguments.or(Some(base).filter(|base| base.kind() == "argument_list"));
-            base_arguments = base_arguments.or(child_of(base, "argument_list"));
-            let written = if base.kind() == "primary_constructor_base_type" { base.named_child(0) } else { Some(base) };
-            class
-                .bases
-                .extend(written.filter(|base| base.kind() != "argument_list").map(|base| self.declared_type(base)));
+            match base.kind() {
+                "argument_list" => base_arguments = Some(base),
+                _ => class.bases.push(self.declared_type(base)),
+            }
         }
         if let Some(parameters) = child_of(node, "parameter_list") {
             self.primary_constructor(&mut class, parameters, base_arguments);
@@ -157,10 +134,8 @@ impl<'t> Lower<'t> {
         self.unnamed_code(node, class);
         match node.kind() {
             "extension_declaration" => return self.extension_block(node, class),
-            "method_declaration" | "constructor_declaration" | "property_declaration" => {}
-            kind if TYPES.contains(&kind) => {}
-            kind if WITHOUT_CODE.contains(&kind) || kind.ends_with("_declaration") => return,
-            _ => return self.base.leave_out(node),
+            "method_declaration" | "constructor_declaration" | "property_declaration" | "class_declaration" => {}
+            _ => return,
         }
         let Some(name) = node.child_by_field_name("name") else { return };
         let function = Function::new(self.base.text(name), self.base.span(node), self.base.span(name));
@@ -182,8 +157,7 @@ impl<'t> Lower<'t> {
                 Some(getter) => self.function(getter, Function { role: Role::Getter, ..function }),
                 None => return self.data_member(node, node.child_by_field_name("type"), is_static, class),
             },
-            kind if TYPES.contains(&kind) => self.class(node, name).lazy(),
-            _ => return,
+            _ => self.class(node, name).lazy(),
         };
         class.body.push(self.base.name(name).declared_as(value));
     }
@@ -212,12 +186,12 @@ impl<'t> Lower<'t> {
 
     /// The methods of `extension(T receiver) { … }` each take the receiver first.
     fn extension_block(&mut self, node: Node<'t>, class: &mut Class) {
-        let Some(mut receiver) = child_of(node, "receiver_parameter").and_then(|receiver| self.parameter(receiver))
+        let Some(mut receiver) = node.child_by_field_name("receiver").and_then(|receiver| self.parameter(receiver))
         else {
             return;
         };
         receiver.decorators.push(self.base.at(node, Kind::This));
-        for method in child_of(node, "extension_body").map_or(Vec::new(), children) {
+        for method in node.child_by_field_name("body").map_or(Vec::new(), children) {
             if let Some(name) = method.child_by_field_name("name").filter(|_| method.kind() == "method_declaration") {
                 let function = Function::new(self.base.text(name), self.base.span(method), self.base.span(name));
                 let function = Function { role: Role::Static, parameters: vec![receiver.clone()], ..function };
@@ -230,7 +204,7 @@ impl<'t> Lower<'t> {
     fn data_member(&mut self, node: Node<'t>, kind: Option<Node<'t>>, is_static: bool, class: &mut Class) {
         let Some(name) = node.child_by_field_name("name") else { return };
         self.declared.extend(kind.map(|kind| (self.base.text(name), kind)));
-        let default = initial_value(node).map(|value| self.expression_for(value, kind));
+        let default = node.child_by_field_name("value").map(|value| self.expression_for(value, kind));
         if is_static {
             let value = default.map_or(self.base.at(name, Kind::Null), Expr::lazy);
             return class.body.push(self.base.name(name).declared_as(value));
@@ -241,15 +215,13 @@ impl<'t> Lower<'t> {
 
     /// Attributes are named in brackets, so that no class or library is taken for one.
     fn attributes(&mut self, node: Node<'t>) -> Vec<Expr> {
-        let lists = children(node).into_iter().filter(|child| child.kind() == "attribute_list");
         let attribute = |attribute: Node<'t>| {
             let name = self.type_name(attribute.child_by_field_name("name")?);
-            let arguments =
-                child_of(attribute, "attribute_argument_list").map_or(Vec::new(), |list| self.arguments(list));
+            let arguments = child_of(attribute, "argument_list").map_or(Vec::new(), |list| self.arguments(list));
             let callee = self.named(attribute, &format!("[{}]", name.trim_end_matches("Attribute")));
             Some(callee.call(arguments, self.base.span(attribute)))
         };
-        lists.flat_map(children).filter_map(attribute).collect()
+        node.children().filter(|child| child.kind() == "attribute").filter_map(attribute).collect()
     }
 
     pub(super) fn function(&mut self, node: Node<'t>, mut function: Function) -> Expr {
@@ -262,13 +234,12 @@ impl<'t> Lower<'t> {
             .extend(node.child_by_field_name("parameters").map_or(Vec::new(), |list| self.parameters(list)));
         function.is_async = self.has_modifier(node, &["async"]);
         function.decorators = self.attributes(node);
-        let returns = node.child_by_field_name("returns").or(node.child_by_field_name("type"));
+        let returns = node.child_by_field_name("type");
         function.returns = returns.map(|kind| self.declared_type(kind));
         let outer = std::mem::replace(&mut self.returns, returns);
         self.base.open_function();
         let first = (function.role == Role::Constructor).then(|| self.constructor_initializer(node, &function.name));
-        let body = node.child_by_field_name("body").or(node.child_by_field_name("value")).or(child_of(node, "block"));
-        let body = body.or(child_of(node, "arrow_expression_clause")).map(|body| match body.kind() {
+        let body = node.child_by_field_name("body").map(|body| match body.kind() {
             "block" => self.block(body),
             _ => vec![Stmt::Return(self.expression_for(body, returns))],
         });
@@ -289,26 +260,21 @@ impl<'t> Lower<'t> {
     }
 
     fn parameters(&mut self, list: Node<'t>) -> Vec<Variable> {
-        if !list.kind().ends_with("parameter_list") {
-            return vec![Variable::new(self.base.name(list))];
+        match list.kind() {
+            "parameter_list" => list.children().filter_map(|parameter| self.parameter(parameter)).collect(),
+            _ => vec![Variable::new(self.base.name(list))],
         }
-        let listed = children(list).into_iter().filter(|child| child.kind() == "parameter");
-        let mut parameters: Vec<Variable> = listed.filter_map(|parameter| self.parameter(parameter)).collect();
-        // The grammar leaves a `params` array as bare fields of the list.
-        let rest = list.child_by_field_name("name").map(|name| Variable::new(self.base.name(name)));
-        parameters.extend(rest.map(|rest| Variable { gathers: Some(Passing::Spread), ..rest }));
-        parameters
     }
 
     fn parameter(&mut self, node: Node<'t>) -> Option<Variable> {
         let (name, kind) = (node.child_by_field_name("name")?, node.child_by_field_name("type"));
-        let mut decorators = self.attributes(node);
+        let (mut decorators, gathers) = (self.attributes(node), self.has_modifier(node, &["params"]));
         decorators.extend(self.has_modifier(node, &["this"]).then(|| self.base.at(node, Kind::This)));
         Some(Variable {
             target: self.base.name(name),
-            gathers: self.has_modifier(node, &["params"]).then_some(Passing::Spread),
-            declared: kind.map(|kind| self.declared_type(kind)),
-            default: initial_value(node).map(|value| self.expression(value)),
+            gathers: gathers.then_some(Passing::Spread),
+            declared: kind.filter(|_| !gathers).map(|kind| self.declared_type(kind)),
+            default: node.child_by_field_name("value").map(|value| self.expression(value)),
             decorators,
         })
     }
@@ -362,5 +328,5 @@ impl<'t> Lower<'t> {
 fn getter_of(property: Node<'_>) -> Option<Node<'_>> {
     let accessors = property.child_by_field_name("accessors").map_or(Vec::new(), children);
     let written = accessors.into_iter().find(|one| has_token(*one, "get") && one.child_by_field_name("body").is_some());
-    written.or(child_of(property, "arrow_expression_clause").map(|_| property))
+    written.or(property.child_by_field_name("body").map(|_| property))
 }

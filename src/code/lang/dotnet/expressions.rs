@@ -19,6 +19,12 @@ pub(super) fn read(object: Expr, name: &str, span: Span) -> Expr {
     }
 }
 
+/// A part of a string, with its escapes read if that kind of string has them.
+fn contents(string: &str, part: &str) -> Box<str> {
+    let quoted = string.trim_start_matches('$');
+    if quoted.starts_with('"') && !quoted.starts_with("\"\"\"") { unescaped(part) } else { part.into() }
+}
+
 impl<'t> Lowers<'t> for Lower<'t> {
     fn base(&self) -> &Lowering<'t> {
         &self.base
@@ -32,15 +38,11 @@ impl<'t> Lowers<'t> for Lower<'t> {
 impl<'t> Lower<'t> {
     /// `wanted` is the type that a bare `new()` makes.
     pub(super) fn expression_for(&mut self, node: Node<'t>, wanted: Option<Node<'t>>) -> Expr {
-        if node.is_error() || !self.base.descend(node) {
+        if !self.base.descend(node) {
             return self.base.unknown(node);
         }
         let expression = match node.kind() {
-            "object_creation_expression" => self.creation(node, node.child_by_field_name("type")),
-            "implicit_object_creation_expression" => self.creation(node, wanted),
-            "arrow_expression_clause" => {
-                children(node).pop().map_or(self.base.unknown(node), |inner| self.expression_for(inner, wanted))
-            }
+            "object_creation_expression" => self.creation(node, node.child_by_field_name("type").or(wanted)),
             _ => self.expression_at(node),
         };
         self.base.ascend();
@@ -58,37 +60,29 @@ impl<'t> Lower<'t> {
             "identifier" if self.aliases.contains_key(self.base.text(node)) => return self.plain_type(node),
             "identifier" | "predefined_type" => return self.base.name(node),
             "generic_name" | "alias_qualified_name" => return self.plain_type(node),
-            "integer_literal" | "real_literal" => return self.base.number(node),
-            "string_literal" | "verbatim_string_literal" | "raw_string_literal" | "character_literal" => {
-                let text = self.base.text(node).trim_start_matches('@').trim_matches(['"', '\'']);
-                Kind::Text(if node.kind() == "string_literal" { unescaped(text) } else { text.into() })
+            "number" => return self.base.number(node),
+            "string_literal" => {
+                let written = self.base.text(node);
+                Kind::Text(contents(written, written.trim_start_matches(['@', '$']).trim_matches(['"', '\''])))
             }
-            "interpolated_string_expression" => return self.interpolated(node),
-            "parenthesized_expression"
-            | "checked_expression"
-            | "ref_expression"
-            | "collection_element"
-            | "expression_element"
-            | "spread_element"
-            | "unsafe_expression" => return self.first(node),
+            "template" => return self.interpolated(node),
+            "parenthesized_expression" | "collection_element" => return self.first(node),
             "with_expression" => return self.changed_copy(node),
             "anonymous_object_creation_expression" => return self.anonymous(node),
             "query_expression" => return self.query(node),
             "declaration_expression" => return self.target(node),
             "nullable_type" | "array_type" | "tuple_type" | "pointer_type" => return self.plain_type(node),
             "range_expression" => Kind::Unknown(children(node).into_iter().map(|end| self.expression(end)).collect()),
-            "sizeof_expression" | "stackalloc_expression" | "implicit_stackalloc_expression" | "discard" => {
-                Kind::Unknown(ThinVec::new())
-            }
+            "sizeof_expression" | "stackalloc_expression" => Kind::Unknown(ThinVec::new()),
             "cast_expression" => return self.field(node, "value"),
             "as_expression" => return self.field(node, "left"),
             "typeof_expression" => {
                 return children(node).pop().map_or(self.base.unknown(node), |kind| self.plain_type(kind));
             }
-            "member_access_expression" | "member_binding_expression" | "qualified_name" => {
+            "member_access_expression" => {
                 return read(self.object_of(node), self.member_name(node), span);
             }
-            "element_access_expression" | "element_binding_expression" => {
+            "element_access_expression" => {
                 let object = self.object_of(node);
                 let keys = self.arguments(node.child_by_field_name("subscript").unwrap_or(node));
                 return object.member("get_Item", span).call(keys, span);
@@ -99,11 +93,11 @@ impl<'t> Lower<'t> {
             }
             "invocation_expression" => return self.call(node),
             "assignment_expression" => return self.assignment(node),
-            "prefix_unary_expression" | "postfix_unary_expression" | "unary_expression" => return self.unary(node),
-            "lambda_expression" | "anonymous_method_expression" => {
+            "prefix_unary_expression" | "postfix_unary_expression" => return self.unary(node),
+            "lambda_expression" => {
                 return self.function(node, Function::new("", span, self.base.first_line(node)));
             }
-            "is_pattern_expression" | "is_expression" => {
+            "is_expression" => {
                 let (value, Some(pattern)) = (self.first(node), children(node).pop()) else {
                     return self.base.unknown(node);
                 };
@@ -111,15 +105,15 @@ impl<'t> Lower<'t> {
             }
             "switch_expression" => return self.switch_expression(node),
             "initializer_expression" | "collection_expression" => return self.collection(node),
-            "array_creation_expression" | "implicit_array_creation_expression" => {
+            "array_creation_expression" => {
                 return child_of(node, "initializer_expression")
                     .map_or(self.base.unknown(node), |items| self.collection(items));
             }
             "boolean_literal" => Kind::Bool(self.base.text(node) == "true"),
             "null_literal" => Kind::Null,
             "default_expression" => Kind::Missing,
-            "this" | "this_expression" => Kind::This,
-            "base" | "base_expression" => Kind::Super,
+            "this" => Kind::This,
+            "base" => Kind::Super,
             "await_expression" => Kind::Await(Box::new(self.first(node))),
             "throw_expression" => {
                 Kind::Block(thin_vec![Stmt::Throw(self.first(node))], Box::new(self.base.unknown(node)))
@@ -145,7 +139,7 @@ impl<'t> Lower<'t> {
 
     /// What a member or element is taken from.
     fn object_of(&mut self, node: Node<'t>) -> Expr {
-        match node.child_by_field_name("expression").or(node.child_by_field_name("qualifier")) {
+        match node.child_by_field_name("expression") {
             Some(object) => self.expression(object),
             None => self.accessed.take().unwrap_or(self.base.unknown(node)),
         }
@@ -153,14 +147,10 @@ impl<'t> Lower<'t> {
 
     fn interpolated(&mut self, node: Node<'t>) -> Expr {
         let part = |part: Node<'t>| match part.kind() {
-            "string_content" => Some(self.base.at(part, Kind::Text(self.base.text(part).into()))),
-            "interpolation" => {
-                let value = children(part).into_iter().find(|child| !child.kind().starts_with("interpolation_"))?;
-                Some(self.expression(value))
-            }
-            _ => None,
+            "string_content" => self.base.at(part, Kind::Text(contents(self.base.text(node), self.base.text(part)))),
+            _ => self.expression(part),
         };
-        let parts = children(node).into_iter().filter_map(part).collect();
+        let parts = node.children().map(part).collect();
         self.base.template(node, parts)
     }
 
@@ -168,44 +158,34 @@ impl<'t> Lower<'t> {
         let Some(operand) = children(node).pop() else { return self.base.unknown(node) };
         let number = |this: &Self, number| this.base.at(node, Kind::Number(number));
         let is_postfix = node.kind() == "postfix_unary_expression";
-        let Some(symbol) = ["++", "--", "!", "-"].into_iter().find(|symbol| has_token(node, symbol)) else {
-            let operand = self.expression(operand);
-            return if has_token(node, "+") { operand } else { self.base.at(node, Kind::Unknown(thin_vec![operand])) };
-        };
-        match symbol {
+        match self.base.field_text(node, "operator") {
+            "+" => self.expression(operand),
             "!" if is_postfix => self.expression(operand),
             "!" => self.expression(operand).negated(),
             "-" => number(self, 0.0).binary(Operator::Subtract, self.expression(operand)),
-            _ => {
+            symbol @ ("++" | "--") => {
                 let (target, step) = (self.target(operand), if symbol == "++" { 1.0 } else { -1.0 });
                 let stepped = self.base.assignment(node, target, Some(Operator::Add), number(self, step));
                 if is_postfix { stepped.binary(Operator::Subtract, number(self, step)) } else { stepped }
             }
+            _ => Expr { kind: Kind::Unknown(thin_vec![self.expression(operand)]), span: self.base.span(node) },
         }
     }
 
     fn call(&mut self, node: Node<'t>) -> Expr {
-        let Some(function) = node.child_by_field_name("function") else { return self.base.unknown(node) };
+        let Some(access) = node.child_by_field_name("function") else { return self.base.unknown(node) };
         let list = node.child_by_field_name("arguments");
-        if self.base.text(function) == "nameof" {
+        if self.base.text(access) == "nameof" {
             let name = list.map_or("", |list| self.base.text(list)).trim_matches(['(', ')']);
             return self.base.at(node, Kind::Text(crate::code::models::last_part(name).into()));
-        }
-        let mut access = function;
-        if let Some(rest) = children(function).pop().filter(|_| function.kind() == "conditional_access_expression") {
-            (self.accessed, access) = (Some(self.field(function, "condition")), rest);
         }
         let name = access.child_by_field_name("name").unwrap_or(access);
         // In a chain over several lines, each call is on the line of its own name.
         let start = if self.base.text(node.start_byte()..name.start_byte()).contains('\n') { name } else { node };
         let span = Span { end: self.base.span(node).end, ..self.base.span(start) };
         let callee = match access.kind() {
-            "member_access_expression" | "member_binding_expression" if self.member_name(access) == "Invoke" => {
-                self.object_of(access)
-            }
-            "member_access_expression" | "member_binding_expression" => {
-                self.object_of(access).member(self.member_name(access), span)
-            }
+            "member_access_expression" if self.member_name(access) == "Invoke" => self.object_of(access),
+            "member_access_expression" => self.object_of(access).member(self.member_name(access), span),
             "generic_name" => self.first(access),
             _ => self.expression(access),
         };
@@ -250,15 +230,13 @@ impl<'t> Lower<'t> {
                 self.accessed = Some(self.field(node, "condition"));
                 children(node).pop().map_or(self.base.unknown(node), |rest| self.target(rest))
             }
-            "member_access_expression" | "member_binding_expression" => {
-                self.object_of(node).member(self.member_name(node), self.base.span(node))
-            }
-            "element_access_expression" | "element_binding_expression" => {
+            "member_access_expression" => self.object_of(node).member(self.member_name(node), self.base.span(node)),
+            "element_access_expression" => {
                 let key = self.arguments(node.child_by_field_name("subscript").unwrap_or(node)).pop();
                 let parts = [self.object_of(node), key.map_or(self.base.unknown(node), |key| key.value)];
                 self.base.at(node, Kind::Index(Box::new(parts)))
             }
-            "tuple_expression" | "tuple_pattern" | "parenthesized_variable_designation" if self.base.descend(node) => {
+            "tuple_expression" | "parenthesized_variable_designation" if self.base.descend(node) => {
                 let inner = |item: Node<'t>| {
                     if item.kind() == "argument" { children(item).pop().unwrap_or(item) } else { item }
                 };

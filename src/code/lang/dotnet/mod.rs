@@ -1,8 +1,10 @@
 //! C# on .NET.
 
+mod chains;
 mod creation;
 mod definitions;
 mod expressions;
+mod parsing;
 mod patterns;
 pub mod projects;
 mod queries;
@@ -12,7 +14,6 @@ pub mod types;
 use crate::code::ir::lowering::Lowering;
 use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Module};
-use crate::code::lang::grammars;
 use crate::code::models::Version;
 use crate::code::program::language::{Language, Traits};
 use crate::code::program::scan::Scan;
@@ -25,6 +26,9 @@ pub struct DotNet;
 
 /// The function that a file's top-level statements become.
 pub const TOP_LEVEL: &str = "Main";
+
+/// Conditions of `#if` whose code only a debug build has.
+const FALSE_IN_RELEASE: &[&str] = &["DEBUG", "!RELEASE", "false"];
 
 /// The front end's state.
 struct Lower<'t> {
@@ -59,12 +63,12 @@ impl Language for DotNet {
     }
 
     fn lower(&self, file: FileId, _: &str, text: &str) -> Option<Module> {
-        let text = &*statements::without_debug_code(text);
-        let parsed = grammars::csharp().parse(text)?;
+        let text = &*parsing::preprocessed(text, FALSE_IN_RELEASE);
+        let parsed = parsing::parse(text)?;
         let (aliases, declared, returns, generics, accessed) = Default::default();
         let mut lower =
             Lower { base: Lowering::of_parsed(file, text, &parsed), aliases, declared, returns, generics, accessed };
-        let body = lower.file(parsed.tree.root());
+        let body = lower.file(parsed.tree.root(), text.len() - text.trim_start().len()..text.len());
         Some(lower.base.finish(body))
     }
 

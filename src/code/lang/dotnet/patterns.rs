@@ -6,7 +6,7 @@ use super::Lower;
 use crate::code::ir::LONGEST_NAME;
 use crate::code::ir::lowering::{Lowers, chained, child_of, children, if_chain};
 use crate::code::ir::tree::Node;
-use crate::code::ir::{Expr, Kind, Operator, Passing};
+use crate::code::ir::{Expr, Kind, Operator};
 
 impl<'t> Lower<'t> {
     /// Works `value` out once, however many times `test` uses it.
@@ -52,7 +52,7 @@ impl<'t> Lower<'t> {
         let test = match (node.kind(), &parts[..]) {
             _ if self.base.text(node) == "_" => self.base.at(node, Kind::Bool(true)),
             ("negated_pattern", [inner]) => self.pattern(subject, *inner).negated(),
-            ("parenthesized_pattern" | "constant_pattern" | "type_pattern", [inner]) => self.pattern(subject, *inner),
+            ("subpattern", [.., inner]) | ("positional_pattern_clause", [inner]) => self.pattern(subject, *inner),
             ("and_pattern", [left, right]) => {
                 self.pattern(subject, *left).binary(Operator::And, self.pattern(subject, *right))
             }
@@ -60,17 +60,14 @@ impl<'t> Lower<'t> {
                 self.pattern(subject, *left).binary(Operator::Or, self.pattern(subject, *right))
             }
             ("relational_pattern", [limit]) => {
-                let operator = node.children().next().and_then(|symbol| Operator::written(symbol.kind()));
+                let operator = Operator::written(self.base.field_text(node, "operator"));
                 subject.clone().binary(operator.unwrap_or(Operator::Equal), self.expression(*limit))
             }
-            ("declaration_pattern" | "recursive_pattern" | "var_pattern", _) => self.shape_test(subject, node),
-            ("list_pattern" | "tuple_expression", _) => self.each_part(subject, node),
+            ("list_pattern" | "positional_pattern_clause", _) => self.each_part(subject, node),
             ("slice_pattern", _) => self.base.at(node, Kind::Bool(true)),
-            ("declaration_expression", _) => self.shape_test(subject, node),
-            // The grammar takes `var (a, b)` for a call.
-            ("invocation_expression", [callee, list]) if self.base.text(*callee) == "var" => {
-                let names = children(*list).into_iter().map(|name| self.base.name(name).passed(Passing::Position));
-                let declared = self.base.at(node, Kind::List(names.collect())).declared_as(subject.clone());
+            ("recursive_pattern", _) => self.shape_test(subject, node),
+            ("var_pattern", [names]) => {
+                let declared = self.target(*names).declared_as(subject.clone());
                 self.base.at(node, Kind::Block(thin_vec![declared], Box::new(self.base.at(node, Kind::Bool(true)))))
             }
             _ if self.names_type(node) => subject.clone().binary(Operator::Is, self.plain_type(node)),
@@ -89,8 +86,7 @@ impl<'t> Lower<'t> {
                 .base
                 .at(part, if is_placed { Kind::Number(position as f64) } else { Kind::Unknown(ThinVec::new()) });
             let item = self.base.at(part, Kind::Index(Box::new([subject.clone(), key])));
-            let is_wrapped = matches!(part.kind(), "argument" | "subpattern");
-            tests.push(self.pattern(&item, if is_wrapped { children(part).pop().unwrap_or(part) } else { part }));
+            tests.push(self.pattern(&item, part));
         }
         if node.kind() == "list_pattern" {
             tests.push(self.base.unknown(node));
@@ -98,19 +94,16 @@ impl<'t> Lower<'t> {
         chained(tests, Operator::And).unwrap_or(self.base.unknown(node))
     }
 
-    /// The grammar can't tell a type from a constant. A constant mostly has its type's name in front.
+    /// Syntax can't tell a type from a constant. A constant mostly has its type's name in front.
     fn names_type(&self, node: Node) -> bool {
         self.base.text(node).ends_with("Exception") || matches!(node.kind(), "predefined_type" | "generic_name")
     }
 
     /// `Type { Member: pattern } name`, where any part may be left out.
     fn shape_test(&mut self, subject: &Expr, node: Node<'t>) -> Expr {
-        let mut test = match node.child_by_field_name("type").filter(|kind| self.base.text(*kind) != "var") {
+        let mut test = match node.child_by_field_name("type") {
             Some(kind) => subject.clone().binary(Operator::Is, self.plain_type(kind)),
-            None if node.kind() == "recursive_pattern" => {
-                subject.clone().binary(Operator::NotEqual, self.base.at(node, Kind::Null))
-            }
-            None => self.base.at(node, Kind::Bool(true)),
+            None => subject.clone().binary(Operator::NotEqual, self.base.at(node, Kind::Null)),
         };
         if let Some(parts) = child_of(node, "positional_pattern_clause") {
             test = test.binary(Operator::And, self.each_part(subject, parts));

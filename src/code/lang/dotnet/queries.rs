@@ -20,7 +20,7 @@ impl<'t> Lower<'t> {
     /// A clause, with the later ones that run for each item that it lets through.
     fn clause(&mut self, clause: Node<'t>, rest: Vec<Stmt>) -> Vec<Stmt> {
         let (name, kind) = (clause.child_by_field_name("name"), clause.child_by_field_name("type"));
-        let is_value = |part: &Node| Some(*part) != name && Some(*part) != kind && part.kind() != "join_into_clause";
+        let is_value = |part: &Node| Some(*part) != name && Some(*part) != kind;
         let parts = children(clause).into_iter().filter(is_value);
         let mut values = parts.map(|part| self.expression(part)).collect::<Vec<_>>().into_iter();
         let Some(first) = values.next() else { return rest };

@@ -1,9 +1,6 @@
 //! Lowers C# statements.
 
-use std::borrow::Cow;
-
 use super::Lower;
-use super::definitions::initial_value;
 use crate::code::ir::jumps::{Enclosing, GotoPart};
 use crate::code::ir::lowering::{Lowers, chained, child_of, children, has_token, if_chain};
 use crate::code::ir::tree::Node;
@@ -12,43 +9,13 @@ use crate::code::ir::{Catch, Expr, Function, Kind, Loop, Operator, Stmt, Try};
 /// Holds the error that catch clauses with filters are tried on.
 const CAUGHT: &str = "the caught error";
 
-/// Directives that change nothing that runs.
-const INERT_DIRECTIVES: &[&str] =
-    &["#pragma", "#nullable", "#region", "#endregion", "#define", "#undef", "#line", "#warning", "#error"];
-
-/// Blanks directives and what only a debug build compiles, keeping every offset.
-pub(super) fn without_debug_code(text: &str) -> Cow<'_, str> {
-    if !text.contains('#') {
-        return text.into();
-    }
-    // For each open `#if`, whether its current part is compiled; `None` if that depends on another symbol.
-    let mut open: Vec<Option<bool>> = Vec::new();
-    let line_of = |line: &str| {
-        let was_hidden = open.contains(&Some(false));
-        match line.trim_start_matches('\u{feff}').trim() {
-            "#if DEBUG" | "#if !RELEASE" | "#if false" => open.push(Some(false)),
-            "#if !DEBUG" | "#if RELEASE" => open.push(Some(true)),
-            other if other.starts_with("#if") => open.push(None),
-            other if other.starts_with("#el") => {
-                open.last_mut().into_iter().for_each(|part| *part = Some(*part == Some(false)))
-            }
-            other if other.starts_with("#endif") => drop(open.pop()),
-            other if INERT_DIRECTIVES.iter().any(|directive| other.starts_with(directive)) => {}
-            _ if !was_hidden => return line.to_string(),
-            _ => {}
-        }
-        line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect()
-    };
-    text.split_inclusive('\n').map(line_of).collect::<String>().into()
-}
-
 fn is_statement(node: &Node) -> bool {
     node.kind().ends_with("_statement") || node.kind() == "block"
 }
 
 impl<'t> Lower<'t> {
     pub(super) fn block(&mut self, node: Node<'t>) -> Vec<Stmt> {
-        self.statements(if matches!(node.kind(), "block" | "ERROR") { children(node) } else { vec![node] })
+        self.statements(if node.kind() == "block" { children(node) } else { vec![node] })
     }
 
     /// Local functions come first, since they can be called from above.
@@ -83,14 +50,7 @@ impl<'t> Lower<'t> {
             "expression_statement" => self.expression_statement(node),
             "variable_declaration" => return self.variables(node, body),
             "labeled_statement" => return body.extend(self.statements(children(node).into_iter().skip(1).collect())),
-            "local_declaration_statement"
-            | "checked_statement"
-            | "unsafe_statement"
-            | "lock_statement"
-            | "fixed_statement"
-            | "using_statement"
-            | "block"
-            | "ERROR" => {
+            "local_declaration_statement" | "holding_statement" | "block" => {
                 return body.extend(self.statements(children(node)));
             }
             "local_function_statement" => {
@@ -126,7 +86,6 @@ impl<'t> Lower<'t> {
             }
             "switch_statement" => return body.extend(self.switch(node)),
             "try_statement" => self.attempt(node),
-            "empty_statement" | "modifier" => return,
             _ => Stmt::Expr(self.expression(node)),
         };
         body.push(statement);
@@ -144,20 +103,19 @@ impl<'t> Lower<'t> {
     fn variables(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) {
         let kind = node.child_by_field_name("type");
         for declarator in children(node).into_iter().filter(|child| child.kind() == "variable_declarator") {
-            let Some(name) = declarator.child_by_field_name("name").or(declarator.named_child(0)) else { continue };
+            let Some(name) = declarator.child_by_field_name("name") else { continue };
             self.declared.extend(kind.map(|kind| (self.base.text(name), kind)));
-            let value = initial_value(declarator).map(|value| self.expression_for(value, kind));
+            let value = declarator.child_by_field_name("value").map(|value| self.expression_for(value, kind));
             let target = self.target(name);
             body.push(target.declared_as(value.unwrap_or(self.base.at(name, Kind::Missing))));
         }
     }
 
     fn looping(&mut self, node: Node<'t>, before: &mut Vec<Stmt>) -> Stmt {
-        let parts = |field| node.children_by_field_name(field).collect::<Vec<_>>();
-        before.extend(self.statements(parts("initializer")));
+        before.extend(self.field_block(node, "initializer"));
         let mut looping = Loop::new(self.base.first_line(node), self.field_block(node, "body"));
         looping.condition = node.child_by_field_name("condition").map(|condition| self.expression(condition));
-        looping.step = self.statements(parts("update"));
+        looping.step = self.field_block(node, "update");
         looping.tests_last = node.kind() == "do_statement";
         looping.each = node.child_by_field_name("left").map(|left| [self.target(left), self.field(node, "right")]);
         Stmt::Loop(Box::new(looping))
@@ -204,10 +162,10 @@ impl<'t> Lower<'t> {
         let mut attempt = Try { body: self.field_block(node, "body"), ..Try::default() };
         let mut filters = Vec::new();
         for clause in children(node).into_iter().filter(|child| child.kind() == "catch_clause") {
-            let part = |field| child_of(clause, "catch_declaration")?.child_by_field_name(field);
+            let part = |field| clause.child_by_field_name(field);
             let (types, target) =
                 (part("type").map(|kind| self.plain_type(kind)), part("name").map(|name| self.base.name(name)));
-            filters.push(child_of(clause, "catch_filter_clause").map(|filter| self.first(filter)));
+            filters.push(part("condition").map(|filter| self.expression(filter)));
             attempt.catches.push(Catch { types, target, body: self.field_block(clause, "body") });
         }
         if filters.iter().any(Option::is_some) {
