@@ -53,10 +53,16 @@ fn broken_source_is_a_finding_and_the_rest_is_read() {
         ("go", "y := := 1\nCALL"),
         ("cs", "if (x != null) {\nCALL;"),
         ("cs", "g(1, ;\nCALL;"),
+        ("cs", "}\nvoid A(int b, = ) {\nCALL;"),
         ("cs", "var y = \"a;\r\ng();\r\nCALL;"),
         ("cs", "var y = $\"{x;\ng();\nCALL;"),
         ("java", "g(1, ;\nCALL;"),
         ("kt", "CALL\nval y = g(1"),
+        ("kt", "val y = = 1\nCALL"),
+        ("kt", "g({\nif (x) {\nCALL\n})"),
+        ("kt", "}\nclass A(val b: B c: C, : D) : E(1 {\nCALL\n}\ninit {"),
+        ("kt", "val y = \"a\r\nCALL"),
+        ("kt", "val y = \"${x\"\nCALL"),
     ];
     for (extension, body) in cases {
         let report = service(extension, body).json(&["check"]);
@@ -96,6 +102,7 @@ fn a_call_is_found_inside_any_valid_syntax() {
         ("cs", "var y = x switch { [> 1, .. var a] or { B.C: not null } when (z) => CALL, (int)D.E or (1, _) => 0 };"),
         ("cs", "List<int?[]> y = [.. x as int?[] ?? [], x is int ? a?[0] : b?.c![^1..], z ? [1] : [CALL]];"),
         ("cs", "var (y, _) = (f(a < b, c >> 1), (T<U>)g<V>(out var h, in i, j: (k) - CALL));"),
+        ("cs", "var y = (int)from - (T)by[0] + @\"\n# if so\";\nCALL;"),
         ("cs", "var y = [A] static async Task<int?> (ref int a, params B[] b) => await CALL;"),
         ("cs", "unsafe { fixed (int* y = &z) { delegate*<int, void> f = &g; *y >>>= y->a * sizeof(int); CALL; } }"),
         ("cs", "#if A\nif (x) {\n#elif B\nif (y) {\n# else\nif (z) {\n#endif\nCALL;\n}"),
@@ -115,6 +122,14 @@ fn a_call_is_found_inside_any_valid_syntax() {
         ("kt", "val y = when (x) {\nis Int if CALL > 0 -> 1\nelse if x == 2 -> 2\nelse -> 3\n}"),
         ("kt", "val y = object : Runnable { override fun run() = CALL }"),
         ("kt", "val y = $$\"${a} $${CALL}\""),
+        ("kt", r#"val `y z` = """"$x${'"'}${"\${${CALL}"}\"""" /* a /* b */ " */"#),
+        ("kt", "val y = x as? Map<*, out A?>\n?: f<A, (B) -> C> l@{ (a, _): D, b -> return@l a < b }\n?.g(CALL)"),
+        ("kt", "when (val y = x) {\n!is A -> if (y) g()\nin 1..<2, -> z\n-1 -> {}\nelse if (y) -> {}\nelse -> CALL\n}"),
+        ("kt", "@A(\"b\") l@ do y[0]!!.z++ while (x !in z\n+ 1)\nif (x) return; else for ((a, b) in z) CALL"),
+        ("kt", "val y = suspend fun A.(vararg b: @C suspend D.() -> Unit) = ::g.h(*b, i = CALL)"),
+        ("kt", "}\ncontext(a: A) fun <T> (() -> T)?.f(): T & Any where T : B {\nCALL"),
+        ("kt", "}\nval a: A\nfield = B()\nvar List<A>.b: Int @C get() = 1; private set(c) {\nCALL"),
+        ("kt", "}\nenum class A @B constructor(val c: C) : D by c { E(1) { fun f() = 1 }, ; fun g() = CALL }\ninit {"),
     ];
     for (extension, body) in cases {
         let report = service(extension, body).json(&["check"]);
@@ -161,7 +176,7 @@ fn a_kotlin_class_that_delegates_keeps_its_members() {
 const TOKENS: &[&str] = &[
     "(", ")", "[", "]", "{", "}", "<", ">", ",", ";", ".", ":", "::", "=", ":=", "->", "<-", "*", "?", "@", "...",
     "\n", "\"", "'", "`", "\\", "/*", "x", "é", "1", "if", "for", "switch", "case", "func", "new", "class", "type",
-    "range", "$\"", "\"\"\"", "=>", "is", "#if",
+    "range", "$\"", "\"\"\"", "=>", "is", "#if", "${", "fun", "when",
 ];
 
 proptest! {
@@ -169,7 +184,7 @@ proptest! {
 
     #[test]
     fn no_tokens_after_a_call_hide_it(
-        extension in proptest::sample::select(&["go", "java", "cs"][..]),
+        extension in proptest::sample::select(&["go", "java", "cs", "kt"][..]),
         tokens in proptest::collection::vec(proptest::sample::select(TOKENS), 1..12),
     ) {
         let report = service(extension, &format!("CALL;\n{}", tokens.join(" "))).json(&["check"]);

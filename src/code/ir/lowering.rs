@@ -68,11 +68,9 @@ impl<'t> Lowering<'t> {
         lowering
     }
 
-    /// Records syntax that the front end has no lowering for. What is broken is recorded as a syntax error instead.
+    /// Records syntax that the front end has no lowering for.
     pub fn leave_out(&mut self, node: Node) {
-        if !node.has_error() && !node.parent().is_some_and(|parent| parent.is_error()) {
-            self.leave_out_as(node.kind(), node);
-        }
+        self.leave_out_as(node.kind(), node);
     }
 
     pub fn leave_out_as(&mut self, kind: &str, node: impl Written) {

@@ -81,7 +81,7 @@ pub fn whole_lines(text: &str, place: &Range<usize>) -> Range<usize> {
 }
 
 /// Those in strings and comments count too.
-pub(super) fn open_brackets(text: &str) -> isize {
+fn open_brackets(text: &str) -> isize {
     text.bytes().map(|byte| isize::from(b"([{".contains(&byte)) - isize::from(b")]}".contains(&byte))).sum()
 }
 

@@ -1,4 +1,4 @@
-//! A file's syntax, as the front ends of Go, Java, Kotlin and C# walk it. Kinds and fields have tree-sitter's names.
+//! A file's syntax, as the front ends of Go, Java, Kotlin and C# walk it.
 
 use std::ops::Range;
 
@@ -20,7 +20,6 @@ struct Stored {
     first_child: u32,
     next: u32,
     is_named: bool,
-    has_error: bool,
 }
 
 /// How far a tree has been built.
@@ -37,8 +36,6 @@ pub struct Node<'t> {
 }
 
 impl Tree {
-    pub const ERROR: &'static str = "ERROR";
-
     pub fn size(&self) -> usize {
         self.nodes.len()
     }
@@ -54,14 +51,13 @@ impl Tree {
 
     /// Adds a node around those that were added `since`. One that isn't named is a keyword or a symbol.
     pub fn add(&mut self, since: Growth, kind: &'static str, bytes: Range<usize>, is_named: bool) {
-        let (index, mut first_child, mut has_error) = (self.nodes.len() as u32, NONE, kind == Self::ERROR);
+        let (index, mut first_child) = (self.nodes.len() as u32, NONE);
         for child in self.loose.drain(since.loose..).rev() {
             let stored = &mut self.nodes[child as usize];
             (stored.parent, stored.next) = (index, std::mem::replace(&mut first_child, child));
-            has_error |= stored.has_error;
         }
         let bytes = bytes.start as u32..bytes.end as u32;
-        self.nodes.push(Stored { kind, field: "", bytes, parent: NONE, first_child, next: NONE, is_named, has_error });
+        self.nodes.push(Stored { kind, field: "", bytes, parent: NONE, first_child, next: NONE, is_named });
         self.loose.push(index);
     }
 
@@ -74,8 +70,9 @@ impl Tree {
         self.nodes.last_mut().into_iter().for_each(|latest| latest.kind = kind);
     }
 
-    pub fn set_has_error(&mut self) {
-        self.nodes.last_mut().into_iter().for_each(|latest| latest.has_error = true);
+    /// Each node comes after those in it.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.nodes.len() as u32).map(|index| Node { tree: self, index })
     }
 
     /// The latest node, which in a finished tree is the whole file.
@@ -107,14 +104,6 @@ impl<'t> Node<'t> {
         self.stored().is_named
     }
 
-    pub fn is_error(self) -> bool {
-        self.kind() == Tree::ERROR
-    }
-
-    pub fn has_error(self) -> bool {
-        self.stored().has_error
-    }
-
     pub fn byte_range(self) -> Range<usize> {
         self.start_byte()..self.end_byte()
     }
@@ -131,16 +120,8 @@ impl<'t> Node<'t> {
         self.at(self.stored().parent)
     }
 
-    pub fn next_sibling(self) -> Option<Self> {
+    fn next_sibling(self) -> Option<Self> {
         self.at(self.stored().next)
-    }
-
-    pub fn next_named_sibling(self) -> Option<Self> {
-        std::iter::successors(self.next_sibling(), |next| next.next_sibling()).find(|next| next.is_named())
-    }
-
-    pub fn prev_named_sibling(self) -> Option<Self> {
-        self.parent()?.named_children().take_while(|sibling| sibling.index < self.index).last()
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {

@@ -2,7 +2,6 @@
 
 pub mod dotnet;
 pub mod go;
-mod grammars;
 pub mod javascript;
 pub mod jvm;
 pub mod python;

@@ -96,7 +96,7 @@ pub fn type_declaration(parser: &mut Parser, start: Start, declared: &'static st
 
 fn base(parser: &mut Parser) -> Outcome {
     kind(parser)?;
-    if parser.peek() == "(" { arguments(parser) } else { Ok(()) }
+    if parser.peek() == "(" { parser.in_head(arguments) } else { Ok(()) }
 }
 
 pub fn class_body(parser: &mut Parser) -> Outcome {

@@ -165,7 +165,7 @@ pub fn variables(parser: &mut Parser, start: Start) -> Outcome {
 }
 
 pub fn parameters(parser: &mut Parser) -> Outcome {
-    parameter_list(parser, ["(", ",", ")"], false)
+    parser.in_head(|parser| parameter_list(parser, ["(", ",", ")"], false))
 }
 
 pub fn parameter_list(parser: &mut Parser, brackets: [&str; 3], is_of_lambda: bool) -> Outcome {

@@ -64,10 +64,17 @@ fn starts_expression(token: &Token) -> bool {
 /// Whether the word at `distance` goes on with a pattern or a query, though elsewhere it may be a name.
 fn is_connective(parser: &Parser, distance: usize) -> bool {
     let next = parser.ahead(distance + 1);
+    let is_joined = |further: usize| parser.is_joined((distance + further) as isize);
+    // Only the spaces tell `select -a` from `from - a`.
+    let is_operand_next = || match next.text {
+        "[" | "!" => !is_joined(1),
+        "+" | "-" | "++" | "--" | "^" | "&" | "*" | ".." => !is_joined(1) && is_joined(2),
+        _ => starts_expression(next),
+    };
     match parser.ahead(distance).text {
         "and" | "or" => starts_expression(next) || matches!(next.text, "{" | "<" | "<=" | ">"),
         "when" | "from" | "let" | "where" | "join" | "on" | "equals" | "into" | "orderby" | "select" | "group"
-        | "by" => starts_expression(next) && !(next.text == "[" && parser.is_joined(distance as isize + 1)),
+        | "by" => is_operand_next(),
         "with" => next.text == "{",
         "ascending" | "descending" => next.text == "," || next.class == Class::Word,
         _ => false,

@@ -56,8 +56,10 @@ pub fn statement(parser: &mut Parser) -> Outcome {
         }),
         ("checked" | "unchecked" | "unsafe", "{") => ("block", block),
         ("using", _) => ("local_declaration_statement", |parser| {
+            let start = parser.start();
             modifiers(parser);
-            variables_or_expressions(parser)?;
+            own_kind(parser)?;
+            variables(parser, start)?;
             parser.expect(";")
         }),
         ("return", _) => ("return_statement", operand),

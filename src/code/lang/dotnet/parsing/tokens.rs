@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use crate::code::ir::mending::{blank, whole_lines};
-use crate::code::ir::tokens::{Class, Dialect, Piece, Scanner, run_of};
+use crate::code::ir::tokens::{Class, Dialect, LineEnd, Piece, Scanner, run_of};
 
 pub const CSHARP: Dialect =
-    Dialect { long_quote: ("\"\"\"", false), symbol, ends_statement: |_| false, own_token: Some(own_token) };
+    Dialect { long_quote: ("\"\"\"", false), symbol, line_end: LineEnd::Nothing, own_token: Some(own_token) };
 
 /// Directives that change nothing that runs.
 const INERT_DIRECTIVES: &[&str] =
-    &["pragma", "nullable", "region", "endregion", "define", "undef", "line", "warning", "error", "r ", "load"];
+    &["pragma", "nullable", "region", "endregion", "define", "undef", "line", "warning", "error", "r", "load"];
 
 /// How far an `#if` has come. Only its first part that may be compiled is read.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,17 +27,16 @@ pub fn preprocessed<'t>(text: &'t str, false_conditions: &[&str]) -> Cow<'t, str
         let line = whole_lines(text, &(mark..mark));
         let start = if hidden > 0 { done } else { line.start };
         done = line.end;
-        let directive = text[line].trim_start_matches('\u{feff}').trim().strip_prefix('#').map_or("", str::trim_start);
-        let choice = match directive.strip_prefix("if") {
-            Some(condition) if false_conditions.contains(&condition.trim()) => Some(Choice::Ahead),
-            Some(_) => Some(Choice::Here),
-            _ if directive.starts_with("el") || directive.starts_with("endif") => {
+        let (keyword, condition) = directive(&text[line]).unwrap_or_default();
+        let choice = match keyword {
+            "if" => Some(if false_conditions.contains(&condition) { Choice::Ahead } else { Choice::Here }),
+            "elif" | "else" | "endif" => {
                 let before = open.pop();
                 hidden -= usize::from(before.is_some_and(|before| before != Choice::Here));
                 let next = before.map(|before| if before == Choice::Ahead { Choice::Here } else { Choice::Behind });
-                next.filter(|_| directive.starts_with("el"))
+                next.filter(|_| keyword != "endif")
             }
-            _ if hidden > 0 || INERT_DIRECTIVES.iter().any(|inert| directive.starts_with(inert)) => None,
+            _ if hidden > 0 || INERT_DIRECTIVES.contains(&keyword) => None,
             _ => continue,
         };
         open.extend(choice);
@@ -48,6 +47,18 @@ pub fn preprocessed<'t>(text: &'t str, false_conditions: &[&str]) -> Cow<'t, str
         kept.to_mut().replace_range(done.., &blank(&text[done..]));
     }
     kept
+}
+
+/// The word after a line's `#`, and the rest.
+fn directive(line: &str) -> Option<(&str, &str)> {
+    let written = line.trim_start_matches('\u{feff}').trim().strip_prefix('#')?;
+    // A heading or a script's comment may be the last line of a string.
+    if written.starts_with(' ') && written.matches('"').count() % 2 == 1 {
+        return None;
+    }
+    let written = written.trim_start();
+    let (keyword, rest) = written.split_at(written.bytes().take_while(u8::is_ascii_alphabetic).count());
+    Some((keyword, rest.trim_start()))
 }
 
 /// Each `>` stands alone, since it may close type arguments.
@@ -62,12 +73,9 @@ fn symbol(rest: &[u8]) -> usize {
 }
 
 fn own_token(scanner: &mut Scanner) -> bool {
-    let rest = scanner.rest();
-    match rest {
+    match scanner.rest() {
         // A comment, or what a program of one file says to its launcher.
-        [b'/', b'/', ..] | [b'#', b'!' | b':', ..] => {
-            scanner.skip(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()))
-        }
+        [b'/', b'/', ..] | [b'#', b'!' | b':', ..] => scanner.skip_line(),
         [b'@', b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => return scanner.word_or_number('@'),
         [b'"' | b'$' | b'@', ..] => string(scanner),
         // A name may have an escape in it.
@@ -99,10 +107,7 @@ fn string(scanner: &mut Scanner) {
             run => Piece::End(run),
         },
         [b'{', b'{', ..] if quotes == 1 => Piece::Text(2),
-        [b'{', ..] if dollars > 0 => match run_of(b'{', rest) {
-            run if run == dollars => Piece::Hole(run),
-            run => Piece::Text(run.checked_sub(dollars).unwrap_or(run)),
-        },
+        [b'{', ..] if dollars > 0 => Piece::at_run(run_of(b'{', rest), dollars, Piece::Hole(dollars)),
         _ => Piece::Text(1),
     };
     let hole_end = |rest: &[u8]| {

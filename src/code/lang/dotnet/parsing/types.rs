@@ -2,7 +2,7 @@
 
 use super::expressions::expression;
 use super::{is_modifier, is_name, is_predefined, name, own_name, starts_expression};
-use crate::code::ir::descent::{Outcome, Parser};
+use crate::code::ir::descent::{Outcome, Parser, Stuck};
 use crate::code::ir::tokens::Class;
 
 pub fn kind(parser: &mut Parser) -> Outcome {
@@ -55,6 +55,11 @@ fn tuple(parser: &mut Parser) -> Outcome {
         kind(parser)?;
         if is_name(parser.ahead(0)) { name(parser) } else { Ok(()) }
     };
+    // Each of many brackets around an expression would look through all the others.
+    let after = parser.ahead(parser.past_brackets(1));
+    if parser.ahead(1).text == "(" && !is_name(after) && !matches!(after.text, "," | "?" | "[") {
+        return Err(Stuck);
+    }
     parser.enclosed(["(", ")"], |parser| {
         element(parser)?;
         parser.expect(",")?;

@@ -7,9 +7,10 @@ mod types;
 
 use crate::code::ir::descent::{self, Outcome, Parser, Stuck};
 use crate::code::ir::parsing::Parsed;
-use crate::code::ir::tokens::{Class, Dialect, Token};
+use crate::code::ir::tokens::{Class, Dialect, LineEnd, Token};
 
-const GO: Dialect = Dialect { long_quote: ("`", false), symbol, ends_statement, own_token: None };
+const GO: Dialect =
+    Dialect { long_quote: ("`", false), symbol, line_end: LineEnd::Semicolon(ends_statement), own_token: None };
 
 pub fn parse(text: &str) -> Option<Parsed> {
     descent::parse(text, &GO, declarations::at_top, true)

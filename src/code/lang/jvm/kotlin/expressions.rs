@@ -1,8 +1,9 @@
 //! Lowers Kotlin expressions.
 
-use thin_vec::{ThinVec, thin_vec};
+use thin_vec::thin_vec;
 
-use super::{Lower, after};
+use super::Lower;
+use super::statements::is_control_flow;
 use crate::code::ir::lowering::{Lowering, Lowers, child_of, children, has_token, unescaped};
 use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Expr, Function, Kind, Operator, Passing, Role, Stmt, Variable};
@@ -14,6 +15,15 @@ const ALWAYS_IN_SCOPE: &[&str] = &["listOf", "setOf", "mapOf", "arrayOf", "minOf
 /// Functions of Ktor's client whose lambda has a receiver, which is lowered as its parameter.
 const KTOR_BUILDERS: &[&str] = &["HttpClient", "install", "defaultRequest", "timeout", "retry"];
 
+fn is_raw(string: &str) -> bool {
+    string.trim_start_matches('$').starts_with("\"\"\"")
+}
+
+/// A part of a string, with its escapes read unless the string is raw.
+fn contents(string: &str, part: &str) -> Box<str> {
+    if is_raw(string) { part.into() } else { unescaped(part) }
+}
+
 impl<'t> Lowers<'t> for Lower<'t> {
     fn base(&self) -> &Lowering<'t> {
         &self.base
@@ -23,15 +33,7 @@ impl<'t> Lowers<'t> for Lower<'t> {
         if !self.base.descend(node) {
             return self.base.unknown(node);
         }
-        // The grammar binds `!` and `-` tighter than the calls after them, so `!a.b()` comes as `(!a).b()`.
-        let is_chain =
-            |node: Node| matches!(node.kind(), "call_expression" | "navigation_expression" | "index_expression");
-        let is_head = is_chain(node)
-            && !node.parent().is_some_and(|parent| is_chain(parent) && parent.start_byte() == node.start_byte());
-        let mut expr = self.expression_here(node);
-        if is_head && self.base.text(node).starts_with('!') {
-            expr = expr.negated();
-        }
+        let expr = self.expression_here(node);
         self.base.ascend();
         expr
     }
@@ -41,23 +43,25 @@ impl<'t> Lower<'t> {
     fn expression_here(&mut self, node: Node<'t>) -> Expr {
         let (span, text) = (self.base.span(node), self.base.text(node));
         let kind = match node.kind() {
-            _ if self.is_control_flow(node) => {
+            _ if is_control_flow(node) => {
                 let result = syntax::temporary("result", span);
                 let blank = result.clone().declared_as(self.base.unknown(node));
                 return syntax::block([vec![blank], self.body_into(Some(node), Some(&result))].concat(), result);
             }
             "identifier" => return self.identifier(node),
-            "user_type" | "nullable_type" => return self.kind(node),
+            "named_type" | "function_type" => return self.kind(node),
             "this_expression" => {
                 return self.receiver.clone().filter(|_| text == "this").unwrap_or(Expr { kind: Kind::This, span });
             }
             "super_expression" => Kind::Super,
-            "number_literal" | "float_literal" => return self.base.number(node),
-            "string_literal" | "multiline_string_literal" => return self.string(node),
-            "character_literal" => Kind::Text(unescaped(text.trim_matches('\''))),
-            "parenthesized_expression" | "annotated_expression" | "labeled_expression" | "annotated_lambda" => {
-                return self.last(node);
+            "number_literal" => return self.base.number(node),
+            "string_literal" => {
+                let quoted = text.trim_start_matches('$');
+                let quotes = if is_raw(text) { 3 } else { 1 };
+                Kind::Text(contents(text, &quoted[quotes..quoted.len() - quotes]))
             }
+            "template" => return self.template(node),
+            "parenthesized_expression" => return self.last(node),
             "as_expression" => return syntax::cast(self.base.field_text(node, "right"), self.field(node, "left")),
             "collection_literal" => {
                 Kind::List(syntax::positional(children(node).into_iter().map(|item| self.expression(item))).into())
@@ -66,20 +70,14 @@ impl<'t> Lower<'t> {
                 Kind::Index(Box::new([0, 1].map(|at| self.part_of(node, children(node).get(at).copied()))))
             }
             "navigation_expression" => return self.navigation(node),
-            "callable_reference" => {
-                return syntax::dotted(
-                    text.trim_start_matches(':').replace("::class", "").replace("::", ".").as_str(),
-                    span,
-                );
-            }
+            "callable_reference" => return syntax::dotted(text.trim_start_matches(':'), span),
             "call_expression" => return self.call(node),
             "lambda_literal" => return self.lambda(node),
             "anonymous_function" => return self.function(node, "", Role::Plain),
             "object_literal" => return self.anonymous(node),
-            "spread_expression" => return self.last(node),
             "assignment" => return self.assignment(node),
             "unary_expression" => return self.unary(node),
-            "range_expression" | "infix_expression" => return self.infix(node),
+            "infix_expression" => return self.infix(node),
             "binary_expression" | "is_expression" | "in_expression" => return self.binary(node),
             _ => return self.base.not_lowered(node),
         };
@@ -89,9 +87,8 @@ impl<'t> Lower<'t> {
     /// An object with no name, or an enum's entry. Its properties become variables that its methods close over.
     pub(super) fn anonymous(&mut self, node: Node<'t>) -> Expr {
         let (mut before, mut methods) = (Vec::new(), Vec::new());
-        for base in child_of(node, "delegation_specifiers").map_or(Vec::new(), children) {
-            let given = child_of(base, "constructor_invocation").map_or(Vec::new(), |invoked| self.arguments(invoked));
-            before.extend(given.into_iter().map(|given| Stmt::Expr(given.value)));
+        for base in node.children().filter(|child| child.kind() == "base") {
+            before.extend(self.arguments(base).into_iter().map(|given| Stmt::Expr(given.value)));
         }
         for member in super::classes::members_of(node) {
             match member.kind() {
@@ -114,38 +111,23 @@ impl<'t> Lower<'t> {
             name.starts_with(char::is_lowercase) && !self.declared.contains(name) && !ALWAYS_IN_SCOPE.contains(&name);
         match (name, &self.receiver) {
             ("true" | "false", _) => self.base.at(node, Kind::Bool(name == "true")),
-            ("[]", _) => self.base.at(node, Kind::List(ThinVec::new())),
             ("null", _) => self.base.at(node, Kind::Null),
             (_, Some(receiver)) if is_member => receiver.clone().member(name, self.base.span(node)),
             _ => self.base.name(node),
         }
     }
 
-    /// The grammar leaves `$name` as a `$` and then text.
-    fn string(&mut self, node: Node<'t>) -> Expr {
-        let (mut parts, mut literal, mut after_dollar) = (Vec::new(), String::new(), false);
-        // In `$$"…"` it takes as many to start a hole.
-        let before = self.base.text_before(node);
-        let spare_dollars = "$".repeat((before.len() - before.trim_end_matches('$').len()).saturating_sub(1));
-        for part in children(node) {
-            let mut text = self.base.text(part);
-            let length = text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len());
-            let value = match part.kind() {
-                "interpolation" => Some(self.last(part)),
-                _ if after_dollar && length > 0 => Some(syntax::named(&text[..length], self.base.span(part))),
-                _ => None,
-            };
-            if let Some(value) = value {
-                literal.truncate(literal.len() - usize::from(after_dollar));
-                literal.truncate(literal.strip_suffix(&spare_dollars).unwrap_or(&literal).len());
-                parts.extend([self.base.at(node, Kind::Text(std::mem::take(&mut literal).into())), value]);
-                text = if part.kind() == "interpolation" { "" } else { &text[length..] };
+    /// Each hole has a text before and after it, which may be empty.
+    fn template(&mut self, node: Node<'t>) -> Expr {
+        let (mut parts, mut literal) = (Vec::new(), Box::default());
+        for part in node.children() {
+            if part.kind() == "string_content" {
+                literal = contents(self.base.text(node), self.base.text(part));
+            } else {
+                parts.extend([self.base.at(node, Kind::Text(std::mem::take(&mut literal))), self.expression(part)]);
             }
-            literal += &if part.kind() == "escape_sequence" { unescaped(text) } else { text.into() };
-            after_dollar =
-                part.kind() == "string_content" && text.ends_with('$') && (spare_dollars.is_empty() || text == "$");
         }
-        parts.push(self.base.at(node, Kind::Text(literal.into())));
+        parts.push(self.base.at(node, Kind::Text(literal)));
         self.base.template(node, parts)
     }
 
@@ -154,7 +136,7 @@ impl<'t> Lower<'t> {
         let (span, name, owner) = (self.base.span(node), self.base.text(member), self.expression(object));
         match name {
             "class" | "java" => owner,
-            "milliseconds" | "seconds" | "minutes" if object.kind().ends_with("_literal") => {
+            "milliseconds" | "seconds" | "minutes" if object.kind() == "number_literal" => {
                 syntax::duration(&owner, &name.to_uppercase()).unwrap_or(owner)
             }
             _ if has_token(node, "::") => {
@@ -166,30 +148,19 @@ impl<'t> Lower<'t> {
 
     pub(super) fn arguments(&mut self, node: Node<'t>) -> Vec<Argument> {
         let argument = |given: Node<'t>| {
-            let value = children(given).pop();
-            let (passing, value) = match (after(given, "="), value.filter(|value| value.kind() == "spread_expression"))
-            {
-                (Some(_), _) => (
-                    Passing::Named(child_of(given, "identifier").map_or("", |name| self.base.text(name)).into()),
-                    value,
-                ),
-                (_, Some(spread)) => (Passing::Spread, spread.named_child(0)),
-                _ => (Passing::Position, value),
+            let passing = match given.child_by_field_name("name") {
+                Some(name) => Passing::Named(self.base.text(name).into()),
+                None if has_token(given, "*") => Passing::Spread,
+                None => Passing::Position,
             };
-            Argument { passing, value: self.part_of(given, value), span: self.base.span(given) }
+            Argument { passing, value: self.last(given), span: self.base.span(given) }
         };
         child_of(node, "value_arguments").map_or(Vec::new(), children).into_iter().map(argument).collect()
     }
 
     fn call(&mut self, node: Node<'t>) -> Expr {
-        let lambda = child_of(node, "annotated_lambda").and_then(|lambda| child_of(lambda, "lambda_literal"));
-        let first = node.named_child(0).unwrap_or(node);
-        // `f(a) { … }` comes as a call of `f(a)`.
-        let continues =
-            lambda.is_some() && first.kind() == "call_expression" && child_of(node, "value_arguments").is_none();
-        let listed = if continues { first } else { node };
-        let Some(callee) = listed.named_child(0) else { return self.base.unknown(node) };
-        let mut arguments = self.arguments(listed);
+        let Some(callee) = node.named_child(0) else { return self.base.unknown(node) };
+        let (mut arguments, lambda) = (self.arguments(node), node.child_by_field_name("lambda"));
         if let Some(inlined) = self.inline(node, callee, &arguments, lambda) {
             return inlined;
         }
@@ -249,13 +220,9 @@ impl<'t> Lower<'t> {
     }
 
     fn unary(&mut self, node: Node<'t>) -> Expr {
-        let (operand, symbol) = (self.field(node, "argument"), self.base.field_text(node, "operator"));
-        let starts_chain = node.parent().is_some_and(|parent| {
-            matches!(parent.kind(), "call_expression" | "navigation_expression" | "index_expression")
-                && parent.start_byte() == node.start_byte()
-        });
+        let (operand, symbol) = (self.last(node), self.base.field_text(node, "operator"));
         match symbol {
-            "!" if !starts_chain => operand.negated(),
+            "!" => operand.negated(),
             "-" => self.base.at(node, Kind::Number(0.0)).binary(Operator::Subtract, operand),
             "++" | "--" => {
                 let postfix = self.base.text(node).ends_with(symbol);
@@ -267,33 +234,26 @@ impl<'t> Lower<'t> {
 
     fn binary(&mut self, node: Node<'t>) -> Expr {
         let (left, right) = (self.field(node, "left"), self.field(node, "right"));
-        match (node.kind(), Operator::written(self.base.field_text(node, "operator"))) {
-            ("is_expression", _) if has_token(node, "is") => left.binary(Operator::Is, right),
-            ("is_expression", _) => left.binary(Operator::Is, right).negated(),
-            ("in_expression", _) if has_token(node, "in") => left.binary(Operator::In, right),
-            ("in_expression", _) => left.binary(Operator::In, right).negated(),
+        let symbol = self.base.field_text(node, "operator");
+        let test = |holds: Expr| if symbol.starts_with('!') { holds.negated() } else { holds };
+        match (node.kind(), Operator::written(symbol)) {
+            ("is_expression", _) => test(left.binary(Operator::Is, right)),
+            ("in_expression", _) => test(left.binary(Operator::In, right)),
             (_, Some(operator)) => left.binary(operator, right),
             (_, None) => self.base.at(node, Kind::Unknown(thin_vec![left, right])),
         }
     }
 
     fn infix(&mut self, node: Node<'t>) -> Expr {
-        let (span, parts) = (self.base.span(node), children(node));
-        let (left, right) = (self.part_of(node, parts.first().copied()), self.last(node));
-        let word = if let [_, word, _] = parts[..] {
-            self.base.text(word)
-        } else if has_token(node, "..") {
-            ".."
-        } else {
-            "until"
-        };
+        let (span, word) = (self.base.span(node), self.base.field_text(node, "operator"));
+        let (left, right) = (self.field(node, "left"), self.field(node, "right"));
         let range = |from: Expr, to: Expr| {
             syntax::library("kotlin.ranges.until", span).call(syntax::positional([from, to]), span)
         };
         let next = |end: Expr| end.binary(Operator::Add, Expr { kind: Kind::Number(1.0), span });
         match word {
             ".." => range(left, next(right)),
-            "until" => range(left, right),
+            "until" | "..<" => range(left, right),
             "downTo" => range(right, next(left)),
             "shl" => left.binary(Operator::ShiftLeft, right),
             "to" => Expr { kind: Kind::List(syntax::positional([left, right]).into()), span },

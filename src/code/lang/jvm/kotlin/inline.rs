@@ -4,7 +4,7 @@ use thin_vec::{ThinVec, thin_vec};
 
 use super::{Inlined, Lower};
 use crate::code::ir::jumps::Enclosing;
-use crate::code::ir::lowering::{Lowers, children};
+use crate::code::ir::lowering::{Lowers, child_of, children};
 use crate::code::ir::tree::Node;
 use crate::code::ir::{Argument, Catch, Expr, Kind, Loop, Operator, Passing, Stmt, Try};
 use crate::code::lang::jvm::syntax;
@@ -23,8 +23,8 @@ impl<'t> Lower<'t> {
             _ => (None, self.base.text(callee)),
         };
         // `name@{ … }` gives the lambda a label of its own.
-        let own = lambda.and_then(|lambda| lambda.prev_named_sibling()).filter(|before| before.kind() == "label");
-        let label = own.map_or(name, |own| self.base.text(own).trim_end_matches('@'));
+        let own = child_of(node, "label");
+        let label = own.map_or(name, |own| self.base.text(own));
         let span = self.base.span(node);
         let (subject, result) = (temporary("subject", span), temporary("result", span));
         let field = |name: &str| subject.clone().member(name, span);

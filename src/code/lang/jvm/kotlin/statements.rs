@@ -1,11 +1,16 @@
 //! Lowers Kotlin's control flow. Most of it can also give a value.
 
-use super::{Lower, after};
+use super::Lower;
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{Lowers, chained, child_of, children, has_token, if_chain};
 use crate::code::ir::tree::Node;
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Role, Stmt, Try};
 use crate::code::lang::jvm::syntax;
+
+pub(super) fn is_control_flow(node: Node) -> bool {
+    matches!(node.kind(), "if_expression" | "when_expression" | "try_expression" | "throw_expression")
+        || matches!(node.kind(), "return_expression" | "break_expression" | "continue_expression")
+}
 
 impl<'t> Lower<'t> {
     /// A block, or one statement in its place.
@@ -25,40 +30,23 @@ impl<'t> Lower<'t> {
         body
     }
 
-    pub(super) fn is_control_flow(&self, node: Node<'t>) -> bool {
-        matches!(
-            node.kind(),
-            "if_expression" | "when_expression" | "try_expression" | "return_expression" | "throw_expression"
-        ) || self.jump_of(node).is_some()
-    }
-
-    /// The label of a `break` or a `continue`, and whether it is the former. The grammar takes them for names.
-    fn jump_of(&self, node: Node<'t>) -> Option<(&'t str, bool)> {
-        if !matches!(node.kind(), "identifier" | "labeled_expression") {
-            return None;
-        }
-        let text = self.base.text(node);
-        let (word, label) = text.split_once('@').unwrap_or((text, ""));
-        matches!(word, "break" | "continue").then_some((label, word == "break"))
-    }
-
     fn statement(&mut self, node: Node<'t>, result: Option<&Expr>) -> Vec<Stmt> {
-        if let Some((label, breaks)) = self.jump_of(node) {
-            return self.base.jump(node, label, breaks);
-        }
         let statement = match node.kind() {
+            "break_expression" => return self.base.jump(node, self.base.field_text(node, "label"), true),
+            "continue_expression" => return self.base.jump(node, self.base.field_text(node, "label"), false),
             "type_alias" => return Vec::new(),
             "property_declaration" => return self.local(node).into_iter().collect(),
             "function_declaration" => return self.named_function(node, Role::Plain).into_iter().collect(),
-            "class_declaration" | "object_declaration" => return self.class(node, Vec::new()).into_iter().collect(),
+            "class_declaration" | "object_declaration" => return self.class(node).into_iter().collect(),
             "for_statement" | "while_statement" | "do_while_statement" => {
-                let label = child_of(node, "label").map_or("", |label| self.base.text(label).trim_end_matches('@'));
+                let label = child_of(node, "label").map_or("", |label| self.base.text(label));
                 self.base.open_target(label, Enclosing::Loop);
                 let looping = self.looping(node);
                 return self.base.close_target(node, vec![looping]);
             }
             "if_expression" => {
-                let (then, otherwise) = (after(node, ")"), after(node, "else"));
+                let (then, otherwise) =
+                    (node.child_by_field_name("consequence"), node.child_by_field_name("alternative"));
                 Stmt::If(
                     self.field(node, "condition"),
                     self.body_into(then, result).into(),
@@ -80,8 +68,10 @@ impl<'t> Lower<'t> {
     pub(super) fn local(&mut self, node: Node<'t>) -> Option<Stmt> {
         let target =
             self.target(child_of(node, "variable_declaration").or(child_of(node, "multi_variable_declaration"))?);
-        let delegate = child_of(node, "property_delegate").and_then(|delegate| delegate.named_child(0));
-        let value = after(node, "=").or(delegate).map(|value| self.expression(value));
+        let value = node
+            .child_by_field_name("value")
+            .or(node.child_by_field_name("delegate"))
+            .map(|value| self.expression(value));
         Some(target.declared_as(value.unwrap_or(self.base.at(node, Kind::Null))))
     }
 
@@ -96,10 +86,8 @@ impl<'t> Lower<'t> {
     }
 
     fn leave(&mut self, node: Node<'t>) -> Vec<Stmt> {
-        let label = node.child_by_field_name("label");
-        let value = children(node).pop().filter(|last| Some(*last) != label);
+        let (label, value) = (self.base.field_text(node, "label"), node.child_by_field_name("value"));
         let value = value.map_or(self.base.at(node, Kind::Missing), |value| self.expression(value));
-        let label = label.map_or("", |label| self.base.text(label));
         let Some(inlined) = self.inlined.iter().rfind(|inlined| inlined.label == label) else {
             return vec![Stmt::Return(value)];
         };
@@ -111,13 +99,11 @@ impl<'t> Lower<'t> {
     }
 
     fn looping(&mut self, node: Node<'t>) -> Stmt {
-        let tests_last = node.kind() == "do_while_statement";
-        let mut looping =
-            Loop::new(self.base.first_line(node), self.body(after(node, if tests_last { "do" } else { ")" })));
-        looping.tests_last = tests_last;
+        let mut looping = Loop::new(self.base.first_line(node), self.body(node.child_by_field_name("body")));
+        looping.tests_last = node.kind() == "do_while_statement";
         looping.condition = node.child_by_field_name("condition").map(|condition| self.expression(condition));
         if let Some(target) = child_of(node, "variable_declaration").or(child_of(node, "multi_variable_declaration")) {
-            looping.each = Some([self.target(target), self.part_of(node, after(node, "in"))]);
+            looping.each = Some([self.target(target), self.field(node, "value")]);
         }
         Stmt::Loop(Box::new(looping))
     }
@@ -125,10 +111,11 @@ impl<'t> Lower<'t> {
     fn attempt(&mut self, node: Node<'t>, result: Option<&Expr>) -> Stmt {
         let mut attempt = Try { body: self.body_into(child_of(node, "block"), result), ..Try::default() };
         for clause in children(node) {
+            let caught = child_of(clause, "variable_declaration");
             match clause.kind() {
                 "catch_block" => attempt.catches.push(Catch {
-                    types: child_of(clause, "user_type").map(|kind| self.kind(kind)),
-                    target: child_of(clause, "identifier").map(|name| self.base.name(name)),
+                    types: caught.and_then(|caught| child_of(caught, "named_type")).map(|kind| self.kind(kind)),
+                    target: caught.map(|caught| self.target(caught)),
                     body: self.body_into(child_of(clause, "block"), result),
                 }),
                 "finally_block" => attempt.finally = self.body(child_of(clause, "block")),
@@ -139,19 +126,17 @@ impl<'t> Lower<'t> {
     }
 
     fn when(&mut self, node: Node<'t>, result: Option<&Expr>) -> Vec<Stmt> {
-        let written = child_of(node, "when_subject");
-        let bound = written.and_then(|written| child_of(written, "variable_declaration")).map(|name| self.target(name));
+        let written = node.child_by_field_name("subject");
+        let bound = child_of(node, "variable_declaration").map(|name| self.target(name));
         let subject = written.map(|_| bound.unwrap_or(syntax::temporary("subject", self.base.span(node))));
-        let value = self.part_of(node, written.and_then(|written| children(written).pop()));
+        let value = self.part_of(node, written);
         let start = subject.clone().map(|subject| subject.declared_as(value));
         let case = |entry: Node<'t>| {
-            let mut tests: Vec<_> = entry.children_by_field_name("condition").filter(|test| test.is_named()).collect();
-            let guard = tests.pop_if(|last| self.base.text_before(*last).trim_end().ends_with(" if"));
-            let test =
-                chained(tests.into_iter().map(|test| self.case_test(subject.as_ref(), test)).collect(), Operator::Or);
+            let (tests, guard) = (entry.children_by_field_name("condition"), entry.child_by_field_name("guard"));
+            let test = chained(tests.map(|test| self.case_test(subject.as_ref(), test)).collect(), Operator::Or);
             let test =
                 chained(test.into_iter().chain(guard.map(|guard| self.expression(guard))).collect(), Operator::And);
-            (test, self.body_into(after(entry, "->"), result))
+            (test, self.body_into(entry.child_by_field_name("body"), result))
         };
         let cases = children(node).into_iter().filter(|entry| entry.kind() == "when_entry").map(case).collect();
         start.into_iter().chain(if_chain(cases)).collect()
@@ -164,6 +149,6 @@ impl<'t> Lower<'t> {
             "type_test" => subject.binary(Operator::Is, self.last(test)),
             _ => return subject.binary(Operator::Equal, self.expression(test)),
         };
-        if has_token(test, "in") || has_token(test, "is") { holds } else { holds.negated() }
+        if has_token(test, "!") { holds.negated() } else { holds }
     }
 }

@@ -7,9 +7,9 @@ mod types;
 
 use crate::code::ir::descent::{self, Outcome, Parser, Stuck};
 use crate::code::ir::parsing::Parsed;
-use crate::code::ir::tokens::{Class, Dialect, Token};
+use crate::code::ir::tokens::{Class, Dialect, LineEnd, Token};
 
-const JAVA: Dialect = Dialect { long_quote: ("\"\"\"", true), symbol, ends_statement: |_| false, own_token: None };
+const JAVA: Dialect = Dialect { long_quote: ("\"\"\"", true), symbol, line_end: LineEnd::Nothing, own_token: None };
 
 /// The language gains syntax twice a year, so an error need not be the source's.
 pub fn parse(text: &str) -> Option<Parsed> {

@@ -1,4 +1,6 @@
-//! What the parsers of Go, Java and C# share. They descend recursively, and are ten times as fast as tree-sitter.
+//! What the parsers of Go, Java, C# and Kotlin share. They descend recursively.
+
+mod recovery;
 
 use std::ops::Range;
 
@@ -226,13 +228,6 @@ impl<'t> Parser<'t> {
         Ok(())
     }
 
-    /// What `rule` parses, between these two.
-    pub fn enclosed(&mut self, [open, close]: [&str; 2], rule: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        self.expect(open)?;
-        rule(self)?;
-        self.expect(close)
-    }
-
     /// A string with holes, which `hole` parses the inside of.
     pub fn template(&mut self, hole: fn(&mut Self) -> Outcome) -> Outcome {
         self.node("template", |parser| {
@@ -277,49 +272,14 @@ impl<'t> Parser<'t> {
         [open, separator, close]: [&str; 3],
         mut rule: impl FnMut(&mut Self) -> Outcome,
     ) -> Outcome {
-        self.expect(open)?;
-        while self.peek() != close {
-            rule(self)?;
-            if !self.eat(separator) {
-                break;
-            }
-        }
-        self.expect(close)
-    }
-
-    /// Statements or declarations in braces.
-    pub fn braced(&mut self, mut item: impl FnMut(&mut Self) -> Outcome) -> Outcome {
-        self.expect("{")?;
-        self.items(|parser| parser.peek() == "}", |parser| parser.nested(&mut item));
-        self.close_items()
-    }
-
-    /// The brace after [`Self::items`]. If the file ends first, they are kept.
-    pub fn close_items(&mut self) -> Outcome {
-        if self.class() == Class::End {
-            self.left_out.push((self.ahead(0).bytes(), self.ahead(0).bytes()));
-            return Ok(());
-        }
-        self.expect("}")
-    }
-
-    /// Statements or declarations. One that can't be parsed is left out, and costs nothing else.
-    pub fn items(&mut self, is_over: impl Fn(&Self) -> bool, mut item: impl FnMut(&mut Self) -> Outcome) {
-        while !is_over(self) && self.class() != Class::End {
-            let start = self.start();
-            if self.eat(";") || item(self).is_ok() {
-                continue;
-            }
-            let stuck = self.tokens[self.at].bytes();
-            self.go_back(start);
-            loop {
-                let was_last = matches!(self.peek(), ";" | "{");
-                self.skip(self.past_brackets(0));
-                if was_last || matches!(self.peek(), "}" | "") {
+        self.enclosed([open, close], |parser| {
+            while parser.peek() != close {
+                rule(parser)?;
+                if !parser.eat(separator) {
                     break;
                 }
             }
-            self.left_out.push((stuck, self.bytes_since(start)));
-        }
+            Ok(())
+        })
     }
 }
