@@ -10,4 +10,5 @@ mod program;
 mod wiring;
 
 pub use driver::{Adaptations, Options, mistakes_in_built_in_models, model_reference, read};
+pub use lang::dotnet::chains::call_chains;
 pub use models::built_in as built_in_models;

@@ -190,7 +190,8 @@ impl<'t> Lowering<'t> {
         self.outer_targets.push(std::mem::take(&mut self.targets));
     }
 
-    pub fn close_function(&mut self, mut function: Function, body: Option<Vec<Stmt>>) -> Expr {
+    pub fn close_function(&mut self, mut function: Function, mut body: Option<Vec<Stmt>>) -> Expr {
+        body.iter_mut().for_each(|body| self.loop_repeats(body));
         self.targets = self.outer_targets.pop().unwrap_or_default();
         let mut assigns = self.assigns.pop().unwrap_or_default();
         assigns.sort_by_key(|name| name.as_str());

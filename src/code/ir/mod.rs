@@ -6,6 +6,7 @@ pub mod lowering;
 pub mod mending;
 mod name;
 pub mod parsing;
+mod repeats;
 pub mod tokens;
 pub mod tree;
 pub mod walk;
@@ -100,6 +101,8 @@ pub enum Kind {
     Reference(Box<Expr>),
     /// A new object with the class and the fields of another.
     Copy(Box<Expr>),
+    /// A record, and the key to take out of it.
+    Delete(Box<[Expr; 2]>),
     /// Statements, then a value.
     Block(ThinVec<Stmt>, Box<Expr>),
     Await(Box<Expr>),
@@ -322,6 +325,19 @@ impl Expr {
 
     pub fn negated(self) -> Self {
         Self { span: self.span, kind: Kind::Not(Box::new(self)) }
+    }
+
+    /// Takes a member or an index out of its object. Of anything else, only the parts run.
+    pub fn deleted(self) -> Self {
+        let span = self.span;
+        let kind = match self.kind {
+            Kind::Member(object, name) => {
+                Kind::Delete(Box::new([*object, Self { kind: Kind::Text(name.as_str().into()), span }]))
+            }
+            Kind::Index(parts) => Kind::Delete(parts),
+            kind => Kind::Unknown([Self { kind, span }].into()),
+        };
+        Self { kind, span }
     }
 
     pub fn lazy(self) -> Self {

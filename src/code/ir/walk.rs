@@ -121,9 +121,11 @@ impl<'a> Walk<'a> {
             | Kind::Copy(inner)
             | Kind::Await(inner)
             | Kind::Yield(inner) => self.add([&**inner]),
-            Kind::Index(parts) | Kind::Binary(_, parts) | Kind::Assign(parts) | Kind::Declare(parts) => {
-                self.add(parts.iter())
-            }
+            Kind::Index(parts)
+            | Kind::Delete(parts)
+            | Kind::Binary(_, parts)
+            | Kind::Assign(parts)
+            | Kind::Declare(parts) => self.add(parts.iter()),
             Kind::Conditional(parts) => self.add(parts.iter()),
             Kind::Call(call) => {
                 self.add([&call.callee].into_iter().chain(&call.types));

@@ -380,6 +380,10 @@ pub struct Conventions {
     pub any_error: Vec<String>,
     /// The method that is asked for a member which an instance doesn't have.
     pub missing_member: Option<String>,
+    /// The methods that run once an instance with no constructor has its fields.
+    pub after_fields: Vec<String>,
+    /// The methods by which a resource gives a `with` statement its value.
+    pub on_entry: Vec<String>,
     /// Members of an application or a request in which start-up code leaves objects for handlers.
     pub app_state: Vec<String>,
     /// A request for a path with no server is a browser's, to its own origin.

@@ -1,5 +1,7 @@
 //! What the tests share: a repository in a temporary folder, and the binary run inside it.
 
+pub mod programs;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -6,6 +6,9 @@ use crate::code::ir::Operator;
 use crate::code::models::Slot;
 use crate::model::{Cause, HOLE, Span};
 
+/// Options lie no deeper than this in their record.
+const DEEPEST_COPY: u32 = 3;
+
 pub(super) fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "value" => |evaluator, call| {
@@ -14,6 +17,7 @@ pub(super) fn action(name: &str) -> Option<Action> {
         "unknown" => |_, _| Value::UNKNOWN,
         "env" => env,
         "number" => |evaluator, call| call.get(evaluator, Slot::Value).map_cases(to_number),
+        "whole" => whole,
         "text" => |evaluator, call| {
             call.get(evaluator, Slot::Value).map_cases(|value| {
                 if value.is_opaque() { Value::Unknown(value.why()) } else { Value::from_str(value.to_str()) }
@@ -50,9 +54,12 @@ pub(super) fn action(name: &str) -> Option<Action> {
         "kept" => kept,
         "value_or_made" => value_or_made,
         "record" => record,
+        "assign" => assign,
         "empty_record" => |evaluator, call| evaluator.make(Shape::Record, call.span).value(),
         "any_random" => |_, _| Value::Number(Number { random: true, ..Number::UNKNOWN }),
         "list" => list,
+        "shallow_copy" => |evaluator, call| evaluator.copied(&call.arguments.at(0), 0, call.span),
+        "deep_copy" => |evaluator, call| evaluator.copied(&call.arguments.at(0), DEEPEST_COPY, call.span),
         "entries" => |evaluator, call| {
             let table = call.arguments.at(0);
             let entries = |table| evaluator.collection_method(table, call.name, call.arguments, call.span);
@@ -64,6 +71,7 @@ pub(super) fn action(name: &str) -> Option<Action> {
                 .map_or(Value::UNKNOWN, |own| Value::Bool(own.function.is_async))
         },
         "numbered" => numbered,
+        "reversed" => reversed,
         "in_list" => |evaluator, call| evaluator.list(vec![call.subject.value()], call.span),
         "parse_json" => |evaluator, call| {
             let text = call.get(evaluator, Slot::Value);
@@ -113,20 +121,42 @@ fn random<'a>(_: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     Value::Number(Number { low: low.combine(high, f64::min).low, random: true, from: None, ..both })
 }
 
+/// A duration stays as it is, since its unit is not that of the number in the code.
+fn whole<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let round: fn(f64) -> f64 = match call.get(evaluator, Slot::Mode).as_str() {
+        Some("down") => f64::floor,
+        Some("up") => f64::ceil,
+        Some("nearest") => f64::round,
+        _ => f64::trunc,
+    };
+    call.arguments.at(0).map_cases(|given| match to_number(given) {
+        Value::Number(own) if !own.timed => Value::Number(Number { low: round(own.low), high: round(own.high), ..own }),
+        Value::Unknown(_) if matches!(given, Value::Named(_)) => given.clone(),
+        other => other,
+    })
+}
+
 fn range<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let bounds: Vec<Number> = call.arguments.values().map(Value::as_number).collect();
-    let (start, end) = match bounds[..] {
-        [] => (Number::exactly(0.0), Number::exactly(f64::INFINITY)),
-        [start] if call.name == "count" => (start, Number::exactly(f64::INFINITY)),
-        [end] => (Number::exactly(0.0), end),
-        [start, end] => (start, end),
-        [start, end, step, ..] if step.exact() == Some(-1.0) => (end, start),
+    let (zero, one) = (Number::exactly(0.0), Number::exactly(1.0));
+    let (start, end, step) = match bounds[..] {
+        [] => (zero, Number::exactly(f64::INFINITY), one),
+        [start] if call.name == "count" => (start, Number::exactly(f64::INFINITY), one),
+        [end] => (zero, end, one),
+        [start, count] if call.name == "Range" => (start, count.combine(start, |count, start| count + start), one),
+        [start, end] => (start, end, one),
+        [start, end, step, ..] if step.exact() == Some(-1.0) => (start, end, step),
+        // With an unknown end it mostly goes through batches of items.
+        [start, end, step] if start.exact().and(end.exact()).and(step.exact()).is_some_and(|step| step > 0.0) => {
+            (start, end, step)
+        }
         _ => return Value::UNKNOWN,
     };
     let shape = Shape::Range {
-        start: start.exact().unwrap_or(0.0),
-        count: end.combine(start, |a, b| a - b).exact(),
-        from: end.from,
+        start: start.exact().unwrap_or(if step.low < 0.0 { f64::NAN } else { 0.0 }),
+        count: end.combine(start, |a, b| a - b).combine(step, |length, step| (length / step).ceil()).exact(),
+        step: step.low,
+        from: if step.low < 0.0 { start.from } else { end.from },
     };
     evaluator.make(shape, call.span).value()
 }
@@ -184,11 +214,36 @@ fn value_or_made<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
     }
 }
 
+/// Gives the first argument the fields of the others. One that isn't followed stands for a new record.
+fn assign<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let target = call.arguments.at(0);
+    if target.object().is_none() {
+        return record(evaluator, call);
+    }
+    let sources = call.arguments.positional.iter().skip(1).cloned().collect();
+    evaluator.update(&target, &Arguments { positional: sources, ..call.arguments.clone() });
+    target
+}
+
 /// A record of all the records and named arguments given.
 fn record<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let merged = evaluator.make(Shape::Record, call.span);
     evaluator.collection_method(&merged, "update", call.arguments, call.span);
     merged.value()
+}
+
+fn reversed<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let Some(given) = call.arguments.at(0).object().cloned() else { return Value::UNKNOWN };
+    let shape = match given.read().shape.clone() {
+        Shape::List(items) => Shape::List(items.into_iter().rev().collect()),
+        Shape::Range { start, step, count, from } => {
+            Shape::Range { start: start + step * (count.unwrap_or(f64::NAN) - 1.0), step: -step, count, from }
+        }
+        _ => return Value::UNKNOWN,
+    };
+    let reversed = evaluator.make(shape, call.span);
+    reversed.open_if(given.is_open());
+    reversed.value()
 }
 
 /// Each item of a list, after its number.
@@ -207,9 +262,7 @@ fn numbered<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Val
 /// A list of the arguments, or of the items of the only one.
 fn list<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     match &call.arguments.positional[..] {
-        [(only, _)] if only.object().is_some_and(super::Handle::is_collection) => {
-            only.map_cases(|case| evaluator.shallow_copy(case, call.span))
-        }
+        [(only, _)] if only.object().is_some_and(super::Handle::is_collection) => evaluator.copied(only, 0, call.span),
         [(only, _)] if only.is_opaque() || only.object().is_some() => only.clone(),
         _ => evaluator.list(call.arguments.values().cloned().collect(), call.span),
     }

@@ -63,6 +63,17 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Assigns a field so that an enclosing branch can take it back.
     pub fn store(&mut self, object: &Handle<'a>, key: Name, value: Value<'a>, span: Span) {
         let before = self.write_field(object, key, (value, span));
+        self.journal(object, key, before);
+    }
+
+    /// Takes a field away. After a branch that does so it is there again, as it is on the other way.
+    pub(super) fn unset(&mut self, object: &Handle<'a>, key: Name) {
+        let before = object.restore(key, None);
+        self.note_write(object, key, &before);
+        self.journal(object, key, before);
+    }
+
+    fn journal(&mut self, object: &Handle<'a>, key: Name, before: Option<Given<'a>>) {
         // What was made inside the branch is not seen by the other side.
         if object.born() <= self.flow.branched_at {
             let after_successes = if self.flow.live == Outcomes::OK { self.flow.sends } else { 0 };

@@ -133,13 +133,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// The class, then those above it, library ones too.
     pub fn ancestry(&self, class: &Handle<'a>) -> Vec<Value<'a>> {
-        let (mut found, mut pending) = (Vec::new(), vec![class.value()]);
+        let (mut found, mut pending, mut visits) = (Vec::new(), vec![class.value()], 0..MOST_ANCESTORS);
         while let Some(next) = pending.pop() {
-            if found.len() == MOST_ANCESTORS {
+            if visits.next().is_none() {
                 self.report_limit(class.span(), MOST_ANCESTORS, "ancestors");
                 break;
             }
             pending.extend(next.object().into_iter().flat_map(Handle::bases).rev());
+            // A class that two bases share comes after both.
+            found.retain(|known: &Value<'a>| !known.same(&next) || next.object().is_none());
             found.push(next);
         }
         found
@@ -295,6 +297,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let by_position = fields.zip(arguments.positional).map(|(field, given)| (field.key(), given));
         for (name, (value, span)) in by_position.chain(arguments.named).collect::<Vec<_>>() {
             instance.put(name, value, span);
+        }
+        if let Some(hook) =
+            self.catalog.conventions.after_fields.iter().find(|hook| self.has_member(instance, (*hook).into()))
+        {
+            self.call_method(&instance.value(), hook, Arguments::from_framework([], span), span);
         }
     }
 

@@ -101,6 +101,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 *original = self.copy_object(original, copier)?;
             }
         }
+        if object.has_pointer() {
+            copy.note_pointer();
+        }
         let mut filled = copy.write();
         (filled.shape, filled.library, filled.open) = (shape, library, object.read().open);
         Some(())
@@ -108,6 +111,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Gives an object the contents of another, as the assignments that led to them would.
     pub(super) fn refill(&mut self, object: &Handle<'a>, contents: &Handle<'a>) {
+        if object.is_collection() {
+            object
+                .entries()
+                .into_iter()
+                .filter(|(key, ..)| !contents.has(key))
+                .for_each(|(key, ..)| self.unset(object, key));
+        }
         for (key, value, span) in contents.entries() {
             if !object.get(key).is_some_and(|known| known.same(&value)) {
                 self.store(object, key, value, span);

@@ -2,7 +2,7 @@
 
 use super::branch::Arm;
 use super::{Host, Machine, Mark, Shape, Thrown, Truth, Value, tree};
-use crate::code::ir::{Catch, Name, Stmt, Try};
+use crate::code::ir::Name;
 use crate::code::models::{Slot, last_part};
 use crate::model::{Body, ErrorType, Filter, Outcomes, Span};
 
@@ -139,70 +139,6 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         truth.yes & thrown.on
     }
 
-    pub(super) fn run_try(&mut self, attempt: &'a Try) {
-        let mark = self.mark();
-        if attempt.catches.is_empty() {
-            self.run(&attempt.body);
-            self.run(&attempt.otherwise);
-        } else {
-            self.run_guarded(&attempt.body, mark);
-            self.run_catches(attempt, mark);
-        }
-        // `finally` also runs on the way out, where its calls are cleanup that changes no count.
-        if !self.flow.live.is_empty() {
-            self.run(&attempt.finally);
-        }
-    }
-
-    /// A flag, a count or an empty variable that is assigned after a call fails is still as it was where that is caught.
-    fn run_guarded(&mut self, mut body: &'a [Stmt], mark: Mark) {
-        let (scope, mut before) = (self.scope(), Vec::new());
-        while !body.is_empty() && !self.flow.live.is_empty() && self.flow.thrown.len() <= mark.thrown {
-            before = scope.read().fields.iter().filter_map(|(name, (value, _))| Some((*name, blank(value)?))).collect();
-            self.run(&body[..1]);
-            body = &body[1..];
-        }
-        self.run(body);
-        let failed = self.flow.thrown.iter().skip(mark.thrown).fold(Outcomes::NONE, |all, thrown| all | thrown.on);
-        let failed = failed - self.flow.live - Outcomes::OK;
-        for (name, old) in before {
-            let is_after_call = |new: &Value| !matches!(old, Value::Number(_)) || follows_an_answer(new, failed);
-            if let Some((new, span)) = scope.entry(name).filter(|(new, _)| !new.same(&old) && is_after_call(new)) {
-                self.store(&scope, name, Value::cases([(!failed, new), (failed, old)]), span);
-            }
-        }
-    }
-
-    fn run_catches(&mut self, attempt: &'a Try, mark: Mark) {
-        let (body, mut escaping) = (self.steps_since(mark), self.thrown_since(mark));
-        let finished = self.flow.live;
-        let mut handled = Vec::new();
-        for catch in &attempt.catches {
-            self.flow.live = Outcomes::ALL;
-            let types = catch.types.as_ref().map(|types| self.eval(types));
-            let before = handled.len();
-            handled.extend(self.handle(types.as_ref(), &mut escaping, |this, error| this.run_catch(catch, error)));
-            if handled.len() == before {
-                self.note_skipped(&catch.body);
-            }
-        }
-        let rest = self.arm(finished, |this| {
-            this.run(&attempt.otherwise);
-            Value::Missing
-        });
-        self.finish_try(body, rest, handled, escaping);
-    }
-
-    fn run_catch(&mut self, catch: &'a Catch, error: Value<'a>) -> Value<'a> {
-        if let Some(target) = &catch.target {
-            self.bind(target, error.clone(), true, target.span);
-        }
-        let outer = std::mem::replace(&mut self.frame().handling, error);
-        self.run(&catch.body);
-        self.frame().handling = outer;
-        Value::Missing
-    }
-
     /// Takes what `types` catches out of `escaping`, and runs the handler on it.
     pub(in crate::code::eval) fn handle(
         &mut self,
@@ -284,17 +220,4 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let error = self.error_since(mark);
         if matches!(value, Value::Missing) { error } else { self.list(vec![value, error], span) }
     }
-}
-
-/// The flag, number or null that a variable is, or that an earlier failure left it.
-fn blank<'a>(value: &Value<'a>) -> Option<Value<'a>> {
-    let mut cases = value.each_case().filter(|(on, _)| *on == Outcomes::ALL || !on.meets(Outcomes::OK));
-    cases
-        .find(|(_, case)| matches!(case, Value::Bool(_) | Value::Number(_) | Value::Null))
-        .map(|(_, case)| case.clone())
-}
-
-/// Whether the value depends on what the call answered, and so was assigned only where it hadn't `failed`.
-fn follows_an_answer(value: &Value, failed: Outcomes) -> bool {
-    value.each_case().all(|(on, _)| !on.meets(failed)) && value.each_case().any(|(on, _)| !on.meets(Outcomes::OK))
 }

@@ -1,7 +1,7 @@
 //! Evaluates expressions.
 
 use super::limits::DEEPEST;
-use super::{Host, Machine, Number, Shape, Str, Truth, Value};
+use super::{Handle, Host, Machine, Number, Shape, Str, Truth, Value};
 use crate::code::ir::{Argument, Call, Expr, Kind, Operator, Passing};
 use crate::model::{Cause, HOLE, Span};
 
@@ -84,9 +84,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     value => value,
                 }
             }
-            Kind::Not(inner) => self.eval(inner).truth().negated().value(),
+            Kind::Not(inner) => self.tested(inner).negated().value(),
             Kind::Conditional(parts) => {
-                let truth = self.eval(&parts[0]).truth();
+                let truth = self.tested(&parts[0]);
                 self.deciding(false, |this| {
                     this.branch(truth, |this| this.eval(&parts[1]), |this| this.eval(&parts[2]))
                 })
@@ -108,7 +108,19 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 value
             }
             Kind::Reference(target) => self.reference(target),
-            Kind::Copy(original) => self.eval(original).map_cases(|case| self.shallow_copy(case, span)),
+            Kind::Copy(original) => {
+                let original = self.eval(original);
+                self.copied(&original, 0, span)
+            }
+            Kind::Delete(parts) => {
+                let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]));
+                object
+                    .object()
+                    .into_iter()
+                    .filter(|own| own.is_collection())
+                    .for_each(|own| self.remove_key(own, &key));
+                Value::UNKNOWN
+            }
             Kind::Block(statements, value) => {
                 self.run(statements);
                 self.eval(value)
@@ -235,20 +247,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         value
     }
 
-    pub(in crate::code::eval) fn shallow_copy(&mut self, value: &Value<'a>, span: Span) -> Value<'a> {
-        let Some(original) = value.object().filter(|object| !object.is_library()) else { return value.clone() };
-        self.spend(original.size() as u32 / 16, span);
-        let shape = original.read().shape.clone();
-        let copy = self.make(shape, span);
-        copy.open_if(original.may_hold_more());
-        for (key, value, span) in original.entries() {
-            copy.put(key, value, span);
-        }
-        Value::Object(copy)
-    }
-
     fn reference(&mut self, target: &'a Expr) -> Value<'a> {
         let value = self.eval(target);
+        value.each_case().filter_map(|(_, case)| case.object()).for_each(Handle::note_pointer);
         let place = match &target.kind {
             _ if value.object().is_some() => None,
             Kind::Name(name) => self.scope_holding(*name).map(|scope| (scope, name)),

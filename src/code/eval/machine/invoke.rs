@@ -291,7 +291,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         (value, round, arguments)
     }
 
-    fn bind_parameters(&mut self, function: &'a Function, mut arguments: Arguments<'a>) {
+    pub(super) fn bind_parameters(&mut self, function: &'a Function, mut arguments: Arguments<'a>) {
         for (position, name) in function.type_parameters.iter().enumerate() {
             self.bind(name, arguments.types.get(position).cloned().unwrap_or_default(), true, name.span);
         }

@@ -156,7 +156,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 field.address().hash(key);
                 self.add_object(holder, key);
             }
-            Shape::Range { start, count, from } => (start.to_bits(), count.map(f64::to_bits), from).hash(key),
+            Shape::Range { start, step, count, from } => {
+                (start.to_bits(), step.to_bits(), count.map(f64::to_bits), from).hash(key)
+            }
             Shape::Class { .. } | Shape::Module { .. } => object.born.hash(key),
             Shape::Record | Shape::Scope { parent: None } => {}
         }

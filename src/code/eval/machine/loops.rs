@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::branch::Parting;
+use super::collections::settings_in;
 use super::counters::Position;
 use super::repeat::{Bound, Repeated, Round};
 use super::rounds::NextRound;
@@ -38,7 +39,8 @@ impl Exits<'_> {
 enum Course<'a> {
     /// Nothing but its condition ends it.
     Open,
-    Counting(f64, Bound),
+    /// From a number, in steps of another.
+    Counting([f64; 2], Bound),
     Numbers(Vec<Value<'a>>),
     /// An unknown number of waits, each like this one.
     Waits(Value<'a>),
@@ -124,11 +126,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             (_, None) if !self.traits.errors_are_values && looping.is_over_attempts() => Course::Attempts,
             (Value::Number(count), _) => Course::Counting(
-                0.0,
+                [0.0, 1.0],
                 Bound { count: count.exact(), unknown: count.exact().is_none(), from: count.from, ..Bound::default() },
             ),
-            (_, Some((Shape::Range { start, count, from }, _))) => {
-                Course::Counting(start, Bound { count, unknown: count.is_none(), from, ..Bound::default() })
+            (_, Some((Shape::Range { start, step, count, from }, _))) => {
+                Course::Counting([start, step], Bound { count, unknown: count.is_none(), from, ..Bound::default() })
             }
             (_, Some((Shape::List(items), list)))
                 if items.len() > 1
@@ -143,6 +145,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 && let Some(entries) = self.working_entries(over) =>
             {
                 Course::Items(entries.into_iter().map(|(_, value)| value).collect())
+            }
+            (_, Some((Shape::Record, record))) if !self.traits.errors_are_values => {
+                let keys = settings_in(record).into_iter().map(|(key, _)| key);
+                Course::Items(keys.chain([Value::UNKNOWN]).collect())
             }
             _ => Course::Items(vec![Value::Unknown(over.why())]),
         }
@@ -220,7 +226,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 this.undo_all(left_behind);
             }
             let item = match course {
-                Course::Counting(first, _) => Value::number(first + f64::from(passes)),
+                Course::Counting([first, step], _) => Value::number(first + step * f64::from(passes)),
                 Course::Numbers(items) => items.get(passes as usize).cloned().unwrap_or_default(),
                 Course::Waits(wait) => wait.clone(),
                 _ => Value::UNKNOWN,
@@ -362,7 +368,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn tested_aside(&mut self, condition: &'a Expr) -> Truth {
         let mark = self.mark();
-        let truth = self.eval(condition).truth();
+        let truth = self.tested(condition);
         self.steps_since(mark);
         self.thrown_since(mark);
         self.flow.live = mark.live;

@@ -1,7 +1,7 @@
 //! Reads and writes members and indexes.
 
 use super::value::MOST_CHOICES;
-use super::{Event, Handle, Host, Machine, Shape, Truth, Value};
+use super::{Arguments, Event, Handle, Host, Machine, Shape, Truth, Value};
 use crate::code::ir::Name;
 use crate::code::ir::{Expr, Kind, LONGEST_NAME};
 use crate::model::{Address, Cause, HOLE, Outcomes, Span};
@@ -88,6 +88,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let is_size = matches!(&*name, "length" | "Length" | "Count" | "size");
         match &object.read().shape {
+            Shape::List(_) if is_size && let Some(left) = object.items_left() => left,
             Shape::List(items) if is_size && !items.is_empty() && !object.is_open() => {
                 Value::number(items.len() as f64)
             }
@@ -222,6 +223,20 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn set_index(&mut self, object: &Value<'a>, key: &Value<'a>, value: Value<'a>, span: Span) {
         if let Some((holder, key)) = object.object().and_then(Handle::pointed) {
             return self.set_member(&holder.value(), key, value, span);
+        }
+        if let Some(target) = object.object()
+            && let Some(position) = key.as_number().exact().filter(|_| matches!(key, Value::Number(_)))
+        {
+            // All that a pointer to a struct points at.
+            if self.traits.errors_are_values
+                && target.class().is_some()
+                && value.object().and_then(Handle::class) == target.class()
+            {
+                return self.update(object, &Arguments::of([value], span));
+            }
+            if matches!(&target.read().shape, Shape::List(items) if (0.0..items.len() as f64).contains(&position)) {
+                return self.set_item(target, position as usize, value);
+            }
         }
         if let Some(collection) = object.object().filter(|object| object.is_collection()) {
             let is_filled_by_requests = collection.read().lasting && !self.flow.mode.starting;

@@ -1,7 +1,7 @@
-//! The methods of text, lists and records that values pass through.
+//! The methods of text that values pass through.
 
 use super::text::{formatted, to_number};
-use super::{Arguments, Event, Handle, Host, Machine, Shape, Str, Truth, Value};
+use super::{Arguments, Event, Host, Machine, Str, Truth, Value};
 use crate::code::ir::Operator;
 use crate::model::{HOLE, Span};
 
@@ -48,6 +48,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             {
                 self.list(text.text.split(separator).map(|piece| changed(piece.into())).collect(), span)
             }
+            ("partition", Some(separator))
+                if let Some((start, end)) =
+                    text.text.split_once(separator).filter(|(start, _)| !start.contains(HOLE)) =>
+            {
+                self.list([start, separator, end].map(|piece| changed(piece.into())).into(), span)
+            }
             ("join", _) => Value::from_str(first.object()?.items()?.iter().enumerate().fold(
                 Str::default(),
                 |mut whole, (index, item)| {
@@ -58,125 +64,5 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             )),
             _ => return None,
         })
-    }
-
-    pub(in crate::code::eval) fn collection_method(
-        &mut self,
-        object: &Handle<'a>,
-        name: &str,
-        arguments: &Arguments<'a>,
-        span: Span,
-    ) -> Option<Value<'a>> {
-        if !object.is_collection() {
-            return None;
-        }
-        let (first, second) = (arguments.at(0), arguments.at(1));
-        let is_list = matches!(object.read().shape, Shape::List(_));
-        Some(match (name.to_ascii_lowercase().as_str(), is_list) {
-            ("includes" | "contains" | "has" | "containskey", _) => {
-                first.test(|item| self.contains(&object.value(), item)).value()
-            }
-            ("get" | "pop" | "getordefault" | "getvalueordefault", false) => {
-                let default = if matches!(second, Value::Missing) { Value::Null } else { second };
-                self.record_value(object, &first)
-                    .map_cases(|value| if matches!(value, Value::Missing) { default.clone() } else { value.clone() })
-            }
-            ("setdefault" | "putifabsent", false) if first.as_str().is_some_and(|key| object.get(key).is_some()) => {
-                self.record_value(object, &first)
-            }
-            ("set" | "put" | "setdefault" | "putifabsent" | "append" | "add", false)
-                if arguments.positional.len() == 2 =>
-            {
-                self.set_index(&object.value(), &first, second.clone(), span);
-                second
-            }
-            ("update" | "putall", false) => {
-                for (other, _) in &arguments.positional {
-                    if other.object().map_or(other.is_opaque(), Handle::is_open) {
-                        self.leave_open(object);
-                    }
-                    other
-                        .object()
-                        .into_iter()
-                        .flat_map(Handle::entries)
-                        .for_each(|(key, value, span)| self.store(object, key, value, span));
-                }
-                if arguments.open.is_some() {
-                    self.leave_open(object);
-                }
-                arguments.named.iter().for_each(|(key, (value, span))| self.store(object, *key, value.clone(), *span));
-                Value::Missing
-            }
-            ("values" | "items" | "entries", false) => {
-                let entries = self.working_entries(&object.value());
-                let entry = |(key, value)| if name == "values" { value } else { self.list(vec![key, value], span) };
-                let items = entries?.into_iter().map(entry).collect();
-                let list = self.list(items, span);
-                list.object()?.open_if(true);
-                list
-            }
-            ("copy" | "clone" | "slice" | "tolist" | "toarray", _) => self.shallow_copy(&object.value(), span),
-            ("append" | "push" | "add" | "extend", true) => {
-                self.grow(
-                    object,
-                    arguments
-                        .values()
-                        .flat_map(|item| if name == "extend" { item.flattened() } else { vec![item.clone()] })
-                        .collect(),
-                    span,
-                );
-                Value::UNKNOWN
-            }
-            ("shift" | "popleft" | "pop" | "splice", true) => {
-                H::observe(self, Event::Drained(object));
-                Value::UNKNOWN
-            }
-            ("join", true) => return self.text_method(&first, "join", &Arguments::of([object.value()], span), span),
-            _ => return None,
-        })
-    }
-
-    /// Start-up code builds lists that matter, such as routes. What a request adds is not known.
-    fn grow(&mut self, list: &Handle<'a>, added: Vec<Value<'a>>, span: Span) {
-        H::observe(self, Event::Grew(list, span));
-        self.leave_open(list);
-        if !self.flow.mode.starting && self.is_shared(list) {
-            return;
-        }
-        // A summary repeats assignments, but not this.
-        if self.flow.mode.starting && list.born() <= self.log.horizon {
-            self.note_effect_on(list);
-        }
-        self.shared_writes += u32::from(self.is_shared(list));
-        if let Shape::List(items) = &mut list.write().shape {
-            items.extend(added);
-            self.cut_items(items, span);
-        }
-    }
-
-    /// `a + b` and `a | b`, for lists, records and library policies.
-    pub(super) fn join_objects(
-        &mut self,
-        operator: Operator,
-        left: &Value<'a>,
-        right: &Value<'a>,
-        span: Span,
-    ) -> Value<'a> {
-        if let Some(joined) = H::join_library_objects(self, operator, left, right, span) {
-            return joined;
-        }
-        match (left.object(), right.object()) {
-            (Some(one), _) | (_, Some(one)) if one.is_library() || one.definition().is_some() => one.value(),
-            (Some(a), Some(b)) if a.items().is_some() && b.items().is_some() => {
-                self.spend((a.size() + b.size()) as u32, span);
-                self.list([left.flattened(), right.flattened()].concat(), span)
-            }
-            (Some(one), _) | (_, Some(one)) if one.is_collection() && one.items().is_none() => {
-                let merged = self.make(Shape::Record, span);
-                self.collection_method(&merged, "update", &Arguments::of([left.clone(), right.clone()], span), span);
-                merged.value()
-            }
-            _ => Value::UNKNOWN,
-        }
     }
 }

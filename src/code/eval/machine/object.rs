@@ -36,9 +36,10 @@ pub enum Shape<'a> {
     },
     /// Points at a field of another object.
     Reference(Handle<'a>, Name),
-    /// The whole numbers from `start`, for a `for` loop; `count` is `None` when it is unknown.
+    /// The numbers from `start`, for a `for` loop; `count` is `None` when it is unknown.
     Range {
         start: f64,
+        step: f64,
         count: Option<f64>,
         from: Option<Span>,
     },
@@ -53,6 +54,8 @@ pub struct Object<'a> {
     pub(super) open: bool,
     /// Some code has gone by its not being open. Until then, opening it outdates nothing.
     taken_as_whole: Cell<bool>,
+    /// Where a struct is a value, its address has been taken, so an assignment may not be a copy.
+    has_pointer: Cell<bool>,
     pub span: Span,
     /// The moment of evaluation at which it was made. No two objects share one.
     pub born: u32,
@@ -111,6 +114,9 @@ impl PartialEq for Handle<'_> {
 }
 
 impl<'a> Handle<'a> {
+    /// The field in which a list that is being used up counts its items.
+    pub(super) const ITEMS_LEFT: &'static str = "items left";
+
     pub fn new(shape: Shape<'a>, span: Span, born: u32, lasting: bool) -> Self {
         let fields = Fields::default();
         Self(Rc::new(RefCell::new(Object {
@@ -119,6 +125,7 @@ impl<'a> Handle<'a> {
             library: None,
             open: false,
             taken_as_whole: Cell::new(false),
+            has_pointer: Cell::new(false),
             span,
             born,
             lasting,
@@ -178,6 +185,19 @@ impl<'a> Handle<'a> {
     /// The same, or it is a collection that requests share and that starts empty, as a cache does.
     pub(super) fn may_hold_more(&self) -> bool {
         (self.read().lasting && self.is_empty_collection()) || self.is_open()
+    }
+
+    pub fn has_pointer(&self) -> bool {
+        self.read().has_pointer.get()
+    }
+
+    pub(super) fn note_pointer(&self) {
+        self.read().has_pointer.set(true);
+    }
+
+    pub(super) fn items_left(&self) -> Option<Value<'a>> {
+        let object = self.read();
+        (matches!(object.shape, Shape::List(_)) && object.fields.count() > 0).then(|| self.get(Self::ITEMS_LEFT))?
     }
 
     pub fn open_if(&self, has_unknown_parts: bool) {

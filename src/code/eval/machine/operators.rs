@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Event, Host, Machine, Number, Shape, Truth, Value};
-use crate::code::ir::Operator;
+use crate::code::ir::{Expr, Operator};
 use crate::code::models::last_part;
 use crate::model::{HOLE, Outcome, Outcomes, Span};
 
@@ -98,6 +98,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Number { low, random: false, cause, .. } if low.is_nan() => {
                 Value::Unknown([left, right].into_iter().filter_map(Value::why).find(|why| Some(why.cause) == cause))
             }
+            // One duration goes into another a number of times.
+            number if operator == Operator::Divide && left.as_number().timed && right.as_number().timed => {
+                Value::Number(Number { timed: false, ..number })
+            }
             number => Value::Number(number),
         }
     }
@@ -130,7 +134,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    fn note_compared(&mut self, left: f64, right: f64) {
+    /// The truth of a condition. A count that is tested alone is compared with zero.
+    pub(super) fn tested(&mut self, condition: &'a Expr) -> Truth {
+        let value = self.eval(condition);
+        if let Value::Number(count) = value
+            && count.exact().is_some()
+        {
+            self.note_compared(count.low, 0.0);
+        }
+        value.truth()
+    }
+
+    pub(super) fn note_compared(&mut self, left: f64, right: f64) {
         if self.flow.frames.len() <= self.flow.deepest_compared {
             self.flow.compared.push((left, right));
         }
@@ -199,7 +214,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             };
         };
         let range = match object.read().shape {
-            Shape::Range { start, count: Some(count), .. } => Some(start..start + count),
+            Shape::Range { start, step: 1.0, count: Some(count), .. } => Some(start..start + count),
             _ => None,
         };
         if let (Some(range), Value::Status) = (range, item) {

@@ -114,7 +114,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.flow.compared = outer_tests;
         // A way out that can't be worked out, in a loop that reads the clock, is most likely a deadline.
         let may_have_deadline = doubtful == again && self.flow.clock_read > entered;
-        if counted.attempts == Some(UNLIMITED) && (may_have_deadline || bound.tests_unknown_result) {
+        // One that could be worked out in the first round, and no longer can, tests something that is being used up.
+        let has_lost_count = doubtful.is_empty() && self.flow.doubtful & again == again && counted.tests_some_number;
+        if counted.attempts == Some(UNLIMITED) && (may_have_deadline || has_lost_count || bound.tests_unknown_result) {
             counted.attempts = None;
         }
         (self.flow.mode.replaying, self.flow.deepest_compared) = (outer, outer_depth);

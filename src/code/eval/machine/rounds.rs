@@ -41,6 +41,8 @@ pub(super) struct Counted {
     pub last_round: Option<Body>,
     /// A number that it tests grows with each failure.
     pub has_counter: bool,
+    /// Its latest round tested an unknown number for equality.
+    pub tests_some_number: bool,
 }
 
 /// By all that a retry's first two rounds show.
@@ -165,6 +167,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if counting.jumps == 0 {
             counted.sleeps.push(sleeps);
         }
+        counted.tests_some_number = counting.tests[2].iter().any(|(_, other)| *other == SOME_NUMBER);
         let stopped = alive - round.again;
         if !stopped.is_empty() {
             counted.stops.push((stopped, counting.attempts));

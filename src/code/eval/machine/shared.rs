@@ -205,6 +205,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.flow.earliest.equipped = self.flow.earliest.equipped.min(object.born());
         }
         let before = object.put(key, given.0, given.1);
+        self.note_write(object, key, &before);
+        before
+    }
+
+    pub(super) fn note_write(&mut self, object: &Handle<'a>, key: Name, before: &Option<Given<'a>>) {
         if self.is_shared(object) && *object != self.frame().scope {
             self.shared_writes += 1;
             self.note_checked(object, key);
@@ -212,7 +217,6 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if self.is_logged(object) {
             self.log.writes.push(Write { object: object.clone(), key, before: before.clone() });
         }
-        before
     }
 
     /// Says that the object may have items or fields that aren't known. No entry takes that back, so code that is

@@ -28,15 +28,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Stmt::If(condition, then, otherwise) => self.run_if(condition, then, otherwise),
             Stmt::Loop(looping) => self.run_loop(looping),
             Stmt::Try(attempt) => self.run_try(attempt),
-            Stmt::With(resource, target, body) => {
-                let value = self.eval(resource);
-                if let Some(target) = target {
-                    self.bind(target, value.clone(), true, resource.span);
-                }
-                if !H::run_under_policy(self, &value, body) {
-                    self.run(body);
-                }
-            }
+            Stmt::With(resource, target, body) => self.run_with(resource, target.as_deref(), body),
             Stmt::Breakable(body) => self.run_breakable(body),
             Stmt::Main(body) => {
                 if self.is_entry_running() {
@@ -79,7 +71,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     fn run_if(&mut self, condition: &'a Expr, then: &'a [Stmt], otherwise: &'a [Stmt]) {
-        let mut truth = self.eval(condition).truth();
+        let mut truth = self.tested(condition);
         let filled = truth.yes.meets(self.flow.live).then(|| self.filled_by(condition, then)).flatten();
         if let Some(filled) = &filled {
             truth = self.unless_filled(filled, truth);

@@ -423,6 +423,7 @@ impl<'a> Value<'a> {
                     .then_some(true)
                     .or(text.text.is_empty().then_some(false)),
             ),
+            Self::Object(list) if let Some(left) = list.items_left() => left.truth(),
             // An empty collection may have been filled by code that wasn't followed.
             Self::Object(object) => Truth::of((!object.is_empty_collection()).then_some(true)),
             Self::Function(_) | Self::Bound(_) | Self::Answer(_) | Self::Failure(_) => Truth::of(Some(true)),

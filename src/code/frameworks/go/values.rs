@@ -11,6 +11,10 @@ pub fn action(name: &str) -> Option<Action> {
         "zero" => zero,
         "same" => same,
         "pointee" => pointee,
+        "struct_copy" => {
+            |evaluator, call| call.arguments.at(0).map_cases(|value| struct_copy(evaluator, value, 0, call.span))
+        }
+        "copy_unless_pointer" => |evaluator, call| copy_unless_pointer(evaluator, &call.arguments.at(0), 0, call.span),
         "append" => append,
         "len" => |_, call| call.arguments.at(0).map_cases(length),
         "keys" => |_, call| match call.arguments.at(0) {
@@ -91,6 +95,32 @@ fn pointee<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
         Value::Object(object) if object.is_library() => evaluator.copy_of(&object, call.span).value(),
         pointer => pointed_at(evaluator, &pointer, call.span),
     }
+}
+
+/// A copy of a struct, and of the structs that it holds by value. A library's own stays itself, since what is set on it
+/// mostly goes back to its owner.
+fn struct_copy<'a>(evaluator: &mut Evaluator<'a>, value: &Value<'a>, depth: u32, span: Span) -> Value<'a> {
+    const DEEPEST: u32 = 3;
+    let Some(original) = value.object().filter(|object| object.class().is_some() && !object.is_library()) else {
+        return value.clone();
+    };
+    let copy = evaluator.copied(value, 0, span);
+    if let Some(copy) = copy.object().filter(|_| depth < DEEPEST) {
+        for (name, field, at) in original.entries() {
+            copy.put(name, copy_unless_pointer(evaluator, &field, depth + 1, span), at);
+        }
+    }
+    copy
+}
+
+/// Types aren't followed, so only a struct whose address no code has taken is known to be a value.
+fn copy_unless_pointer<'a>(evaluator: &mut Evaluator<'a>, value: &Value<'a>, depth: u32, span: Span) -> Value<'a> {
+    value.map_cases(|case| match case {
+        Value::Object(object) if object.class().is_some() && !object.has_pointer() && !object.is_open() => {
+            struct_copy(evaluator, case, depth, span)
+        }
+        other => other.clone(),
+    })
 }
 
 /// Of the lists that a variable may hold, the longest is taken: it has the options that were added under a condition.

@@ -13,24 +13,22 @@ pub struct Chain<'t> {
     pub calls: Vec<(Span, Vec<&'t str>)>,
 }
 
-impl Files {
-    /// The outermost ones of a C# file, in order.
-    pub fn call_chains(&self, file: FileId) -> Vec<Chain<'_>> {
-        let text = self.text(file);
-        let Some(parsed) = parsing::parse(&parsing::preprocessed(text, &[])) else { return Vec::new() };
-        let (mut chains, mut waiting) = (Vec::new(), vec![parsed.tree.root()]);
-        while let Some(node) = waiting.pop() {
-            let children: Vec<Node> = node.named_children().collect();
-            match (node.kind(), &children[..]) {
-                ("variable_declarator" | "assignment_expression", [name, value]) => {
-                    chains.extend(chain(file, text, Some(*name), *value));
-                }
-                ("invocation_expression", _) => chains.extend(chain(file, text, None, node)),
-                _ => waiting.extend(children.into_iter().rev()),
+/// The outermost ones of a C# file, in order.
+pub fn call_chains(files: &Files, file: FileId) -> Vec<Chain<'_>> {
+    let text = files.text(file);
+    let Some(parsed) = parsing::parse(&parsing::preprocessed(text, &[])) else { return Vec::new() };
+    let (mut chains, mut waiting) = (Vec::new(), vec![parsed.tree.root()]);
+    while let Some(node) = waiting.pop() {
+        let children: Vec<Node> = node.named_children().collect();
+        match (node.kind(), &children[..]) {
+            ("variable_declarator" | "assignment_expression", [name, value]) => {
+                chains.extend(chain(file, text, Some(*name), *value));
             }
+            ("invocation_expression", _) => chains.extend(chain(file, text, None, node)),
+            _ => waiting.extend(children.into_iter().rev()),
         }
-        chains
     }
+    chains
 }
 
 fn chain<'t>(file: FileId, text: &'t str, variable: Option<Node>, mut node: Node) -> Option<Chain<'t>> {

@@ -1,6 +1,6 @@
 //! C# on .NET.
 
-mod chains;
+pub mod chains;
 mod creation;
 mod definitions;
 mod expressions;

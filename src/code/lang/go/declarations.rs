@@ -63,7 +63,9 @@ impl<'t> Lower<'t> {
         let values: Vec<Expr> = written.iter().map(|value| self.expression(*value)).collect();
         for (position, name) in names.iter().enumerate() {
             let value = match (values.get(position), kind) {
-                (Some(value), _) if values.len() == names.len() => value.clone(),
+                (Some(value), _) if values.len() == names.len() => {
+                    self.as_assigned(*name, written[position], value.clone())
+                }
                 (Some(results), _) => {
                     let results = results.clone();
                     let targets = names.iter().map(|name| self.declare(*name, kind)).collect();
@@ -205,11 +207,13 @@ impl<'t> Lower<'t> {
 
     pub(super) fn function(&mut self, node: Node<'t>, mut function: Function) -> Expr {
         let outer = std::mem::take(&mut self.scopes.results);
+        let changed = node.child_by_field_name("body").map_or(Vec::new(), |body| self.changed_variables(body));
+        let outer_changed = std::mem::replace(&mut self.scopes.changed, changed);
         self.base.open_function();
         let body = self.in_block(true, |this| {
             let lists = ["receiver", "parameters"].into_iter().filter_map(|field| node.child_by_field_name(field));
-            function.parameters = lists.flat_map(children).flat_map(|one| this.parameters(one)).collect();
             let mut body = Vec::new();
+            function.parameters = lists.flat_map(children).flat_map(|one| this.parameters(one, &mut body)).collect();
             let generic = node.child_by_field_name("type_parameters").map_or(Vec::new(), children);
             for (position, name) in generic.into_iter().flat_map(|one| fields(one, "name")).enumerate() {
                 let given = this.base.at(name, Kind::Name(type_argument(position)));
@@ -220,7 +224,7 @@ impl<'t> Lower<'t> {
             body.extend(this.statements(node.child_by_field_name("body")?));
             Some(body)
         });
-        self.scopes.results = outer;
+        (self.scopes.results, self.scopes.changed) = (outer, outer_changed);
         // What these assign has been assigned by the time anything else reads it.
         let is_first = matches!(&*function.name, "main" | "init") && node.kind() == "function_declaration";
         let mut lowered = self.base.close_function(function, body);
@@ -230,11 +234,12 @@ impl<'t> Lower<'t> {
         lowered
     }
 
-    fn parameters(&mut self, node: Node<'t>) -> Vec<Variable> {
+    fn parameters(&mut self, node: Node<'t>, body: &mut Vec<Stmt>) -> Vec<Variable> {
         let kind = node.child_by_field_name("type");
         let gathers = (node.kind() == "variadic_parameter_declaration").then_some(Passing::Spread);
         let declared = kind.map(|kind| self.type_of(kind));
         let mut targets: Vec<Expr> = fields(node, "name").into_iter().map(|name| self.declare(name, kind)).collect();
+        body.extend(node.children_by_field_name("name").filter_map(|name| self.own_copy(name, kind?)));
         if targets.is_empty() {
             targets.push(self.base.at(node, Kind::Missing));
         }

@@ -72,10 +72,8 @@ impl<'t> Lower<'t> {
         let operand = self.field(node, "operand");
         match self.base.field_text(node, "operator") {
             "!" => operand.negated(),
-            "&" if matches!(operand.kind, Kind::Name(_) | Kind::Member(..)) => {
-                self.base.at(node, Kind::Reference(Box::new(operand)))
-            }
-            "&" | "+" => operand,
+            "&" => self.base.at(node, Kind::Reference(Box::new(operand))),
+            "+" => operand,
             "*" => self.intrinsic(node, "pointee", vec![operand]),
             "<-" => self.intrinsic(node, "receive", vec![operand]),
             "-" => self.base.at(node, Kind::Number(0.0)).binary(Operator::Subtract, operand),
@@ -90,7 +88,7 @@ impl<'t> Lower<'t> {
             ("new", [value]) if self.is_value(*value) => return self.expression(*value),
             ("new", [kind]) => {
                 let kind = self.type_of(*kind);
-                return self.intrinsic(node, "zero", vec![kind]);
+                return self.base.at(node, Kind::Reference(Box::new(self.intrinsic(node, "zero", vec![kind]))));
             }
             ("make", [kind, ..]) if kind.kind() == "slice_type" => return self.list(node, Vec::new()),
             ("make", [kind, ..]) if kind.kind() == "map_type" || self.base.text(*kind) == "http.Header" => {

@@ -2,6 +2,7 @@
 
 mod consumers;
 mod control;
+mod copies;
 mod declarations;
 mod expressions;
 pub mod packages;

@@ -21,6 +21,8 @@ pub(super) struct Scopes<'t> {
     blocks: Vec<(usize, bool)>,
     /// The open function's named results.
     pub results: Vec<Expr>,
+    /// The variables whose fields it sets.
+    pub changed: Vec<&'t str>,
 }
 
 impl<'t> Lower<'t> {

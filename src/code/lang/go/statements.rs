@@ -141,6 +141,10 @@ impl<'t> Lower<'t> {
             right.map_or(Vec::new(), |one| if one.kind() == "expression_list" { children(one) } else { vec![one] });
         let value = match (left.len(), &right[..]) {
             (2, [only]) if only.kind() != "call_expression" => self.value_and_flag(*only),
+            (1, [only]) => {
+                let value = self.expression(*only);
+                self.as_assigned(left[0], *only, value)
+            }
             _ => {
                 let values = right.iter().map(|value| self.expression(*value)).collect();
                 self.tuple(node, values)

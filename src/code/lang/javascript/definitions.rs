@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use oxc_ast::ast::{self, ArrowFunctionBody, ClassElement, MethodDefinitionKind, PropertyKey, TSType, TSTypeName};
 
-use super::{Lower, place};
+use super::{Lower, place, scopes};
 use crate::code::ir::{Argument, Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
 
 impl Lower<'_> {
@@ -30,7 +30,8 @@ impl Lower<'_> {
             }
         }
         let body = node.body.as_ref().map(|block| {
-            let own = self.statements(&block.statements);
+            let own =
+                self.seeing(&scopes::of_parameters(&node.params), None, |this| this.statements(&block.statements));
             if body.is_empty() { own } else { body.into_iter().chain(own).collect() }
         });
         self.base.close_function(function, body)
@@ -42,7 +43,9 @@ impl Lower<'_> {
         function.returns = self.result_type(node.return_type.as_deref());
         self.base.open_function();
         let body = match &node.body {
-            ArrowFunctionBody::FunctionBody(block) => self.statements(&block.statements),
+            ArrowFunctionBody::FunctionBody(block) => {
+                self.seeing(&scopes::of_parameters(&node.params), None, |this| this.statements(&block.statements))
+            }
             value => vec![Stmt::Return(self.expression(value.to_expression()))],
         };
         self.base.close_function(function, Some(body))

@@ -97,7 +97,7 @@ impl Lower<'_> {
             "undefined" => Kind::Missing,
             "Infinity" => Kind::Number(f64::INFINITY),
             "exports" => Kind::Name(EXPORTS.into()),
-            _ => Kind::Name(name.into()),
+            _ => Kind::Name(self.scopes.lowered(name.into())),
         };
         self.base.at(at, kind)
     }
@@ -182,6 +182,7 @@ impl Lower<'_> {
         let (operand, span) = (self.expression(&node.argument), self.base.span(place(node)));
         let at = |kind| Expr { kind, span };
         match node.operator {
+            UnaryOperator::Delete => operand.deleted(),
             UnaryOperator::LogicalNot => operand.negated(),
             UnaryOperator::UnaryNegation => at(Kind::Number(0.0)).binary(Operator::Subtract, operand),
             UnaryOperator::UnaryPlus => {

@@ -8,6 +8,7 @@ mod modules;
 mod namespaces;
 mod parsing;
 mod patterns;
+mod scopes;
 mod statements;
 
 use std::ops::Range;
@@ -35,6 +36,7 @@ struct Lower<'t> {
     base: Lowering<'t>,
     /// The file exports as CommonJS does.
     sets_exports: bool,
+    scopes: scopes::Scopes,
 }
 
 fn place(node: &impl GetSpan) -> Range<usize> {
@@ -60,7 +62,7 @@ impl Language for JavaScript {
 
     fn lower(&self, file: FileId, file_path: &str, text: &str) -> Option<Module> {
         parsing::with_program(text, path::extension(file_path), |program, error| {
-            let mut lower = Lower { base: Lowering::new(file, text), sets_exports: false };
+            let mut lower = Lower { base: Lowering::new(file, text), sets_exports: false, scopes: Default::default() };
             lower.base.module.syntax_error = error.map(|Failure { place, detail, is_broken }| SyntaxError {
                 span: lower.base.first_line(place),
                 detail: Some(detail),

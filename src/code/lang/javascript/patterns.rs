@@ -81,7 +81,7 @@ impl Lower<'_> {
         let (passing, value) = match node {
             Property::AssignmentTargetPropertyProperty(own) => (self.key(&own.name), self.target_item(&own.binding)),
             Property::AssignmentTargetPropertyIdentifier(own) => {
-                let name = self.base.name(place(&own.binding));
+                let name = self.identifier(&own.binding.name, place(&own.binding));
                 let value = match &own.init {
                     Some(default) => name.binary(Operator::Coalesce, self.expression(default)),
                     None => name,

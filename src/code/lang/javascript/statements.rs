@@ -4,7 +4,7 @@ use oxc_ast::ast::{self, Declaration, ExportDefaultDeclarationKind, ForStatement
 
 use thin_vec::ThinVec;
 
-use super::{Lower, place};
+use super::{Lower, place, scopes};
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{falling_through, if_chain};
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Passing, Role, Stmt, Try};
@@ -32,7 +32,18 @@ fn asks_if_main(condition: &Expr) -> bool {
 }
 
 impl Lower<'_> {
+    /// Those of a function or a file.
     pub(super) fn statements(&mut self, nodes: &[Statement]) -> Vec<Stmt> {
+        self.seeing(&scopes::of_statements(nodes, false), None, |this| this.sequence(nodes))
+    }
+
+    fn braced(&mut self, block: &ast::BlockStatement) -> Vec<Stmt> {
+        self.seeing(&scopes::of_statements(&block.body, true), Some(block.span.start), |this| {
+            this.sequence(&block.body)
+        })
+    }
+
+    fn sequence(&mut self, nodes: &[Statement]) -> Vec<Stmt> {
         let mut body = Vec::with_capacity(nodes.len());
         if self.base.descend(nodes.first().map_or(0..0, place)) {
             for node in nodes.iter().filter(is_hoisted).chain(nodes.iter().filter(|node| !is_hoisted(node))) {
@@ -45,8 +56,8 @@ impl Lower<'_> {
 
     fn block(&mut self, node: &Statement) -> Vec<Stmt> {
         match node {
-            Statement::BlockStatement(block) => self.statements(&block.body),
-            single => self.statements(std::slice::from_ref(single)),
+            Statement::BlockStatement(block) => self.braced(block),
+            single => self.sequence(std::slice::from_ref(single)),
         }
     }
 
@@ -93,7 +104,7 @@ impl Lower<'_> {
                 body.push(Stmt::Expr(self.expression(&node.object)));
                 body.extend(self.block(&node.body));
             }
-            Statement::BlockStatement(block) => body.extend(self.statements(&block.body)),
+            Statement::BlockStatement(block) => body.extend(self.braced(block)),
             _ if let Some(declaration) = node.as_declaration() => self.declaration(declaration, body),
             _ if let Some(declaration) = node.as_module_declaration() => self.import_or_export(declaration, body),
             _ => {}
@@ -142,19 +153,30 @@ impl Lower<'_> {
             Statement::ForOfStatement(own) => (None, Some((&own.left, &own.right)), &own.body),
             _ => return Loop::new(head, Vec::new()),
         };
-        let mut looping = Loop::new(head, self.block(body));
-        looping.condition = condition.map(|condition| self.expression(condition));
-        looping.tests_last = matches!(node, Statement::DoWhileStatement(_));
-        looping.each = each.map(|(item, over)| [self.loop_variable(item), self.expression(over)]);
-        if let Statement::ForStatement(own) = node {
-            match &own.init {
-                Some(ForStatementInit::VariableDeclaration(variables)) => self.variables(variables, before),
-                Some(start) => before.push(Stmt::Expr(self.expression(start.to_expression()))),
+        let (start, step) = if let Statement::ForStatement(own) = node {
+            (own.init.as_ref(), own.update.as_ref())
+        } else {
+            (None, None)
+        };
+        let names = match (start, each) {
+            (Some(ForStatementInit::VariableDeclaration(own)), _)
+            | (_, Some((ForStatementLeft::VariableDeclaration(own), _))) => scopes::of_variables(own, true),
+            _ => Vec::new(),
+        };
+        let over = each.map(|(_, over)| self.expression(over));
+        self.seeing(&names, Some(head.start), |this| {
+            let mut looping = Loop::new(head, this.block(body));
+            looping.condition = condition.map(|condition| this.expression(condition));
+            looping.tests_last = matches!(node, Statement::DoWhileStatement(_));
+            looping.each = each.zip(over).map(|((item, _), over)| [this.loop_variable(item), over]);
+            match start {
+                Some(ForStatementInit::VariableDeclaration(variables)) => this.variables(variables, before),
+                Some(start) => before.push(Stmt::Expr(this.expression(start.to_expression()))),
                 None => {}
             }
-            looping.step.extend(own.update.as_ref().map(|step| Stmt::Expr(self.expression(step))));
-        }
-        looping
+            looping.step.extend(step.map(|step| Stmt::Expr(this.expression(step))));
+            looping
+        })
     }
 
     fn loop_variable(&mut self, node: &ForStatementLeft) -> Expr {
@@ -168,12 +190,20 @@ impl Lower<'_> {
     }
 
     fn attempt(&mut self, node: &ast::TryStatement) -> Stmt {
-        let mut attempt = Try { body: self.statements(&node.block.body), ..Try::default() };
+        let mut attempt = Try { body: self.braced(&node.block), ..Try::default() };
         if let Some(handler) = &node.handler {
-            let target = handler.param.as_ref().map(|target| self.pattern(&target.pattern));
-            attempt.catches.push(Catch { types: None, target, body: self.statements(&handler.body.body) });
+            let caught = handler.param.as_ref().map(|target| &target.pattern);
+            attempt.catches.push(self.seeing(
+                &caught.map_or(Vec::new(), scopes::bound_by),
+                Some(handler.span.start),
+                |this| Catch {
+                    types: None,
+                    target: caught.map(|target| this.pattern(target)),
+                    body: this.braced(&handler.body),
+                },
+            ));
         }
-        attempt.finally = node.finalizer.as_ref().map_or(Vec::new(), |block| self.statements(&block.body));
+        attempt.finally = node.finalizer.as_ref().map_or(Vec::new(), |block| self.braced(block));
         Stmt::Try(Box::new(attempt))
     }
 
@@ -185,7 +215,7 @@ impl Lower<'_> {
         for case in &node.cases {
             is_default |= case.test.is_none();
             values.extend(case.test.as_ref().map(|value| self.expression(value).passed(Passing::Position)));
-            let own = self.statements(&case.consequent);
+            let own = self.sequence(&case.consequent);
             if !own.is_empty() {
                 let listed = self.base.at(place(case), Kind::List(std::mem::take(&mut values)));
                 let test = subject.clone().binary(Operator::In, listed);

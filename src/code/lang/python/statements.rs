@@ -63,7 +63,7 @@ impl<'t> Lower<'t> {
             Statement::ClassDef(class) => self.class(class),
             Statement::Assert(line) => self.assertion(line),
             Statement::Delete(line) => {
-                let parts = line.targets.iter().map(|target| self.expression(target)).collect();
+                let parts = line.targets.iter().map(|target| self.expression(target).deleted()).collect();
                 Stmt::Expr(self.base.at(whole, Kind::Unknown(parts)))
             }
             // The first two are too deep, which is recorded.

@@ -1,0 +1,105 @@
+//! A retry has its count in each of the ways in which people write one.
+
+use crate::common::programs::{go, javascript, python};
+
+/// A pass of a Python loop, with `handler` for its failure.
+fn pass(handler: &str) -> String {
+    let handler: String = handler.lines().map(|line| format!("        {line}\n")).collect();
+    format!("    try:\n        return GET.text\n    except requests.ConnectionError:\n{handler}")
+}
+
+#[test]
+fn a_loop_makes_a_pass_for_each_number() {
+    for over in ["range(0, 6, 2)", "reversed(range(3))", "range(3, 0, -1)", "[1] * 3"] {
+        let handler = format!("for attempt in {over}:\n{}", pass("time.sleep(1)"));
+        assert_eq!(python("", &handler).attempts("reset"), Some(3), "{over}");
+    }
+    let counts_down = format!("for left in range(2, -1, -1):\n{}", pass("if left == 0:\n    raise"));
+    assert_eq!(python("", &counts_down).attempts("reset"), Some(3));
+    let some_waits =
+        "for (const wait of [1, 2, 4, 8, 16].slice(0, 3)) { try { return await GET; } catch { await sleep(wait); } }";
+    assert_eq!(javascript("", some_waits).attempts("reset"), Some(3));
+}
+
+#[test]
+fn a_count_that_is_tested_alone_ends_its_loop() {
+    let handler = format!("left = 10\nwhile left:\n{}", pass("left -= 1"));
+    assert_eq!(python("", &handler).attempts("reset"), Some(10));
+    let handler = "let left = 10; while (left--) { try { return await GET; } catch { await sleep(1000); } }";
+    assert_eq!(javascript("", handler).attempts("reset"), Some(10));
+}
+
+#[test]
+fn a_count_in_finally_rises_on_the_way_round() {
+    let handler = format!("tries = 0\nwhile tries < 3:\n{}    finally:\n        tries += 1", pass("continue"));
+    assert_eq!(python("", &handler).attempts("reset"), Some(3));
+}
+
+#[test]
+fn a_list_of_waits_that_is_used_up_ends_its_loop() {
+    let handler =
+        format!("waits = [1, 2, 4]\nwhile True:\n{}", pass("if not waits:\n    raise\ntime.sleep(waits.pop(0))"));
+    assert_eq!(python("", &handler).attempts("reset"), Some(4));
+    let handler = "const waits = [1, 2, 4, 8, 8, 8];
+        while (true) { try { return await GET; } catch (e) { if (waits.length === 0) throw e; await sleep(waits.shift()); } }";
+    assert_eq!(javascript("", handler).attempts("reset"), Some(7));
+    let handler = "waits := []time.Duration{time.Second, 2 * time.Second}
+        for { if _, err := GET; err == nil || len(waits) == 0 { return }; time.Sleep(waits[0]); waits = waits[1:] }";
+    assert!(!go("", handler).reports("unbounded-retry"));
+}
+
+#[test]
+fn a_promise_that_is_returned_fails_after_its_try() {
+    let tries =
+        |returned| format!("for (let i = 0; i < 3; i++) {{ try {{ {returned}; }} catch {{ await sleep(1000); }} }}");
+    assert_eq!(javascript("", &tries("return GET")).attempts("reset"), Some(1));
+    assert_eq!(javascript("", &tries("return await GET")).attempts("reset"), Some(3));
+    let check = "function check(answer) { if (answer.status >= 500) throw new Error('down'); return answer; }";
+    let checked = tries("const answer = await fetch('http://stock/level'); return check(answer)");
+    assert_eq!(javascript(check, &checked).attempts("503"), Some(3));
+}
+
+#[test]
+fn a_call_that_is_written_again_for_its_failure_is_a_retry() {
+    let post = "requests.post('http://stock/orders', timeout=2)";
+    let again_after = |between| {
+        format!("try:\n    return {post}\nexcept requests.ConnectionError:\n    {between}\n    return {post}")
+    };
+    let repeated = python("", &again_after("time.sleep(1)"));
+    assert_eq!(repeated.attempts("reset"), Some(2));
+    assert!(repeated.reports("non-idempotent-retry") && repeated.reports("backoff-without-jitter"));
+    let mended_first = python("", &again_after("flask.g.create_queue()"));
+    assert_eq!(mended_first.attempts("reset"), Some(2));
+    assert!(!mended_first.reports("retry-without-backoff"));
+
+    let repeated = go("func get() error { _, err := GET; return err }", "err := get()\nif err != nil { err = get() }");
+    assert_eq!(repeated.attempts("reset"), Some(2));
+    assert!(repeated.reports("retry-without-backoff"));
+}
+
+#[test]
+fn a_generator_that_is_a_resource_changes_the_errors_of_its_body() {
+    let top = "class Down(Exception): pass\n@contextlib.contextmanager\ndef translated():\n    try:\n        yield\n    \
+               except requests.RequestException as error:\n        raise Down() from error";
+    let catching = |kind| {
+        format!(
+            "for attempt in range(3):\n    try:\n        with translated():\n            return GET.text\n    except {kind}:\n        time.sleep(1)"
+        )
+    };
+    assert_eq!(python(top, &catching("Down")).attempts("reset"), Some(3));
+    assert_eq!(python(top, &catching("requests.RequestException")).attempts("reset"), Some(1));
+    let of_a_class = "class Down(Exception): pass\nclass Errors:\n    def fail(self): raise Down()\n    @contextlib.contextmanager\n    \
+                      def translated(self, strict=True):\n        try:\n            yield\n        except Exception:\n            \
+                      if strict: self.fail()\nerrors = Errors()";
+    assert_eq!(
+        python(of_a_class, &catching("Down").replace("translated", "errors.translated")).attempts("reset"),
+        Some(3)
+    );
+}
+
+#[test]
+fn a_resource_gives_what_it_returns_when_it_is_entered() {
+    let top = "class Pooled:\n    def __enter__(self):\n        return requests.Session()\n    def __exit__(self, *error): pass";
+    let repo = python(top, "with Pooled() as session:\n    return session.get('http://stock/level').text");
+    assert!(repo.reports("missing-timeout"));
+}
