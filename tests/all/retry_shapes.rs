@@ -60,6 +60,14 @@ fn a_promise_that_is_returned_fails_after_its_try() {
 }
 
 #[test]
+fn a_generator_that_is_returned_fails_after_its_try() {
+    let tries = |returned| format!("for attempt in range(3):\n{}", pass("time.sleep(1)").replace("GET.text", returned));
+    let top = "def pages():\n    yield GET";
+    assert_eq!(python(top, &tries("pages()")).attempts("reset"), Some(1));
+    assert_eq!(python(top, &tries("list(pages())")).attempts("reset"), Some(3));
+}
+
+#[test]
 fn a_call_that_is_written_again_for_its_failure_is_a_retry() {
     let post = "requests.post('http://stock/orders', timeout=2)";
     let again_after = |between| {

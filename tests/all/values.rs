@@ -127,6 +127,11 @@ fn a_struct_is_copied_and_a_pointer_is_not() {
     for (top, before, attempts) in [
         ("", "policy := Policy{Attempts: 3}; other := policy; other.Attempts = 5", 3),
         ("", "policy := &Policy{Attempts: 3}; other := *policy; other.Attempts = 5", 3),
+        (
+            "var base = Policy{Attempts: 3}\nfunc raise(p *Policy) { p.Attempts = 5 }",
+            "other := base; raise(&other); policy := base",
+            3,
+        ),
         (with, "policy := Policy{Attempts: 3}; policy.With(5)", 3),
         (
             "type Config struct{ Retry Policy }",

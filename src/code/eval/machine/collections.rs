@@ -271,14 +271,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         value.map_cases(|case| {
             let is_data =
                 |object: &Handle| object.is_collection() || (object.class().is_some() && !object.is_library());
-            let Some(original) = case.object().filter(|object| is_data(object)) else { return case.clone() };
+            let Some(original) = case.object().filter(|object| self.flow.fuel > 0 && is_data(object)) else {
+                return case.clone();
+            };
             self.spend(original.size() as u32 / 16, span);
             let shape = original.read().shape.clone();
             let copy = self.make(shape, span);
             copy.open_if(original.may_hold_more());
             for (key, field, at) in original.entries() {
-                let is_copied = depth > 0 && self.flow.fuel > 0;
-                copy.put(key, if is_copied { self.copied(&field, depth - 1, span) } else { field }, at);
+                copy.put(key, if depth > 0 { self.copied(&field, depth - 1, span) } else { field }, at);
             }
             copy.value()
         })

@@ -69,6 +69,8 @@ pub(super) struct Flow<'a> {
     pub unknown_compared: Option<Why>,
     pub influences: Influences,
     pub latest_call: Option<Arc<Call>>,
+    /// The repository's function that last returned, and where it was called.
+    pub latest_callee: Option<(&'a Function, Span)>,
     /// The moments at which the clock was last read, and a shared cache last called.
     pub clock_read: u32,
     pub cache_called: u32,
@@ -212,6 +214,7 @@ impl<'a> Flow<'a> {
             unknown_compared: None,
             influences: Influences::default(),
             latest_call: None,
+            latest_callee: None,
             clock_read: 0,
             cache_called: 0,
             method_tested: 0,

@@ -2,8 +2,8 @@
 
 use super::{Arguments, Host, Machine, Mark, Shape, Thrown, Value, tree};
 use crate::code::ir::walk::Walk;
-use crate::code::ir::{Catch, Expr, Kind, Stmt, Try};
-use crate::model::{Body, Outcomes};
+use crate::code::ir::{Call, Catch, Expr, Kind, Stmt, Try};
+use crate::model::{Body, Outcomes, Span};
 
 /// Steps, and what they raise, that stand in a `try` but that its handlers never see.
 type Unguarded<'a> = (Vec<Body>, Vec<Thrown<'a>>);
@@ -15,9 +15,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.run(&attempt.body);
             self.run(&attempt.otherwise);
         } else {
-            let (guarded, promise) = self.split_off_promise(&attempt.body);
+            let returned = match attempt.body.last() {
+                Some(Stmt::Return(Expr { kind: Kind::Call(call), span })) => Some((&**call, *span)),
+                _ => None,
+            };
+            let (guarded, last) = attempt.body.split_at(attempt.body.len() - usize::from(returned.is_some()));
             self.run_guarded(guarded, mark);
-            let unguarded = self.run_returned_promise(promise);
+            let unguarded = returned.map_or(Unguarded::default(), |call| self.run_return(last, call));
             self.run_catches(&attempt.catches, &attempt.otherwise, mark, unguarded);
         }
         // `finally` also runs on the way out, where its calls are cleanup that changes no count. On the way round a
@@ -31,21 +35,23 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    /// The last statement apart from the others, if it returns what may be a promise and doesn't wait for it.
-    fn split_off_promise(&self, body: &'a [Stmt]) -> (&'a [Stmt], &'a [Stmt]) {
-        let waits = |returned| {
-            Walk::of_expr(returned).outside_functions().exprs().any(|part| matches!(part.kind, Kind::Await(_)))
-        };
-        let is_promise = self.traits.eager_async
-            && matches!(body.last(), Some(Stmt::Return(call @ Expr { kind: Kind::Call(_), .. })) if !waits(call));
-        body.split_at(body.len() - usize::from(is_promise))
-    }
-
-    /// If it makes a call it is a promise, which fails after the `try` has ended.
-    fn run_returned_promise(&mut self, statement: &'a [Stmt]) -> Unguarded<'a> {
+    /// Runs the statement that returns `call`. A promise, a task or a generator fails only after the `try` has ended.
+    fn run_return(&mut self, statement: &'a [Stmt], (call, span): (&'a Call, Span)) -> Unguarded<'a> {
         let (mark, sends) = (self.mark(), self.flow.sends);
         self.run(statement);
-        if self.flow.sends > sends { (self.steps_since(mark), self.thrown_since(mark)) } else { Unguarded::default() }
+        let own = self.flow.latest_callee.filter(|(_, at)| *at == span).map(|(function, _)| function);
+        let is_put_off = || {
+            self.traits.eager_async
+                || call.callee.last_name().ends_with("Async")
+                || own.is_some_and(|function| function.is_async || function.body.as_deref().is_some_and(yields))
+        };
+        let waits =
+            || Walk::of_block(statement).outside_functions().exprs().any(|part| matches!(part.kind, Kind::Await(_)));
+        if self.flow.sends > sends && is_put_off() && !waits() {
+            (self.steps_since(mark), self.thrown_since(mark))
+        } else {
+            Unguarded::default()
+        }
     }
 
     /// A flag, a count or an empty variable that is assigned after a call fails is still as it was where that is caught.
@@ -157,12 +163,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 }
 
+fn yields(statements: &[Stmt]) -> bool {
+    Walk::of_block(statements).outside_functions().exprs().any(|part| matches!(part.kind, Kind::Yield(_)))
+}
+
 /// The one whose handlers do more than clean up and raise the error again.
 fn try_around_yield(statements: &[Stmt]) -> Option<&Try> {
     let raises_again = |catch: &Catch| matches!(catch.body.last(), Some(Stmt::Throw(Expr { kind: Kind::Missing, .. })));
-    let yields = |body: &[Stmt]| {
-        Walk::of_block(body).outside_functions().exprs().any(|part| matches!(part.kind, Kind::Yield(_)))
-    };
     statements.iter().find_map(|statement| match statement {
         Stmt::Try(attempt) if !attempt.catches.iter().all(raises_again) && yields(&attempt.body) => Some(&**attempt),
         Stmt::With(_, _, body) => try_around_yield(body),

@@ -245,9 +245,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if closure.scope.is_local() && self.is_own(&closure.scope) {
             self.flow.earliest.called_back = self.flow.earliest.called_back.min(closure.scope.born());
         }
-        self.summarised(closure, &this, arguments, |machine, given| {
+        let value = self.summarised(closure, &this, arguments, |machine, given| {
             machine.run_function(closure, (&this, span), body, given)
-        })
+        });
+        self.flow.latest_callee = Some((function, span));
+        value
     }
 
     /// With no wait and only guessed calls, nothing says that code goes round because one of them failed.

@@ -105,7 +105,7 @@ fn struct_copy<'a>(evaluator: &mut Evaluator<'a>, value: &Value<'a>, depth: u32,
         return value.clone();
     };
     let copy = evaluator.copied(value, 0, span);
-    if let Some(copy) = copy.object().filter(|_| depth < DEEPEST) {
+    if let Some(copy) = copy.object().filter(|copy| depth < DEEPEST && *copy != original) {
         for (name, field, at) in original.entries() {
             copy.put(name, copy_unless_pointer(evaluator, &field, depth + 1, span), at);
         }

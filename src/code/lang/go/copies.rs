@@ -1,15 +1,19 @@
 //! A struct is copied wherever it is assigned or passed. That shows only in a variable whose fields are then set, so
 //! only such a variable gets a copy.
 
+use rustc_hash::FxHashSet;
+
 use super::Lower;
 use crate::code::ir::lowering::children;
 use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Kind, Stmt};
 
 impl<'t> Lower<'t> {
-    /// The variables whose fields the statements of a function set.
-    pub(super) fn changed_variables(&self, body: Node<'t>) -> Vec<&'t str> {
-        let (mut names, mut pending) = (Vec::new(), vec![body]);
+    /// The variables whose fields the statements of a function set, or whose address they hand on.
+    pub(super) fn changed_variables(&self, body: Node<'t>) -> FxHashSet<&'t str> {
+        let name_at = |rest: &'t str| rest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+        let addressed = self.base.text(body).split('&').skip(1).filter_map(name_at);
+        let (mut names, mut pending) = (FxHashSet::from_iter(addressed.filter(|name| !name.is_empty())), vec![body]);
         while let Some(node) = pending.pop() {
             let targets = match node.kind() {
                 "assignment_statement" => node.child_by_field_name("left").map_or(Vec::new(), children),
@@ -28,7 +32,7 @@ impl<'t> Lower<'t> {
 
     /// `value`, as the variable `target` gets it from the expression `written`.
     pub(super) fn as_assigned(&self, target: Node<'t>, written: Node<'t>, value: Expr) -> Expr {
-        if !self.scopes.changed.contains(&self.base.text(target)) {
+        if !self.scopes.changed.contains(self.base.text(target)) {
             return value;
         }
         let declared = self.local(self.base.text(written)).and_then(|local| local.declared);
@@ -47,7 +51,7 @@ impl<'t> Lower<'t> {
 
     /// The statement with which a function starts, if it sets fields of this receiver or parameter.
     pub(super) fn own_copy(&self, name: Node<'t>, kind: Node<'t>) -> Option<Stmt> {
-        (kind.kind() != "pointer_type" && self.scopes.changed.contains(&self.base.text(name))).then(|| {
+        (kind.kind() != "pointer_type" && self.scopes.changed.contains(self.base.text(name))).then(|| {
             let copy = self.intrinsic(name, "struct_copy", vec![self.variable(name)]);
             Stmt::Expr(self.base.at(name, Kind::Assign(Box::new([self.variable(name), copy]))))
         })

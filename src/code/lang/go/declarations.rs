@@ -207,7 +207,7 @@ impl<'t> Lower<'t> {
 
     pub(super) fn function(&mut self, node: Node<'t>, mut function: Function) -> Expr {
         let outer = std::mem::take(&mut self.scopes.results);
-        let changed = node.child_by_field_name("body").map_or(Vec::new(), |body| self.changed_variables(body));
+        let changed = node.child_by_field_name("body").map(|body| self.changed_variables(body)).unwrap_or_default();
         let outer_changed = std::mem::replace(&mut self.scopes.changed, changed);
         self.base.open_function();
         let body = self.in_block(true, |this| {

@@ -1,5 +1,7 @@
 //! Go's variables belong to blocks and the IR's to functions, so those of inner blocks get names of their own.
 
+use rustc_hash::FxHashSet;
+
 use super::Lower;
 use crate::code::ir::tree::Node;
 use crate::code::ir::{Expr, Kind, Name, Passing};
@@ -22,7 +24,7 @@ pub(super) struct Scopes<'t> {
     /// The open function's named results.
     pub results: Vec<Expr>,
     /// The variables whose fields it sets.
-    pub changed: Vec<&'t str>,
+    pub changed: FxHashSet<&'t str>,
 }
 
 impl<'t> Lower<'t> {
