@@ -79,6 +79,10 @@ fn a_call_that_is_written_again_for_its_failure_is_a_retry() {
     let mended_first = python("", &again_after("flask.g.create_queue()"));
     assert_eq!(mended_first.attempts("reset"), Some(2));
     assert!(!mended_first.reports("retry-without-backoff"));
+    let next_host = "requests.get(next(flask.g.hosts), timeout=2)";
+    let fails_over = format!("try:\n    return {next_host}\nexcept requests.ConnectionError:\n    return {next_host}");
+    assert!(!python("", &fails_over).reports("retry-without-backoff"));
+    assert_eq!(go("", "_, err := GET\nif err == nil { _, err = GET }").attempts("503"), Some(2));
 
     let repeated = go("func get() error { _, err := GET; return err }", "err := get()\nif err != nil { err = get() }");
     assert_eq!(repeated.attempts("reset"), Some(2));
@@ -103,6 +107,18 @@ fn a_generator_that_is_a_resource_changes_the_errors_of_its_body() {
         python(of_a_class, &catching("Down").replace("translated", "errors.translated")).attempts("reset"),
         Some(3)
     );
+}
+
+#[test]
+fn handlers_that_a_resource_may_not_reach_are_not_run() {
+    for body in [
+        "if not quiet:\n        yield\n        return\n    try:\n        yield\n    except Exception: pass",
+        "kinds = (KeyError,)\n    try:\n        yield\n    except kinds: pass",
+    ] {
+        let top = format!("@contextlib.contextmanager\ndef guarded(quiet=False):\n    {body}");
+        let handler = "for attempt in range(3):\n    with guarded():\n        return GET.text";
+        assert_eq!(python(&top, handler).attempts("reset"), Some(1), "{body}");
+    }
 }
 
 #[test]

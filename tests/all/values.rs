@@ -86,6 +86,12 @@ fn merged_options_replace_the_defaults() {
 }
 
 #[test]
+fn a_loop_over_settings_makes_no_more_passes_than_they_are() {
+    let handler = "for name in {'timeout': 2, 'retries': 3}:\n    GET";
+    assert_eq!(python("", handler).attempts("503"), Some(2));
+}
+
+#[test]
 fn an_address_that_is_taken_apart_keeps_its_host() {
     let handler = "_, separator, rest = 'https://stock/level'.partition('://')\nreturn requests.get(f'http{separator}{rest}', timeout=2)";
     assert_eq!(python("", handler).attempts("reset"), Some(1));
@@ -139,6 +145,12 @@ fn a_struct_is_copied_and_a_pointer_is_not() {
             3,
         ),
         ("", "policy := &Policy{Attempts: 3}; other := policy; other.Attempts = 5", 5),
+        ("", "all := []*Policy{{Attempts: 3}}; other := all[0]; other.Attempts = 5; policy := all[0]", 5),
+        (
+            "func (p *Policy) Self() *Policy { return p }",
+            "policy := Policy{3}; other := policy.Self(); other.Attempts = 5",
+            5,
+        ),
         ("func set(p *Policy) { *p = Policy{Attempts: 5} }", "policy := Policy{Attempts: 3}; set(&policy)", 5),
     ] {
         assert_eq!(go_tries(top, before), Some(attempts), "{before}");

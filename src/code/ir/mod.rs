@@ -309,6 +309,11 @@ impl Expr {
         }
     }
 
+    /// The same, without what tells a block's variable from another of that name.
+    pub fn written_name(&self) -> &str {
+        self.last_name().split('\'').next().unwrap_or("")
+    }
+
     pub fn member(self, name: &str, span: Span) -> Self {
         Self { kind: Kind::Member(Box::new(self), name.into()), span }
     }

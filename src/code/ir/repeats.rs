@@ -6,7 +6,7 @@ use thin_vec::{ThinVec, thin_vec};
 
 use super::lowering::Lowering;
 use super::walk::{Node, Walk};
-use super::{Expr, Kind, Loop, Operator, Stmt, Try};
+use super::{Argument, Expr, Kind, Loop, Operator, Stmt, Try};
 use crate::hints::HINTS;
 use crate::model::Span;
 
@@ -54,8 +54,7 @@ impl Lowering<'_> {
         let first = std::slice::from_ref(first);
         let handler =
             then.last().filter(|last| self.is_same(last, &first[0])).and_then(|_| self.going_round(then, first))?;
-        let tests_for_null = Walk::of_expr(test).exprs().any(|part| matches!(part.kind, Kind::Null));
-        let span = place_of_call(first).filter(|_| tests_for_null && !jumps(then))?;
+        let span = place_of_call(first).filter(|_| tests_for_failure(test) && !jumps(then))?;
         let again = Stmt::If(test.clone(), handler, ThinVec::new());
         Some(twice(span, vec![first[0].clone(), on_last_attempt(span, Stmt::Break), again, Stmt::Break]))
     }
@@ -79,11 +78,12 @@ impl Lowering<'_> {
     fn is_same(&self, one: &Stmt, other: &Stmt) -> bool {
         let letters = |expr: &Expr| self.text(expr.span.range()).split_whitespace();
         let is_same = |one: &Expr, other: &Expr| letters(one).eq(letters(other));
+        let names = |target| Walk::of_expr(target).exprs().map(Expr::last_name);
         match (one, other) {
             (Stmt::Return(one), Stmt::Return(other)) => is_same(one, other),
             (Stmt::Expr(one), Stmt::Expr(other)) => match (&one.kind, &other.kind) {
                 (Kind::Assign(one) | Kind::Declare(one), Kind::Assign(other) | Kind::Declare(other)) => {
-                    is_same(&one[1], &other[1])
+                    is_same(&one[1], &other[1]) && names(&one[0]).eq(names(&other[0]))
                 }
                 _ => is_same(one, other),
             },
@@ -112,8 +112,25 @@ fn jumps(statements: &[Stmt]) -> bool {
     Walk::of_block(statements).any(|node| matches!(node, Node::Stmt(Stmt::Break | Stmt::Continue)))
 }
 
+/// An error that is there, or a result that isn't.
+fn tests_for_failure(test: &Expr) -> bool {
+    match &test.kind {
+        Kind::Binary(Operator::And, parts) => parts.iter().any(tests_for_failure),
+        Kind::Binary(operator, parts) if matches!(parts[1].kind, Kind::Null) => {
+            let is_error = parts[0].written_name().to_ascii_lowercase().contains("err");
+            *operator == if is_error { Operator::NotEqual } else { Operator::Equal }
+        }
+        _ => false,
+    }
+}
+
+/// Nothing if a call gives another its argument, since that may be the next of several hosts.
 fn place_of_call(statements: &[Stmt]) -> Option<Span> {
-    Walk::of_block(statements).exprs().find(|expr| matches!(expr.kind, Kind::Call(_))).map(|call| call.span)
+    let is_call = |expr: &&Expr| matches!(expr.kind, Kind::Call(_));
+    let has_call = |given: &Argument| Walk::of_expr(&given.value).exprs().any(|part| is_call(&part));
+    let is_given_one = |expr: &Expr| matches!(&expr.kind, Kind::Call(call) if call.arguments.iter().any(has_call));
+    let first = Walk::of_block(statements).exprs().find(is_call)?;
+    (!Walk::of_block(statements).exprs().any(is_given_one)).then_some(first.span)
 }
 
 fn counter(span: Span) -> Expr {

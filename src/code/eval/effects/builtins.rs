@@ -222,7 +222,9 @@ fn assign<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
     }
     let sources = call.arguments.positional.iter().skip(1).cloned().collect();
     evaluator.update(&target, &Arguments { positional: sources, ..call.arguments.clone() });
-    target
+    // An instance can't say that any of its fields may have been replaced.
+    let is_instance = target.object().is_some_and(|own| own.class().is_some());
+    if is_instance && call.arguments.values().any(Value::is_opaque) { record(evaluator, call) } else { target }
 }
 
 /// A record of all the records and named arguments given.

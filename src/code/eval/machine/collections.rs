@@ -75,7 +75,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn listed(&mut self, record: &Handle<'a>, part: &str, span: Span) -> Option<Value<'a>> {
         let mut entries = self.working_entries(&record.value()).filter(|_| part != "keys").unwrap_or_default();
         let settings = if part == "values" { Vec::new() } else { settings_in(record) };
-        let others = (entries.is_empty() && !settings.is_empty()).then_some(Value::UNKNOWN);
+        let others = (entries.is_empty() && (1..record.size()).contains(&settings.len())).then_some(Value::UNKNOWN);
         entries.extend(settings);
         let item = |(key, value)| match part {
             "keys" => key,

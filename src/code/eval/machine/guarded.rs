@@ -1,7 +1,7 @@
 //! Runs statements under handlers: those of a `try`, and those of the resource of a `with`.
 
 use super::{Arguments, Host, Machine, Mark, Shape, Thrown, Value, tree};
-use crate::code::ir::walk::Walk;
+use crate::code::ir::walk::{Node, Walk};
 use crate::code::ir::{Call, Catch, Expr, Kind, Stmt, Try};
 use crate::model::{Body, Outcomes, Span};
 
@@ -40,10 +40,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (mark, sends) = (self.mark(), self.flow.sends);
         self.run(statement);
         let own = self.flow.latest_callee.filter(|(_, at)| *at == span).map(|(function, _)| function);
-        let is_put_off = || {
-            self.traits.eager_async
-                || call.callee.last_name().ends_with("Async")
-                || own.is_some_and(|function| function.is_async || function.body.as_deref().is_some_and(yields))
+        // A library may have made a Python coroutine into a function that blocks.
+        let is_put_off = || match own {
+            _ if self.traits.eager_async => true,
+            Some(function) => {
+                (function.is_async && self.traits.overloads) || function.body.as_deref().is_some_and(yields)
+            }
+            None => call.callee.last_name().ends_with("Async"),
         };
         let waits =
             || Walk::of_block(statement).outside_functions().exprs().any(|part| matches!(part.kind, Kind::Await(_)));
@@ -132,7 +135,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     /// A generator that is a resource runs the statement's body where it yields, so its handlers there get the errors.
-    /// They see its arguments, and its other variables as unknown.
+    /// They see only its arguments, and so aren't run if they decide by its other variables.
     fn catch_around_yield(&mut self, resource: &'a Expr, mark: Mark) {
         let Kind::Call(call) = &resource.kind else { return };
         // What is worked out again must not send again.
@@ -140,6 +143,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let callee = if is_plain(&call.callee) { self.eval(&call.callee) } else { Value::UNKNOWN };
         let Some(generator) = self.innermost_function(&callee) else { return };
         let Some(attempt) = generator.function.body.as_deref().and_then(try_around_yield) else { return };
+        let locals = declared_in(Walk::of_body(generator.function));
+        let yields_only_there =
+            count_yields(Walk::of_body(generator.function)) == count_yields(Walk::of_block(&attempt.body));
+        if !yields_only_there || attempt.catches.iter().any(|catch| decides_by(catch, &locals)) {
+            return;
+        }
         let mut arguments = Arguments { open: Some(resource.span), ..Arguments::default() };
         if call.arguments.iter().all(|given| is_plain(&given.value)) {
             arguments = self.arguments(&call.arguments);
@@ -149,11 +158,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         let scope = self.make(Shape::Scope { parent: Some(generator.scope.clone()) }, generator.function.head);
         self.push_frame(scope, generator.symbol.clone());
-        for assigned in Walk::of_body(generator.function).outside_functions().exprs() {
-            if let Kind::Declare(parts) = &assigned.kind {
-                self.bind(&parts[0], Value::UNKNOWN, true, assigned.span);
-            }
-        }
+        locals.into_iter().for_each(|local| self.bind(local, Value::UNKNOWN, true, local.span));
         self.bind_parameters(generator.function, arguments);
         self.run_catches(&attempt.catches, &[], mark, Unguarded::default());
         let Some(frame) = self.flow.frames.pop() else { return };
@@ -163,8 +168,27 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 }
 
+fn count_yields(within: Walk) -> usize {
+    within.outside_functions().exprs().filter(|part| matches!(part.kind, Kind::Yield(_))).count()
+}
+
 fn yields(statements: &[Stmt]) -> bool {
-    Walk::of_block(statements).outside_functions().exprs().any(|part| matches!(part.kind, Kind::Yield(_)))
+    count_yields(Walk::of_block(statements)) > 0
+}
+
+fn declared_in(within: Walk<'_>) -> Vec<&Expr> {
+    let exprs = within.outside_functions().exprs();
+    exprs.filter_map(|expr| if let Kind::Declare(parts) = &expr.kind { Some(&parts[0]) } else { None }).collect()
+}
+
+/// Whether its types or its tests name one of these variables that it doesn't declare itself.
+fn decides_by(catch: &Catch, variables: &[&Expr]) -> bool {
+    let is_among = |all: &[&Expr], name: &str| all.iter().any(|variable| variable.name() == Some(name));
+    let own = declared_in(Walk::of_block(&catch.body));
+    let tests = Walk::of_block(&catch.body)
+        .filter_map(|node| if let Node::Stmt(Stmt::If(test, ..)) = node { Some(test) } else { None });
+    let mut names = tests.chain(&catch.types).flat_map(|test| Walk::of_expr(test).exprs()).filter_map(Expr::name);
+    names.any(|name| is_among(variables, name) && !is_among(&own, name))
 }
 
 /// The one whose handlers do more than clean up and raise the error again.

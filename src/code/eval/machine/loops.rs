@@ -147,8 +147,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 Course::Items(entries.into_iter().map(|(_, value)| value).collect())
             }
             (_, Some((Shape::Record, record))) if !self.traits.errors_are_values => {
-                let keys = settings_in(record).into_iter().map(|(key, _)| key);
-                Course::Items(keys.chain([Value::UNKNOWN]).collect())
+                let keys: Vec<_> = settings_in(record).into_iter().map(|(key, _)| key).collect();
+                let others = (keys.len() < record.size().max(1)).then_some(Value::UNKNOWN);
+                Course::Items(keys.into_iter().chain(others).collect())
             }
             _ => Course::Items(vec![Value::Unknown(over.why())]),
         }

@@ -50,7 +50,7 @@ impl Loop {
     pub(super) fn is_over_attempts(&self) -> bool {
         let Some([target, over]) = &self.each else { return false };
         let source = if let Kind::Call(call) = &over.kind { &call.callee } else { target };
-        [target, source].iter().any(|named| HINTS.sleeping.attempts.has(named.last_name())) && self.has_way_out()
+        [target, source].iter().any(|named| HINTS.sleeping.attempts.has(named.written_name())) && self.has_way_out()
     }
 
     /// Whether what it runs over is a list of waits: it hands each item to a sleep.

@@ -214,6 +214,7 @@ impl<'t> Lower<'t> {
             let lists = ["receiver", "parameters"].into_iter().filter_map(|field| node.child_by_field_name(field));
             let mut body = Vec::new();
             function.parameters = lists.flat_map(children).flat_map(|one| this.parameters(one, &mut body)).collect();
+            body.extend(this.pointer_to_receiver(node));
             let generic = node.child_by_field_name("type_parameters").map_or(Vec::new(), children);
             for (position, name) in generic.into_iter().flat_map(|one| fields(one, "name")).enumerate() {
                 let given = this.base.at(name, Kind::Name(type_argument(position)));

@@ -174,7 +174,8 @@ impl<'t> Lower<'t> {
             Some(literal) if self.base.descend(literal) => {
                 let value = self.composite(literal, kind);
                 self.base.ascend();
-                value
+                let is_pointer = kind.is_some_and(|kind| kind.kind() == "pointer_type");
+                if is_pointer { self.base.at(literal, Kind::Reference(Box::new(value))) } else { value }
             }
             _ => self.expression(written),
         };

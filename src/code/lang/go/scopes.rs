@@ -1,6 +1,6 @@
 //! Go's variables belong to blocks and the IR's to functions, so those of inner blocks get names of their own.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::Lower;
 use crate::code::ir::tree::Node;
@@ -23,8 +23,8 @@ pub(super) struct Scopes<'t> {
     blocks: Vec<(usize, bool)>,
     /// The open function's named results.
     pub results: Vec<Expr>,
-    /// The variables whose fields it sets.
-    pub changed: FxHashSet<&'t str>,
+    /// The variables that it may change.
+    pub changed: FxHashMap<&'t str, super::copies::Change>,
 }
 
 impl<'t> Lower<'t> {

@@ -116,10 +116,10 @@ impl Lower<'_> {
             _ if node.declare() => {}
             Declaration::VariableDeclaration(variables) => self.variables(variables, body),
             Declaration::FunctionDeclaration(own) if let (Some(name), Some(_)) = (&own.id, &own.body) => {
-                body.push(self.base.name(place(name)).declared_as(self.function(own)));
+                body.push(self.identifier(&name.name, place(name)).declared_as(self.function(own)));
             }
             Declaration::ClassDeclaration(own) if let Some(name) = &own.id => {
-                body.push(self.base.name(place(name)).declared_as(self.class(own)));
+                body.push(self.identifier(&name.name, place(name)).declared_as(self.class(own)));
             }
             Declaration::TSEnumDeclaration(own) => {
                 body.push(self.base.name(place(&own.id)).declared_as(self.enumeration(&own.body)));
