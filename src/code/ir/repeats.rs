@@ -126,10 +126,9 @@ fn tests_for_failure(test: &Expr) -> bool {
 
 /// Nothing if a call gives another its argument, since that may be the next of several hosts.
 fn place_of_call(statements: &[Stmt]) -> Option<Span> {
-    let is_call = |expr: &&Expr| matches!(expr.kind, Kind::Call(_));
-    let has_call = |given: &Argument| Walk::of_expr(&given.value).exprs().any(|part| is_call(&part));
+    let has_call = |given: &Argument| Walk::of_expr(&given.value).has_call();
     let is_given_one = |expr: &Expr| matches!(&expr.kind, Kind::Call(call) if call.arguments.iter().any(has_call));
-    let first = Walk::of_block(statements).exprs().find(is_call)?;
+    let first = Walk::of_block(statements).exprs().find(|expr| matches!(expr.kind, Kind::Call(_)))?;
     (!Walk::of_block(statements).exprs().any(is_given_one)).then_some(first.span)
 }
 

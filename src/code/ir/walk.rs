@@ -45,6 +45,10 @@ impl<'a> Walk<'a> {
         self.filter_map(|node| if let Node::Expr(expr) = node { Some(expr) } else { None })
     }
 
+    pub fn has_call(self) -> bool {
+        self.exprs().any(|expr| matches!(expr.kind, Kind::Call(_)))
+    }
+
     pub fn loops(self) -> impl Iterator<Item = &'a Loop> {
         self.filter_map(|node| if let Node::Stmt(Stmt::Loop(looping)) = node { Some(&**looping) } else { None })
     }

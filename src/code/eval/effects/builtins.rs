@@ -229,9 +229,9 @@ fn assign<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value
 
 /// A record of all the records and named arguments given.
 fn record<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    let merged = evaluator.make(Shape::Record, call.span);
-    evaluator.collection_method(&merged, "update", call.arguments, call.span);
-    merged.value()
+    let merged = evaluator.make(Shape::Record, call.span).value();
+    evaluator.update(&merged, call.arguments);
+    merged
 }
 
 fn reversed<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {

@@ -139,13 +139,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn catch_around_yield(&mut self, resource: &'a Expr, mark: Mark) {
         let Kind::Call(call) = &resource.kind else { return };
         // What is worked out again must not send again.
-        let is_plain = |written| Walk::of_expr(written).exprs().all(|part| !matches!(part.kind, Kind::Call(_)));
+        let is_plain = |written| !Walk::of_expr(written).has_call();
         let callee = if is_plain(&call.callee) { self.eval(&call.callee) } else { Value::UNKNOWN };
         let Some(generator) = self.innermost_function(&callee) else { return };
         let Some(attempt) = generator.function.body.as_deref().and_then(try_around_yield) else { return };
         let locals = declared_in(Walk::of_body(generator.function));
         let yields_only_there =
-            count_yields(Walk::of_body(generator.function)) == count_yields(Walk::of_block(&attempt.body));
+            yields_in(Walk::of_body(generator.function)).count() == yields_in(Walk::of_block(&attempt.body)).count();
         if !yields_only_there || attempt.catches.iter().any(|catch| decides_by(catch, &locals)) {
             return;
         }
@@ -168,12 +168,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 }
 
-fn count_yields(within: Walk) -> usize {
-    within.outside_functions().exprs().filter(|part| matches!(part.kind, Kind::Yield(_))).count()
+fn yields_in(within: Walk<'_>) -> impl Iterator<Item = &Expr> {
+    within.outside_functions().exprs().filter(|part| matches!(part.kind, Kind::Yield(_)))
 }
 
 fn yields(statements: &[Stmt]) -> bool {
-    count_yields(Walk::of_block(statements)) > 0
+    yields_in(Walk::of_block(statements)).next().is_some()
 }
 
 fn declared_in(within: Walk<'_>) -> Vec<&Expr> {
