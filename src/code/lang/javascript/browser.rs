@@ -6,6 +6,7 @@ use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::imports::{self, specifiers, uses};
+use super::memory::{OfFile, OfSource};
 use crate::code::program::purpose;
 use crate::code::program::scan::Scan;
 use crate::files::{self, path};
@@ -27,8 +28,10 @@ fn has_directive(text: &str, directive: &str) -> bool {
     files::after_header(text).strip_prefix(['"', '\'']).is_some_and(|rest| rest.starts_with(directive))
 }
 
-pub fn is_client_component(text: &str) -> bool {
-    has_directive(text, "use client") || text.contains("useEffect(") || text.contains("useSWR")
+pub fn is_client_component(scan: &Scan, file: FileId) -> bool {
+    let text = scan.files.text(file);
+    let read = || has_directive(text, "use client") || text.contains("useEffect(") || text.contains("useSWR");
+    *OfFile::of(scan, file).is_client_component.get_or_init(read)
 }
 
 fn needs_server(scan: &Scan, file: FileId) -> bool {
@@ -49,7 +52,8 @@ pub fn looks_like_browser_code(scan: &Scan, file: FileId) -> bool {
         .expect("a valid pattern")
     });
     matches!(path::extension(scan.files.path(file)), "jsx" | "tsx")
-        || BROWSER.is_match(scan.files.text(file)) && !needs_server(scan, file)
+        || *OfFile::of(scan, file).uses_page.get_or_init(|| BROWSER.is_match(scan.files.text(file)))
+            && !needs_server(scan, file)
 }
 
 /// The files that the package's HTML pages load, and those of them that the pages name.
@@ -79,7 +83,7 @@ fn is_in_bundle(scan: &Scan, file: FileId) -> bool {
         let (files, named) = bundled(scan);
         (files, named.into_iter().filter_map(top).collect::<FxHashSet<String>>())
     };
-    let Some((files, folders)) = scan.memo(find) else { return false };
+    let (files, folders) = OfSource::of(scan).bundle.get_or_init(find);
     let is_pages_folder = |folder: String| {
         folders.contains(&folder) && scan.entries.iter().all(|entry| top(*entry).as_ref() != Some(&folder))
     };

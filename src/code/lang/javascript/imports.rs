@@ -1,11 +1,13 @@
 //! Finds the files that a Node.js service loads.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use serde_json::Value as Json;
 
+use super::memory::{OfFile, OfSource};
 use super::{JavaScript, browser};
+use crate::code::ir::Name;
 use crate::code::program::language::Language;
 use crate::code::program::scan::Scan;
 use crate::code::program::{Program, function};
@@ -100,6 +102,10 @@ fn main_file(scan: &Scan, package: &Package) -> Option<FileId> {
 
 /// A file of another of the repository's packages.
 fn in_workspace(scan: &Scan, specifier: &str) -> Option<FileId> {
+    OfSource::of(scan).resolved((None, specifier.into()), || search_workspace(scan, specifier))
+}
+
+fn search_workspace(scan: &Scan, specifier: &str) -> Option<FileId> {
     let name_parts = if specifier.starts_with('@') { 2 } else { 1 };
     let end = specifier.match_indices('/').nth(name_parts - 1).map_or(specifier.len(), |(at, _)| at);
     let (name, inner) = specifier.split_at(end);
@@ -130,6 +136,10 @@ fn aliased(scan: &Scan, folder: &str, specifier: &str) -> Option<FileId> {
 
 pub fn resolve(scan: &Scan, from: FileId, specifier: &str) -> Option<FileId> {
     let folder = path::parent(scan.files.path(from));
+    OfSource::of(scan).resolved((Some(folder.into()), specifier.into()), || search_from(scan, folder, specifier))
+}
+
+fn search_from(scan: &Scan, folder: &str, specifier: &str) -> Option<FileId> {
     if specifier.starts_with("./") || specifier.starts_with("../") || matches!(specifier, "." | "..") {
         let target = path::join(folder, specifier)?;
         return source_at(scan, &target).or_else(|| {
@@ -162,29 +172,39 @@ pub(super) fn specifiers<'a>(scan: &Scan<'a>, file: FileId) -> impl Iterator<Ite
     static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?-u)(?:from|import|require)\s*\(?\s*["'][\w@~#$:+./\[\]()-]+["']"#).expect("a valid pattern")
     });
-    let read = |text: &str| -> Vec<Box<str>> {
-        IMPORT.find_iter(text).filter_map(|found| found.as_str().split(['"', '\'']).nth(1)).map(Box::from).collect()
-    };
-    scan.files.outline(file, read).into_iter().flatten().map(|specifier| &**specifier)
+    quoted_by(&IMPORT, scan.files.text(file), &OfFile::of(scan, file).specifiers)
+}
+
+fn taken_whole<'a>(scan: &Scan<'a>, file: FileId) -> impl Iterator<Item = &'a str> + use<'a> {
+    static WHOLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)(?:\* as \w+ from |require\(|import\()\s*["'][\w@~#./-]+["']"#).expect("a valid pattern")
+    });
+    quoted_by(&WHOLE, scan.files.text(file), &OfFile::of(scan, file).taken_whole)
+}
+
+fn quoted_by<'a>(
+    pattern: &Regex,
+    text: &str,
+    kept: &'a OnceLock<Vec<Name>>,
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let read = || pattern.find_iter(text).filter_map(|found| found.as_str().split(['"', '\'']).nth(1)).map(Name::from);
+    kept.get_or_init(|| read().collect()).iter().map(|specifier| &**specifier)
 }
 
 pub fn dependencies(scan: &Scan, file: FileId) -> Vec<FileId> {
     let found = specifiers(scan, file).filter_map(|specifier| resolve(scan, file, specifier));
     let is_next = uses(scan, &["next"]);
-    found.filter(|file| !(is_next && browser::is_client_component(scan.files.text(*file)))).collect()
+    found.filter(|file| !(is_next && browser::is_client_component(scan, *file))).collect()
 }
 
 /// The files of the repository's other packages, unless the program takes a whole module of that package as a value.
 pub fn used_only_by_name(program: &Program) -> Vec<FileId> {
-    static WHOLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)(?:\* as \w+ from |require\(|import\()\s*["']([\w@~#./-]+)["']"#).expect("a valid pattern")
-    });
     let scan = &program.scan;
     let home = |file: FileId| scan.packages.folder_around(path::parent(scan.files.path(file)));
     let mut open = rustc_hash::FxHashSet::from_iter([None, Some(scan.source.folder.as_str())]);
     for file in program.members.iter().copied() {
         let text = scan.files.text(file);
-        open.extend(WHOLE.captures_iter(text).filter_map(|found| resolve(scan, file, &found[1])).map(home));
+        open.extend(taken_whole(scan, file).filter_map(|specifier| resolve(scan, file, specifier)).map(home));
         // What the service's own files pass on may be loaded whole, as a worker's activities are.
         if home(file) == Some(&scan.source.folder) && text.contains("export * ") {
             open.extend(dependencies(scan, file).into_iter().map(home));
@@ -192,8 +212,7 @@ pub fn used_only_by_name(program: &Program) -> Vec<FileId> {
     }
     open.extend(program.entries.iter().map(|file| home(*file)));
     let is_closed = |file: &FileId| {
-        let text = scan.files.text(*file);
-        !open.contains(&home(*file)) && !text.contains("export default") && !scan.is_own(*file)
+        !scan.is_own(*file) && !open.contains(&home(*file)) && !scan.files.text(*file).contains("export default")
     };
     program.swept.iter().copied().filter(is_closed).collect()
 }

@@ -4,6 +4,7 @@ mod browser;
 mod definitions;
 mod expressions;
 pub mod imports;
+mod memory;
 mod modules;
 mod namespaces;
 mod parsing;
