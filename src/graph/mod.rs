@@ -12,6 +12,7 @@ mod unread;
 mod unreadable;
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -44,7 +45,7 @@ pub struct Endpoint {
 
 #[derive(Clone, Debug)]
 pub struct Link {
-    /// Unique in its graph.
+    /// Unique in its graph. Those of one body are numbered in order, with no gaps.
     pub id: usize,
     pub call: Arc<Call>,
     pub method: Option<Method>,
@@ -137,6 +138,10 @@ impl Graph {
         self.probed.get(&(service, probe)).map_or(&[], Vec::as_slice)
     }
 
+    pub fn callees(&self, endpoint: EndpointId) -> impl Iterator<Item = EndpointId> {
+        self.endpoints.neighbors(endpoint)
+    }
+
     pub fn is_called(&self, endpoint: EndpointId) -> bool {
         self.endpoints.neighbors_directed(endpoint, petgraph::Incoming).next().is_some()
     }
@@ -164,6 +169,12 @@ impl Graph {
         let mut search = Dfs::empty(&self.endpoints);
         search.stack.extend(ends);
         search.iter(Reversed(&self.endpoints)).collect()
+    }
+}
+
+impl Body<Link> {
+    pub fn link_ids(&self) -> Option<RangeInclusive<usize>> {
+        Some(self.first_call()?.id..=self.last_call()?.id)
     }
 }
 

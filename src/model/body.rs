@@ -192,6 +192,32 @@ impl<C> Body<C> {
         self.any(&|body| matches!(body, Self::Call(_)))
     }
 
+    pub fn first_call(&self) -> Option<&C> {
+        let mut found = if let Self::Call(call) = self { Some(call) } else { None };
+        self.any_child(|child| {
+            found = child.first_call();
+            found.is_some()
+        });
+        found
+    }
+
+    pub fn last_call(&self) -> Option<&C> {
+        match self {
+            Self::Call(call) => Some(call),
+            Self::Sequence(bodies) | Self::Parallel(bodies) | Self::Choice(bodies) => {
+                bodies.iter().rev().find_map(Self::last_call)
+            }
+            Self::When(_, branches) => branches.iter().rev().find_map(Self::last_call),
+            Self::Try(body, handlers) => {
+                handlers.iter().rev().find_map(|(_, handler)| handler.last_call()).or_else(|| body.last_call())
+            }
+            Self::Block(_, body) | Self::WhileFailing(body) | Self::Spawn(body) | Self::Layer(_, body) => {
+                body.last_call()
+            }
+            Self::Raise(_) | Self::Leave(_) | Self::Respond(_) => None,
+        }
+    }
+
     pub fn each_call<'a>(&'a self, visit: &mut impl FnMut(&'a C)) {
         match self {
             Self::Call(call) => visit(call),

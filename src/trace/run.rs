@@ -112,6 +112,8 @@ pub struct Tracer<'g> {
     pub(super) fault: Outcome,
     /// The endpoints from which the failure can be reached. No other is run.
     pub(super) relevant: &'g FxHashSet<EndpointId>,
+    /// The running body may call one of those.
+    may_lead_on: bool,
     known: FxHashMap<(EndpointId, u64), Traced<'g>>,
     active: FxHashSet<EndpointId>,
     pub(super) memory: Memory,
@@ -136,6 +138,7 @@ impl<'g> Tracer<'g> {
             failing,
             fault,
             relevant,
+            may_lead_on: !relevant.is_empty(),
             known: FxHashMap::default(),
             active: FxHashSet::default(),
             memory: Memory::default(),
@@ -219,7 +222,10 @@ impl<'g> Tracer<'g> {
             return Traced { load: cursor.load, answer: Outcome::OK, raised: false, seconds: 0.0 };
         }
         let memory_uses = self.memory_uses;
+        let may_lead_on = self.graph.callees(id).any(|callee| self.relevant.contains(&callee));
+        let outer = std::mem::replace(&mut self.may_lead_on, may_lead_on);
         self.run(&endpoint.body, &mut cursor, limit);
+        self.may_lead_on = outer;
         self.active.remove(&id);
         let raised = matches!(cursor.flow, Flow::Raised(_));
         let answer = cursor.flow.answer(cursor.answer, cursor.outcome, endpoint.route.forwards);
@@ -307,7 +313,12 @@ impl<'g> Tracer<'g> {
 
     /// An open breaker fails every call behind it.
     fn may_reach_failure(&self, body: &Body<Link>) -> bool {
-        self.fault == Outcome::Open || body.any(&|step| matches!(step, Body::Call(link) if self.leads_to_failure(link)))
+        match self.failing {
+            _ if self.fault == Outcome::Open => true,
+            // Choices nest deeply, and a search of each would take the square of the body's size.
+            Failing::Link(id) if !self.may_lead_on => body.link_ids().is_some_and(|ids| ids.contains(&id)),
+            _ => body.any(&|step| matches!(step, Body::Call(link) if self.leads_to_failure(link))),
+        }
     }
 
     /// Whether it is a call that doesn't lead to the failure, in layers that do nothing about a success. Most are.

@@ -250,7 +250,7 @@ pub struct Function {
     /// Outer variables and fields that it, or a function inside it, assigns.
     pub assigns: Vec<Name>,
     /// See [`Self::names_called`].
-    pub called: OnceLock<Box<[NameHash]>>,
+    pub called: OnceLock<Box<[Name]>>,
 }
 
 /// A parameter, or a field of each instance.
@@ -399,18 +399,18 @@ impl Function {
     }
 
     /// The last names of all that it calls, or passes to a call.
-    pub fn names_called(&self) -> &[NameHash] {
+    pub fn names_called(&self) -> &[Name] {
         self.called.get_or_init(|| {
             let mut names = Vec::new();
             for expr in walk::Walk::of_body(self).exprs() {
                 let Kind::Call(call) = &expr.kind else { continue };
                 for used in call.arguments.iter().map(|given| &given.value).chain([&call.callee]) {
                     if let Kind::Name(name) | Kind::Member(_, name) = &used.kind {
-                        names.push(name.hashed());
+                        names.push(*name);
                     }
                 }
             }
-            names.sort_unstable();
+            names.sort_unstable_by_key(|name| name.hashed());
             names.dedup();
             names.into()
         })

@@ -2,7 +2,7 @@
 
 use super::{Arguments, Handle, Host, Machine, Mark, Value};
 use crate::code::ir::walk::Walk;
-use crate::code::ir::{Argument, Call, Expr, Function, Kind, Passing, Variable};
+use crate::code::ir::{Argument, Call, Expr, Function, Kind, Name, Passing, Variable};
 use crate::hints::HINTS;
 use crate::model::Outcomes;
 
@@ -55,8 +55,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             expr.span.start > value.span.end
                 && matches!(&expr.kind, Kind::Call(call) if HINTS.wrappers.aborting.has(call.callee.last_name()))
         };
+        let may_limit = |called: &Name| HINTS.wrappers.racing.has(called) || HINTS.wrappers.aborting.has(called);
         let is_limited = || {
-            !mentions(value, name)
+            function.names_called().iter().any(may_limit)
+                && !mentions(value, name)
                 && (own().any(|expr| races(expr, name))
                     || (own().any(awaits) && Walk::of_body(function).exprs().any(aborts)))
         };

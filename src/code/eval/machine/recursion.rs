@@ -85,7 +85,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn is_worth_a_guess(&mut self, function: &Function) -> bool {
         let (mode, errors_are_values) = (self.flow.mode, self.traits.errors_are_values);
         !(mode.replaying || mode.quiet)
-            && function.names_called().binary_search(&function.name.hashed()).is_ok()
+            && function.names_called().contains(&function.name)
             && *self.may_retry.entry(function.span).or_insert_with(|| may_retry(function, errors_are_values))
             && !self.is_guessing()
     }

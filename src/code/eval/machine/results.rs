@@ -1,17 +1,22 @@
 //! For languages whose functions return several results, the last of them an error.
 
-use super::{Host, Machine, Value};
+use super::{Host, Machine, Shape, Value};
 use crate::code::ir::Name;
 use crate::code::ir::{Function, Kind};
 use crate::model::{Outcomes, Span};
 
 /// One of the `count` results in `value`. A model may give just the first, and an unmodelled function just its error.
 pub(super) fn result_at<'a>(value: &Value<'a>, position: usize, count: usize) -> Value<'a> {
-    value.map_cases(|value| match (value, value.object().and_then(super::Handle::items)) {
+    value.map_cases(|value| match value {
         _ if count == 1 => value.clone(),
-        (_, Some(mut results)) if results.len() == count => results.swap_remove(position),
-        (Value::Failure(_) | Value::Null, _) if position + 1 == count => value.clone(),
-        (Value::Failure(_) | Value::Null, _) => Value::UNKNOWN,
+        Value::Object(list)
+            if let Shape::List(results) = &list.read().shape
+                && results.len() == count =>
+        {
+            results[position].clone()
+        }
+        Value::Failure(_) | Value::Null if position + 1 == count => value.clone(),
+        Value::Failure(_) | Value::Null => Value::UNKNOWN,
         _ if position == 0 => value.clone(),
         _ => Value::UNKNOWN,
     })

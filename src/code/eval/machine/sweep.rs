@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loop_shape::{each_loop, never_goes_round};
 use super::{Arguments, Closure, Footprint, Handle, Host, Machine, Mode, Value};
-use crate::code::ir::{Function, NameHash, Role, Stmt};
+use crate::code::ir::{Function, Name, Role, Stmt};
 use crate::model::{Body, GapKind, Route, Span, Trigger};
 
 /// Statements that a condition skipped, with the place to run them in.
@@ -61,13 +61,13 @@ pub(super) struct Sweep<'a> {
     /// Those inside other functions. They come last, since a wrapper knows less than the method that it wraps.
     nested: VecDeque<Defined<'a>>,
     /// The queued functions that call each name. They go before a function of that name, and mostly reach it.
-    callers: FxHashMap<NameHash, Vec<Defined<'a>>>,
+    callers: FxHashMap<Name, Vec<Defined<'a>>>,
     /// The functions that wait for their callers, and all that have done so.
     waiting: Vec<Defined<'a>>,
     taken: FxHashSet<Span>,
     /// By name, the functions that another program sweeps. This one does too, once code that it runs names them.
-    left_to_others: FxHashMap<NameHash, Vec<Defined<'a>>>,
-    named: FxHashSet<NameHash>,
+    left_to_others: FxHashMap<Name, Vec<Defined<'a>>>,
+    named: FxHashSet<Name>,
     seen: FxHashSet<Span>,
     /// Each function that has run, with the start of the latest entry that ran it.
     reached: FxHashMap<Span, u32>,
@@ -93,7 +93,7 @@ impl<'a> Sweep<'a> {
         // An override that calls the method of its base does so on an instance of its own.
         let has_base =
             defined.0.owner.as_ref().and_then(Handle::definition).is_some_and(|class| !class.bases.is_empty());
-        let own = has_base.then(|| defined.0.function.name.hashed());
+        let own = has_base.then_some(defined.0.function.name);
         for name in defined.0.function.names_called().iter().filter(|name| Some(**name) != own) {
             self.callers.entry(*name).or_default().push(defined.clone());
         }
@@ -108,7 +108,7 @@ impl<'a> Sweep<'a> {
                     self.waiting.pop();
                     continue;
                 }
-                Some(function) => match self.callers.get_mut(&function.name.hashed()).and_then(Vec::pop) {
+                Some(function) => match self.callers.get_mut(&function.name).and_then(Vec::pop) {
                     Some(caller) => caller,
                     None => return self.waiting.pop(),
                 },
@@ -218,7 +218,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
         if is_first && closure.function.body.is_some() && self.is_swept(closure.function.span) {
             let (function, defined) = (closure.function, Rc::new((closure.clone(), decorated.clone())));
-            let name = function.name.hashed();
+            let name = function.name;
             let is_left = self.program.left_to_others.contains(&function.span.file)
                 && !closure.scope.is_local()
                 && !function.name.is_empty()
