@@ -34,7 +34,8 @@ impl Graph {
                     let grpc = own.path.strip_prefix("/grpc.").and_then(|call| call.split_once('/'));
                     let path = grpc.map_or(own.path.clone(), |(service, method)| grpc_path(service, method));
                     let method = grpc.is_none().then_some(Method::Get);
-                    let arrival = Arrival { method, path: &path, port: own.port, past_proxy: false };
+                    let arrival =
+                        Arrival { method, path: &path, port: own.port.or(own.usual_port()), past_proxy: false };
                     if let (handlers, Routing::Known) = self.handlers(service, arrival) {
                         self.probed.entry((service, index)).or_default().extend(handlers);
                     }

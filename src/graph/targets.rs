@@ -39,7 +39,10 @@ impl Graph {
                     .ports
                     .iter()
                     .find(|(written, _)| address.port.map_or(host.ports.len() == 1, |port| port == *written));
-                (host.services.clone(), mapped.map(|(_, listening)| *listening).or(address.port))
+                (
+                    host.services.clone(),
+                    mapped.map(|(_, listening)| *listening).or(address.port).or(address.usual_port()),
+                )
             }
             (_, registered) => (registered.cloned().unwrap_or_default(), None),
         }

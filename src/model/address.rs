@@ -51,6 +51,14 @@ impl Address {
         Self { port, ..Self::parse(host) }
     }
 
+    pub fn usual_port(&self) -> Option<u16> {
+        match self.scheme.as_deref()? {
+            "http" => Some(80),
+            "https" => Some(443),
+            _ => None,
+        }
+    }
+
     pub fn is_local(&self) -> bool {
         self.host.as_deref().is_some_and(|host| matches!(host, "localhost" | "0.0.0.0") || host.starts_with("127."))
     }

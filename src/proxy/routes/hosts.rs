@@ -6,6 +6,8 @@ use indexmap::IndexMap;
 
 use crate::model::{Route, Trigger};
 
+const HTTP_PORT: u16 = 80;
+
 /// Routes that requests choose between by port or by host name.
 #[derive(Default)]
 pub struct VirtualHost {
@@ -18,7 +20,11 @@ pub struct VirtualHost {
 pub fn merge(mut hosts: Vec<VirtualHost>) -> Vec<Arc<Route>> {
     let forwards = |host: &VirtualHost| host.routes.iter().any(|route| route.body.has_calls());
     if hosts.iter().any(forwards) {
-        hosts.retain(forwards);
+        let taken: Vec<u16> = hosts.iter().filter(|host| forwards(host)).flat_map(|host| host.ports.clone()).collect();
+        // One that answers by itself on a port of its own is mostly there for probes. On port 80 it mostly redirects.
+        let is_apart =
+            |host: &VirtualHost| matches!(host.ports[..], [port] if port != HTTP_PORT && !taken.contains(&port));
+        hosts.retain(|host| forwards(host) || is_apart(host));
     }
     let ports: Vec<Option<u16>> =
         hosts.iter().map(|host| host.ports.first().copied().filter(|_| host.ports.len() == 1)).collect();
