@@ -95,6 +95,8 @@ pub struct Wrappers {
     pub decorating: Words,
     pub racing: Words,
     pub aborting: Words,
+    pub collecting: Words,
+    pub gathering: Words,
 }
 
 #[derive(Deserialize)]

@@ -114,7 +114,12 @@ impl Shape {
             Body::Raise(error) => self.steps.push(Step::Raise(*error)),
             Body::Block(label, _) | Body::Leave(label) => self.steps.push(Step::Label(*label)),
             Body::Respond(status) => self.steps.push(Step::Respond(*status)),
-            Body::Sequence(_) | Body::Parallel(_) | Body::Choice(_) | Body::WhileFailing(_) | Body::Spawn(_) => {}
+            Body::Sequence(_)
+            | Body::Parallel(_)
+            | Body::Choice(_)
+            | Body::WhileFailing(_)
+            | Body::Recover
+            | Body::Spawn(_) => {}
         }
         body.each_child(|child| self.add(child, first_asked));
         self.steps.push(Step::End);

@@ -147,6 +147,8 @@ pub enum Body<C = Arc<Call>> {
     Leave(Label),
     /// Work done while handling a failure: its success doesn't clear that failure.
     WhileFailing(Box<Self>),
+    /// The code has got over the latest call's failure, which from here on counts as a success.
+    Recover,
     /// Work that nobody waits for.
     Spawn(Box<Self>),
     /// Sets the route's answer: this status, or with `None` the latest outcome.
@@ -172,7 +174,7 @@ impl<C> Body<C> {
             Self::When(_, branches) => branches.iter().any(test),
             Self::Try(body, handlers) => test(body) || handlers.iter().any(|(_, handler)| test(handler)),
             Self::Block(_, body) | Self::WhileFailing(body) | Self::Spawn(body) | Self::Layer(_, body) => test(body),
-            Self::Call(_) | Self::Raise(_) | Self::Leave(_) | Self::Respond(_) => false,
+            Self::Call(_) | Self::Raise(_) | Self::Leave(_) | Self::Recover | Self::Respond(_) => false,
         }
     }
 
@@ -214,7 +216,7 @@ impl<C> Body<C> {
             Self::Block(_, body) | Self::WhileFailing(body) | Self::Spawn(body) | Self::Layer(_, body) => {
                 body.last_call()
             }
-            Self::Raise(_) | Self::Leave(_) | Self::Respond(_) => None,
+            Self::Raise(_) | Self::Leave(_) | Self::Recover | Self::Respond(_) => None,
         }
     }
 
@@ -271,6 +273,7 @@ impl<C> Body<C> {
             Self::Leave(label) => Body::Leave(*label),
             Self::WhileFailing(body) => Body::WhileFailing(Box::new(inner(body))),
             Self::Spawn(body) => Body::Spawn(Box::new(inner(body))),
+            Self::Recover => Body::Recover,
             Self::Respond(status) => Body::Respond(*status),
             Self::Layer(layer, body) => inner(body).within(layer.clone()),
         }

@@ -110,6 +110,7 @@ impl<'g> World<'g> {
                     let work = self.fork(inner, Request { outcome: Outcome::OK, ..request.clone() }, FOREVER);
                     self.events.spawn(async move { drop(work.await) });
                 }
+                Body::Recover => request.outcome = Outcome::OK,
                 Body::Respond(status) => request.answer = Some(request.outcome.responded(*status)),
             }
         })

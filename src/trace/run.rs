@@ -296,6 +296,7 @@ impl<'g> Tracer<'g> {
                 self.run(inner, &mut fork, FOREVER);
                 cursor.load.add(fork.load);
             }
+            Body::Recover => cursor.outcome = Outcome::OK,
             Body::Respond(status) => cursor.answer = Some(cursor.outcome.responded(*status)),
         }
     }

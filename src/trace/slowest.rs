@@ -92,9 +92,12 @@ impl<'g> Clock<'g> {
             }
             Body::When(outcomes, branches) => of(&branches[usize::from(!outcomes.meets(Outcomes::OK))]),
             Body::Try(inner, _) | Body::Block(_, inner) => of(inner),
-            Body::WhileFailing(_) | Body::Spawn(_) | Body::Raise(_) | Body::Leave(_) | Body::Respond(_) => {
-                Slowest::default()
-            }
+            Body::WhileFailing(_)
+            | Body::Spawn(_)
+            | Body::Raise(_)
+            | Body::Leave(_)
+            | Body::Recover
+            | Body::Respond(_) => Slowest::default(),
         }
     }
 

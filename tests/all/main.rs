@@ -17,9 +17,11 @@ mod fixes;
 mod gate;
 mod graph_limits;
 #[cfg(unix)]
+mod handlers;
 mod hooks;
 mod inspect;
 mod large_programs;
+mod late_failures;
 mod layering;
 mod limits;
 #[cfg(unix)]

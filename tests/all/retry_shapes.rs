@@ -1,6 +1,6 @@
 //! A retry has its count in each of the ways in which people write one.
 
-use crate::common::programs::{go, javascript, python};
+use crate::common::programs::{csharp, go, javascript, python};
 
 /// A pass of a Python loop, with `handler` for its failure.
 fn pass(handler: &str) -> String {
@@ -126,4 +126,86 @@ fn a_resource_gives_what_it_returns_when_it_is_entered() {
     let top = "class Pooled:\n    def __enter__(self):\n        return requests.Session()\n    def __exit__(self, *error): pass";
     let repo = python(top, "with Pooled() as session:\n    return session.get('http://stock/level').text");
     assert!(repo.reports("missing-timeout"));
+}
+
+#[test]
+fn a_call_in_a_loops_condition_is_made_on_each_pass() {
+    let top = "def is_sent():\n    try: return GET.ok\n    except requests.RequestException: return False";
+    let handler = "tries = 0\nwhile tries < 3 and not is_sent():\n    tries += 1\n    time.sleep(1)";
+    assert_eq!(python(top, handler).attempts("reset"), Some(3));
+    assert!(python(top, handler).reports("backoff-without-jitter"));
+    let top = "const isSent = () => GET.then(() => true, () => false);";
+    for handler in [
+        "let tries = 0; while (!(await isSent())) { if (++tries === 3) break; await sleep(10); }",
+        "let tries = 0; do { await sleep(10); } while (!(await isSent()) && ++tries < 3);",
+    ] {
+        assert_eq!(javascript(top, handler).attempts("reset"), Some(3), "{handler}");
+    }
+    let top = "func ping() error { _, err := GET; return err }";
+    assert_eq!(
+        go(top, "for n := 1; ping() != nil && n < 3; n++ { time.Sleep(time.Second) }").attempts("reset"),
+        Some(3)
+    );
+}
+
+#[test]
+fn a_loop_that_ignores_its_unknown_items_is_a_retry_with_an_unknown_count() {
+    let repo = python("from tqdm import tqdm", &format!("for _ in tqdm(range(3)):\n{}", pass("pass")));
+    assert_eq!(repo.attempts("reset"), None);
+    assert_eq!(repo.json(&["inspect"])["layers"].as_array().map(Vec::len), Some(1));
+    let for_each = "for item in flask.request.json:\n    try: return requests.get('http://stock/' + item, timeout=2)\n    \
+                    except requests.ConnectionError: time.sleep(1)";
+    assert!(!python("", for_each).reports("backoff-without-jitter"));
+}
+
+#[test]
+fn a_loop_that_is_run_once_is_exact_only_if_a_failure_ends_it() {
+    assert_eq!(python("", "for item in flask.request.json:\n    GET.raise_for_status()").attempts("reset"), Some(1));
+    let goes_on = "for item in flask.request.json:\n    try: GET\n    except requests.ConnectionError: pass";
+    assert_eq!(python("", goes_on).attempts("reset"), None);
+    let by_channel = "for i := 0; i < 3; i++ {
+        done := make(chan error, 1); go func() { _, err := GET; done <- err }(); if <-done == nil { return } }";
+    assert_eq!(go("", by_channel).attempts("reset"), None);
+}
+
+#[test]
+fn one_retry_that_is_used_inside_itself_multiplies() {
+    let decorator = "def retry(work):\n    def wrapper():\n        for last in (0, 1):\n            try: return work()\n            \
+                     except requests.RequestException:\n                if last: raise\n    return wrapper";
+    let stacked = format!("{decorator}\n@retry\n@retry\ndef get(): return GET");
+    assert_eq!(python(&stacked, "return get()").attempts("reset"), Some(4));
+    let nested =
+        format!("{decorator}\n@retry\ndef a(): return GET\n@retry\ndef b(): return a()\n@retry\ndef c(): return b()");
+    assert_eq!(python(&nested, "return c()").attempts("reset"), Some(8));
+    let helper = "async function retry(work) { for (let i = 1; ; i++) { try { return await work(); } catch (e) { if (i === 2) throw e; } } }
+        const a = () => retry(() => GET); const b = () => retry(a);";
+    assert_eq!(javascript(helper, "return retry(b);").attempts("reset"), Some(8));
+}
+
+#[test]
+fn a_mixin_retries_the_base_beside_it() {
+    let top = "class Base:\n    def get(self): return GET\nclass Retrying:\n    def get(self):\n        for _ in range(3):\n            \
+               try: return super().get()\n            except requests.RequestException: pass\nclass Client(Retrying, Base): pass";
+    assert_eq!(python(top, "return Client().get()").attempts("reset"), Some(3));
+}
+
+#[test]
+fn a_function_may_be_called_again_by_its_helper() {
+    let top = "def get(left):\n    try: return GET\n    except requests.RequestException: return again(left)\n\
+               def again(left):\n    if left == 0: raise RuntimeError()\n    return get(left - 1)";
+    assert_eq!(python(top, "return get(2)").attempts("reset"), Some(3));
+}
+
+#[test]
+fn an_answer_of_requests_is_false_for_an_error() {
+    let handler = "for _ in range(3):\n    answer = GET\n    if answer: return answer.text";
+    assert_eq!(python("", handler).attempts("503"), Some(3));
+}
+
+#[test]
+fn a_count_that_is_passed_by_reference_may_end_its_loop() {
+    let handler = "bool More(ref int tries) => ++tries < 3;
+        var tries = 0; while (true) { try { await GET; return; } catch (Exception) { if (!More(ref tries)) throw; } }";
+    assert!(!csharp(handler).reports("unbounded-retry"));
+    assert!(csharp(handler).reports("retry-without-backoff"));
 }

@@ -105,7 +105,7 @@ fn a_call_is_found_inside_any_valid_syntax() {
         ("cs", "var y = (int)from - (T)by[0] + @\"\n# if so\";\nCALL;"),
         ("cs", "var y = [A] static async Task<int?> (ref int a, params B[] b) => await CALL;"),
         ("cs", "unsafe { fixed (int* y = &z) { delegate*<int, void> f = &g; *y >>>= y->a * sizeof(int); CALL; } }"),
-        ("cs", "#if A\nif (x) {\n#elif B\nif (y) {\n# else\nif (z) {\n#endif\nCALL;\n}"),
+        ("cs", "#if DEBUG\nif (x) {\n#elif RELEASE\nif (y) {\n# else\nif (z) {\n#endif\nCALL;\n}"),
         ("cs", "await using var\u{a0}y = z;\nstatic T F<T>(scoped T a) where T : class?, allows ref struct => CALL;"),
         (
             "cs",

@@ -1,7 +1,7 @@
 //! A setting has the value that the language gives it, however it was copied, changed or hidden on the way.
 
 use crate::common::Repo;
-use crate::common::programs::{go, javascript, python};
+use crate::common::programs::{csharp, go, java, javascript, python};
 
 fn python_tries(top: &str, count: &str) -> Option<u64> {
     let tries = "    try:\n        return GET.text\n    except requests.ConnectionError:\n        time.sleep(1)";
@@ -162,4 +162,59 @@ fn a_list_that_holds_itself_is_read_to_the_end() {
     let top = "items = [1]\nif flask.g.flag:\n".to_string()
         + &(2..12).map(|n| format!("    items[0] = {n}\n    items[0] = items\n")).collect::<String>();
     assert_eq!(python_tries(&top, "3"), Some(3));
+}
+
+fn csharp_tries(head: &str) -> Repo {
+    csharp(&format!("{head} {{ try {{ await GET; return; }} catch (HttpRequestException) {{ }} }}"))
+}
+
+#[test]
+fn each_language_rounds_in_its_own_way() {
+    assert_eq!(python_tries("", "round(2.5)"), Some(2));
+    assert_eq!(python_tries("", "round(2.6)"), Some(3));
+    assert_eq!(go_tries("", "share := 2.5; policy := Policy{int(int64(share) * 2)}"), Some(4));
+    assert_eq!(csharp_tries("for (var i = 0; i < Math.Round(2.5); i++)").attempts("reset"), Some(2));
+    let handler = "for (int i = 0; i < Math.round(2.5); i++) { try { GET; return; } catch (IOException e) { } }";
+    assert_eq!(java("", handler).attempts("reset"), Some(3));
+}
+
+#[test]
+fn a_range_of_dotnet_is_given_its_length() {
+    assert_eq!(csharp_tries("foreach (var i in Enumerable.Range(2, 3))").attempts("reset"), Some(3));
+}
+
+#[test]
+fn a_comprehension_leaves_the_variable_of_that_name_alone() {
+    assert_eq!(python_tries("tries = 3\nothers = [tries for tries in (7, 8)]", "tries"), Some(3));
+}
+
+#[test]
+fn an_assignment_runs_the_setter() {
+    let top = "class Policy:\n    @property\n    def tries(self): return self._tries\n    @tries.setter\n    \
+               def tries(self, given): self._tries = min(given, 2)\npolicy = Policy()\npolicy.tries = 4";
+    assert_eq!(python_tries(top, "policy.tries"), Some(2));
+    let top = "class Policy { get tries() { return this.own; } set tries(given) { this.own = Math.min(given, 2); } }
+        const policy = new Policy(); policy.tries = 4;";
+    assert_eq!(javascript_tries(top, "policy.tries"), Some(2));
+}
+
+#[test]
+fn conditional_code_is_that_of_a_release_build_and_a_guess_is_listed() {
+    for (condition, attempts, is_guess) in [
+        ("DEBUG", 3, false),
+        ("!DEBUG && (RELEASE || OTHER) // always", 2, false),
+        ("NET48", 3, true),
+        ("NET8_0_OR_GREATER", 2, true),
+        ("OTHER", 2, true),
+    ] {
+        let repo = csharp_tries(&format!(
+            "#if {condition}\nvar tries = 2;\n#else\nvar tries = 3;\n#endif\nfor (var i = 0; i < tries; i++)"
+        ));
+        assert_eq!(repo.attempts("reset"), Some(attempts), "{condition}");
+        assert_eq!(
+            repo.json(&["inspect"])["unresolved"].to_string().contains("symbol of the build"),
+            is_guess,
+            "{condition}"
+        );
+    }
 }

@@ -46,6 +46,8 @@ pub struct Lowering<'t> {
     depth: u32,
     /// For each open function, the outer variables and fields that it assigns.
     assigns: Vec<Vec<Name>>,
+    /// For each open function, whether it yields.
+    yields: Vec<bool>,
     /// The statements around the open one that a jump can leave, innermost last.
     pub(super) targets: Vec<Target>,
     /// Those of the functions around the open one.
@@ -55,8 +57,8 @@ pub struct Lowering<'t> {
 
 impl<'t> Lowering<'t> {
     pub fn new(file: FileId, source: &'t str) -> Self {
-        let (assigns, targets, outer_targets, module) = Default::default();
-        Self { file, source, depth: 0, assigns, targets, outer_targets, module }
+        let (assigns, yields, targets, outer_targets, module) = Default::default();
+        Self { file, source, depth: 0, assigns, yields, targets, outer_targets, module }
     }
 
     pub fn of_parsed(file: FileId, source: &'t str, parsed: &Parsed) -> Self {
@@ -187,7 +189,12 @@ impl<'t> Lowering<'t> {
 
     pub fn open_function(&mut self) {
         self.assigns.push(Vec::new());
+        self.yields.push(false);
         self.outer_targets.push(std::mem::take(&mut self.targets));
+    }
+
+    pub fn note_yield(&mut self) {
+        self.yields.last_mut().into_iter().for_each(|yields| *yields = true);
     }
 
     pub fn close_function(&mut self, mut function: Function, mut body: Option<Vec<Stmt>>) -> Expr {
@@ -200,7 +207,7 @@ impl<'t> Lowering<'t> {
             self.assigns.last_mut().into_iter().for_each(|outer| outer.extend(assigns.iter().cloned()));
             function.assigns = assigns;
         }
-        function.body = body;
+        (function.body, function.is_generator) = (body, self.yields.pop() == Some(true));
         Expr { span: function.head, kind: Kind::Function(Box::new(function)) }
     }
 

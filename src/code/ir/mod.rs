@@ -9,6 +9,7 @@ pub mod parsing;
 mod repeats;
 pub mod tokens;
 pub mod tree;
+mod waits;
 pub mod walk;
 
 use std::sync::OnceLock;
@@ -20,6 +21,9 @@ pub use name::{Name, NameHash};
 
 /// A longer path of members names nothing that a model knows.
 pub const LONGEST_NAME: usize = 200;
+
+/// After a property's name, the member that an assignment to it runs.
+pub const SETTER: &str = " setter";
 
 /// The variable through which a CommonJS file replaces its exports.
 pub const EXPORTS: &str = "module.exports";
@@ -239,6 +243,7 @@ pub struct Function {
     pub head: Span,
     pub role: Role,
     pub is_async: bool,
+    pub is_generator: bool,
     pub parameters: Vec<Variable>,
     /// Variables that hold a call's type arguments.
     pub type_parameters: Vec<Expr>,
@@ -388,6 +393,7 @@ impl Function {
             head,
             role: Role::Plain,
             is_async: false,
+            is_generator: false,
             parameters: Vec::new(),
             type_parameters: Vec::new(),
             returns: None,

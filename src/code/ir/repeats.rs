@@ -5,6 +5,7 @@
 use thin_vec::{ThinVec, thin_vec};
 
 use super::lowering::Lowering;
+use super::waits::move_promises_into_try;
 use super::walk::{Node, Walk};
 use super::{Argument, Expr, Kind, Loop, Operator, Stmt, Try};
 use crate::hints::HINTS;
@@ -15,6 +16,7 @@ const ATTEMPTS: f64 = 2.0;
 impl Lowering<'_> {
     pub(super) fn loop_repeats(&self, statements: &mut [Stmt]) {
         for index in 0..statements.len() {
+            move_promises_into_try(&mut statements[..=index]);
             match &mut statements[index..] {
                 [Stmt::Try(attempt), ..] if let Some(looping) = self.handler_as_loop(attempt) => {
                     statements[index] = looping

@@ -374,16 +374,28 @@ pub struct Conventions {
     pub redirects: Vec<String>,
     /// Errors that say that a thing doesn't exist, whichever call they come through.
     pub absence_errors: Vec<String>,
+    /// Errors with which code asks a library for a retry. No call's own failure is one.
+    pub marker_errors: Vec<String>,
     /// Named codes, and the outcomes that they stand for.
     pub codes: BTreeMap<String, Parsed<Outcomes>>,
     /// Types that catch every error.
     pub any_error: Vec<String>,
+    /// For the standard library's errors, all the types above each, short of those that catch every error.
+    pub error_bases: BTreeMap<String, Vec<String>>,
+    /// For one of those that catch every error, the types that it lets pass after all.
+    pub lets_pass: BTreeMap<String, Vec<String>>,
+    /// What waiting for a task raises, where that is not the task's own error.
+    pub task_error: Option<String>,
+    /// How the names of the libraries' functions that give a promise end. Where there is none, a call starts no promise.
+    pub promise_suffix: Option<String>,
     /// The method that is asked for a member which an instance doesn't have.
     pub missing_member: Option<String>,
     /// The methods that run once an instance with no constructor has its fields.
     pub after_fields: Vec<String>,
     /// The methods by which a resource gives a `with` statement its value.
     pub on_entry: Vec<String>,
+    /// The methods by which it may swallow an error of that statement.
+    pub on_exit: Vec<String>,
     /// Members of an application or a request in which start-up code leaves objects for handlers.
     pub app_state: Vec<String>,
     /// A request for a path with no server is a browser's, to its own origin.

@@ -28,7 +28,7 @@ pub fn read(project: FileId, packages: &Packages, gaps: &Gaps, plans: &mut Plans
     let name = if plans.0.contains_key("aspire") { format!("aspire:{folder}") } else { "aspire".into() };
     let plan = plans.named(&name, file);
     let mut host = AppHost { packages, gaps, folder, plan, variables: BTreeMap::new() };
-    for chain in crate::code::call_chains(files, file) {
+    for chain in crate::code::call_chains(files, file, gaps) {
         let resource = host.resource(chain.start, chain.calls);
         host.variables.extend(chain.variable.zip(resource));
     }

@@ -58,6 +58,14 @@ pub(super) fn action(name: &str) -> Option<Action> {
         "empty_record" => |evaluator, call| evaluator.make(Shape::Record, call.span).value(),
         "any_random" => |_, _| Value::Number(Number { random: true, ..Number::UNKNOWN }),
         "list" => list,
+        "items" => |evaluator, call| {
+            let is_length = call.arguments.at(0).object().is_some_and(|record| record.has("length"));
+            if is_length || call.arguments.positional.len() > 1 { Value::UNKNOWN } else { list(evaluator, call) }
+        },
+        "throw_again" => |evaluator, _| {
+            evaluator.throw_again();
+            Value::UNKNOWN
+        },
         "shallow_copy" => |evaluator, call| evaluator.copied(&call.arguments.at(0), 0, call.span),
         "deep_copy" => |evaluator, call| evaluator.copied(&call.arguments.at(0), DEEPEST_COPY, call.span),
         "entries" => |evaluator, call| {
@@ -127,6 +135,9 @@ fn whole<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<
         Some("down") => f64::floor,
         Some("up") => f64::ceil,
         Some("nearest") => f64::round,
+        // A second argument asks for digits after the point.
+        Some("even") if call.arguments.values().count() > 1 => std::convert::identity,
+        Some("even") => f64::round_ties_even,
         _ => f64::trunc,
     };
     call.arguments.at(0).map_cases(|given| match to_number(given) {
@@ -138,12 +149,13 @@ fn whole<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<
 
 fn range<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let bounds: Vec<Number> = call.arguments.values().map(Value::as_number).collect();
+    let is_counted = call.get(evaluator, Slot::Mode).as_str() == Some("count");
     let (zero, one) = (Number::exactly(0.0), Number::exactly(1.0));
     let (start, end, step) = match bounds[..] {
         [] => (zero, Number::exactly(f64::INFINITY), one),
         [start] if call.name == "count" => (start, Number::exactly(f64::INFINITY), one),
         [end] => (zero, end, one),
-        [start, count] if call.name == "Range" => (start, count.combine(start, |count, start| count + start), one),
+        [start, count] if is_counted => (start, count.combine(start, |count, start| count + start), one),
         [start, end] => (start, end, one),
         [start, end, step, ..] if step.exact() == Some(-1.0) => (start, end, step),
         // With an unknown end it mostly goes through batches of items.

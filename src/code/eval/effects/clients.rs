@@ -135,7 +135,7 @@ impl<'a> Evaluator<'a> {
             origin.via.extend(&added.via);
         }
         let size = size.map(|size| size.saturating_add(overflow.get().unwrap_or(0)));
-        let name = self.label_of(self.kind_of(client)).into();
+        let name = self.label_of(self.kind_of(client));
         self.host.found.pools.push(Pool { site: Site { span, symbol }, name, size, database });
     }
 }

@@ -72,14 +72,6 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Whether a function's result tests as false.
-    pub(super) fn is_false(&self, result: &Value<'a>) -> Truth {
-        result.test(|result| match result {
-            Value::Answer(family) => Truth::on(self.catalog.false_answers(*family)),
-            other => other.truth().negated(),
-        })
-    }
-
     fn overruled(&mut self, policy: &Handle<'a>, failure: &Thrown<'a>, usual: Truth) -> Truth {
         let Some((judge, _)) = self.written(policy, Slot::Overrule) else { return usual };
         let family = if let Value::Failure(family) = failure.error { family } else { usize::MAX };

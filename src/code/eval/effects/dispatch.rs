@@ -81,7 +81,10 @@ impl<'a> Evaluator<'a> {
         match &arguments.positional[..] {
             _ if !matches!(result, Value::Unknown(_)) => result,
             // A helper that takes only a function, such as a cache or an error catcher, mostly hands it back.
-            [(function, _)] if self.is_callable(function) => function.clone(),
+            [(function, _)] if self.is_callable(function) => {
+                self.note_wrapped_unseen(function);
+                function.clone()
+            }
             _ => Value::Made(name),
         }
     }
@@ -434,7 +437,13 @@ impl<'a> Evaluator<'a> {
         match rule.does.as_deref().and_then(|name| super::action(self.host.framework, name)) {
             Some(action) => {
                 let Called { name, arguments, span, mark, .. } = called;
-                action(self, &Invocation { name: last_part(name), receiver, subject, arguments, span, mark })
+                let value =
+                    action(self, &Invocation { name: last_part(name), receiver, subject, arguments, span, mark });
+                // A loop over items neither waits for what its function gives, nor makes a promise of it.
+                if rule.does.as_deref() != Some("each") {
+                    self.surface_as_library(name, mark);
+                }
+                value
             }
             None if rule.adds.is_some() => receiver,
             None => subject.value(),

@@ -154,7 +154,7 @@ impl<'a> Evaluator<'a> {
                     .words(&limiter, |words| &words.share_counts)
                     .cloned()
                     .unwrap_or("keep the counts in a store that all copies share".into());
-                let name = self.label_of(kind).into();
+                let name = self.label_of(kind);
                 self.host.found.limiters.push(Limiter { site, name, per_process: true, uses: vec![used.span], advice });
             } else if let Some(address) = store.as_str().map(Address::parse).filter(|address| address.host.is_some()) {
                 self.add_connection(Connection { address, protocol: Protocol::Cache, span: site.span });

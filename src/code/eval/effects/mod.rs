@@ -53,7 +53,7 @@ use super::machine::{
 };
 use super::reuse::{MountRead, Surroundings, Wanted};
 use crate::code::ir::Name;
-use crate::code::models::CallRule;
+use crate::code::models::{CallRule, Type};
 use crate::model::{Advice, Behaviour, Span};
 use crate::syntax::Document;
 
@@ -71,6 +71,7 @@ pub struct Effects<'a> {
     library_values: FxHashMap<Name, Value<'a>>,
     /// The rule for each name that has been called, in the versions that the program uses.
     rules: FxHashMap<(dispatch::Owner, Name), Option<&'a CallRule>>,
+    labels: FxHashMap<*const Type, Arc<str>>,
     advice: FxHashSet<Arc<Advice>>,
     instances: instances::Instances<'a>,
     entries: entries::Entries<'a>,
@@ -99,6 +100,7 @@ impl<'a> Effects<'a> {
             states: FxHashMap::default(),
             library_values: FxHashMap::default(),
             rules: FxHashMap::default(),
+            labels: FxHashMap::default(),
             advice: FxHashSet::default(),
             instances: instances::Instances::default(),
             entries: entries::Entries::default(),

@@ -41,6 +41,7 @@ impl<'a> Evaluator<'a> {
     fn run_in_place(&mut self, work: &Value<'a>, name: &str, span: Span) -> Value<'a> {
         let mark = self.mark();
         let result = self.call(work, Arguments::from_framework([], span), span);
+        self.surface_as_library(name, mark);
         if self.has_called_since(mark) {
             let wrapper = if name.is_empty() { "a function".into() } else { format!("`{name}`") };
             let mut layer = Layer::new(LayerKind::Wrapper, &*wrapper, span, self.symbol());

@@ -29,13 +29,18 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A library's name, with its version where the defaults depend on that or it is pinned.
-    pub(super) fn label_of(&mut self, kind: &'a Type) -> String {
+    pub(super) fn label_of(&mut self, kind: &'a Type) -> Arc<str> {
+        if let Some(known) = self.host.labels.get(&std::ptr::from_ref(kind)) {
+            return known.clone();
+        }
         let package = self.catalog.package_of(kind);
         let label = kind.label.as_deref().unwrap_or(self.catalog.package(kind.model));
-        match self.version(package).filter(|_| label == package) {
-            Some(version) => format!("{label} {version}"),
-            None => label.to_string(),
-        }
+        let label: Arc<str> = match self.version(package).filter(|_| label == package) {
+            Some(version) => format!("{label} {version}").into(),
+            None => label.into(),
+        };
+        self.host.labels.insert(kind, label.clone());
+        label
     }
 
     /// The layer, but for which failures it retries: see [`Self::add_conditions`].

@@ -207,7 +207,7 @@ impl<'a> Evaluator<'a> {
     /// The layer of the client, or of one of its policies.
     fn layer_for_call(&mut self, policy: &Handle<'a>, sending: &mut Sending) -> Layer {
         let mut layer = self.client_layer(policy, sending.span, sending.errors);
-        let failure = Thrown { on: sending.raises, error: Value::Failure(sending.errors), kind: ErrorType(0) };
+        let failure = Thrown::new(sending.raises, Value::Failure(sending.errors), ErrorType(0));
         if let Some(retry) = &mut layer.retry {
             let unseen = match self.setting_value(policy, Slot::Sees).as_str() {
                 Some("raised") => !sending.raises,
@@ -227,7 +227,7 @@ impl<'a> Evaluator<'a> {
         }
         if self.flag(policy, Slot::RaisesRetried) {
             // With a single attempt, the first failure is the last one.
-            let failure = Thrown { on: Outcomes::FAILURES, ..failure };
+            let failure = Thrown::new(Outcomes::FAILURES, failure.error, failure.kind);
             let on = layer.retry.as_ref().map(|retry| retry.on);
             sending.raised |= on.unwrap_or_else(|| self.conditions(policy, layer.kind, &[failure]).0).outcomes;
         }
@@ -287,8 +287,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn client_layer(&mut self, policy: &Handle<'a>, span: Span, family: usize) -> Layer {
         let mut layer = self.layer_of(policy, LayerWord::Client, span);
-        let failure =
-            Thrown { on: Outcomes::FAILURES | Outcomes::OPEN, error: Value::Failure(family), kind: ErrorType(0) };
+        let failure = Thrown::new(Outcomes::FAILURES | Outcomes::OPEN, Value::Failure(family), ErrorType(0));
         self.add_conditions(&mut layer, policy, &[failure], true);
         layer
     }

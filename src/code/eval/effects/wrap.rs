@@ -1,6 +1,7 @@
 //! Puts layers around code: retry libraries, timeouts, breakers, promises and tasks.
 
 use super::{Arguments, Evaluator, Handle, Held, Invocation, Mark, Thrown, Value, tree};
+use crate::code::eval::machine::{Surfaces, truth_in};
 use crate::code::ir::{Operator, Stmt};
 use crate::code::models::{LayerWord, Slot};
 use crate::model::{Body, Cause, Filter, Layer, Outcomes, Span};
@@ -87,7 +88,14 @@ pub(super) fn parallel<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 
 
 pub(super) fn spawn<'a>(evaluator: &mut Evaluator<'a>, invocation: &Invocation<'_, 'a>) -> Value<'a> {
     call(evaluator, invocation);
-    evaluator.spawn_since(invocation.mark);
+    if !evaluator.is_collected(invocation.span) {
+        evaluator.spawn_since(invocation.mark);
+    } else if let Some(wrapper) = evaluator.catalog.conventions.task_error.as_deref() {
+        evaluator.catch_since(invocation.mark, None, Value::UNKNOWN, |this, _| {
+            this.throw(&Value::Made(wrapper.into()));
+            Value::UNKNOWN
+        });
+    }
     Value::UNKNOWN
 }
 
@@ -215,7 +223,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let doubtful = self.take_maybe_returned();
         self.note_use(policy, span);
-        if !self.has_called_since(mark) {
+        if !self.has_called_since(mark) || self.ends_before_failures(policy, mark) {
             return value;
         }
         let stack =
@@ -228,6 +236,29 @@ impl<'a> Evaluator<'a> {
             value = self.fall_back(policy, mark, value, span);
         }
         value
+    }
+
+    /// Whether the policy's function only makes a generator, or a coroutine that the policy doesn't know to await.
+    fn ends_before_failures(&mut self, policy: &Handle<'a>, mark: Mark) -> bool {
+        let Some(function) = self.innermost_function(&policy.value()).map(|own| own.function) else { return false };
+        let is_decorated_as_blocking =
+            self.catalog.conventions.promise_suffix.is_none() && !function.is_async && !function.name.is_empty();
+        let ends_before = self.kind_of(policy).layer != Some(LayerWord::Job)
+            && match self.lateness_since(mark) {
+                Some(Surfaces::WhenIterated) => true,
+                Some(Surfaces::WhenAwaited) => is_decorated_as_blocking,
+                _ => false,
+            };
+        if let Some((_, count)) = self.written(policy, Slot::Attempts) {
+            let reason =
+                "its function only makes a generator or a coroutine, which fails after these retries have ended";
+            self.note_reach(
+                (count, 1),
+                !ends_before,
+                (reason, "retry the code that iterates or awaits it, or the call inside it"),
+            );
+        }
+        ends_before
     }
 
     fn add_layer(
@@ -247,7 +278,7 @@ impl<'a> Evaluator<'a> {
         let error = Value::Failure(self.catalog.error_family(self.kind_of(policy)));
         let kind = self.error_type(&error);
         (layer.entered, layer.raises) = (entered, Some(kind));
-        let own = |on| Thrown { on, error: error.clone(), kind };
+        let own = |on| Thrown::new(on, error.clone(), kind);
         thrown.extend((!layer.timeout.is_unset()).then(|| own(Outcomes::HANG)));
         self.add_conditions(&mut layer, policy, &thrown, false);
         layer.retry.iter_mut().for_each(|retry| retry.doubtful |= doubtful & retry.on.outcomes);
@@ -257,7 +288,7 @@ impl<'a> Evaluator<'a> {
             let Some(retry) = &mut layer.retry else { break };
             let asked = match test.value.as_str().and_then(|words| words.parse().ok()) {
                 Some(statuses) if matches!(value.likeliest(), Value::Answer(_)) => super::Truth::on(statuses),
-                _ if matches!(test.value, Value::Bool(true)) => self.is_false(value),
+                _ if matches!(test.value, Value::Bool(true)) => truth_in(self.catalog, value).negated(),
                 _ => self.ask(&test.value, value.clone(), self.live(), usize::MAX),
             };
             retry.on = retry.on.or(Filter::returned((asked.yes - asked.no - Outcomes::OK) & self.live()));
@@ -283,7 +314,7 @@ impl<'a> Evaluator<'a> {
             thrown.iter_mut().for_each(|failure| {
                 failure.on = failure.on.iter().filter(|outcome| !on.takes(*outcome, Some(failure.kind))).collect()
             });
-            thrown.push(Thrown { on: on.outcomes, error, kind });
+            thrown.push(Thrown::new(on.outcomes, error, kind));
             body = Body::Try(Box::new(body), vec![(on, Body::Raise(kind))]);
         }
         self.emit_enclosed(mark, body, thrown);

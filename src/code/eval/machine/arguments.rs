@@ -1,5 +1,7 @@
 //! The arguments of a call, and picking settings out of them.
 
+use std::borrow::Cow;
+
 use super::{Host, Machine, Shape, Value};
 use crate::code::ir::Name;
 use crate::code::ir::{Argument, Passing};
@@ -65,10 +67,11 @@ pub fn field_at<'a>(start: Given<'a>, fields: &[String]) -> Option<Given<'a>> {
     let Value::Object(object) = value.likeliest() else {
         return value.likeliest().is_opaque().then_some((Value::UNKNOWN, span));
     };
-    let (dotted, items) = (fields.join("."), object.items().unwrap_or_default());
+    let dotted = if rest.is_empty() { Cow::from(field) } else { fields.join(".").into() };
+    let items = object.items().unwrap_or_default();
     let mut pairs =
         items.iter().map(Value::flattened).filter(|pair| pair.len() == 2 && pair[0].as_str() == Some(&dotted));
-    if let Some(found) = object.entry(&dotted).or(pairs.next().map(|pair| (pair[1].clone(), span))) {
+    if let Some(found) = object.entry(&*dotted).or(pairs.next().map(|pair| (pair[1].clone(), span))) {
         return Some(found);
     }
     let item = || Some((items.get(field.parse::<usize>().ok()?)?.clone(), span));

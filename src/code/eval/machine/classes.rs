@@ -8,7 +8,7 @@ use super::limits::MOST_ANCESTORS;
 use super::value::Closure;
 use super::{Arguments, Event, Handle, Host, Machine, Shape, Value};
 use crate::code::ir::Name;
-use crate::code::ir::{Class, Expr, Function, Role, Variable};
+use crate::code::ir::{Class, Expr, Function, Role, SETTER, Variable};
 use crate::model::{Cause, Span};
 
 #[derive(Default)]
@@ -26,6 +26,8 @@ pub(super) struct Classes<'a> {
     fields: FxHashMap<(u32, Name), &'a Variable>,
     /// The classes below each one, in the order of their definitions.
     derived: FxHashMap<u32, Vec<Handle<'a>>>,
+    /// By the property's name, the member that sets it in some class.
+    setters: FxHashMap<Name, Name>,
     overload_keys: FxHashMap<(Name, usize), Name>,
 }
 
@@ -81,7 +83,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let result = self.decorate(&applied, &subject, (span, decorator.span));
             self.flow.live = live;
             let is_class = subject.object().is_some_and(|class| class.definition().is_some());
-            if self.is_callable(result.likeliest()) && !is_class { result.likeliest().clone() } else { subject }
+            let replaces = self.is_callable(result.likeliest()) && !is_class;
+            if (!replaces || result.same(&subject)) && !self.is_callable(&applied) {
+                self.note_wrapped_unseen(&subject);
+            }
+            if replaces { result.likeliest().clone() } else { subject }
         })
     }
 
@@ -117,6 +123,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.frame().owner = Some(class.clone());
         self.run(&definition.body);
         self.flow.frames.pop();
+        // Where members are implicit, a setter writes a hidden field that no getter here reads.
+        if !self.traits.implicit_members {
+            let property_of = |(member, _): (&Name, _)| Some((Name::from(member.strip_suffix(SETTER)?), *member));
+            self.classes.setters.extend(class.read().fields.iter().filter_map(property_of));
+        }
         H::observe(self, Event::Defined(&class));
         self.decorated(&definition.decorators, class.value(), definition.head)
     }
@@ -160,6 +171,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn has_member(&self, object: &Handle<'a>, name: Name) -> bool {
         let declares = |class: &Handle<'a>| class.has(name) || self.declared_field(class, name).is_some();
         object.has(name) || self.own_classes(object).iter().any(declares)
+    }
+
+    pub(super) fn setter_of(&self, object: &Value<'a>, property: Name) -> Option<Name> {
+        let setter = *self.classes.setters.get(&property)?;
+        object.object().is_some_and(|own| own.class().is_some() && self.has_member(own, setter)).then_some(setter)
     }
 
     pub(super) fn class_member(&mut self, object: &Handle<'a>, name: Name, span: Span) -> Option<Value<'a>> {
@@ -309,7 +325,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn call_super(&mut self, name: Option<Name>, arguments: Arguments<'a>, span: Span) -> Value<'a> {
         let (this, owner) = (self.frame().this.clone(), self.frame().owner.clone());
         let (Some(instance), Some(owner)) = (this.object(), owner) else { return Value::UNKNOWN };
-        let above = self.ancestry(&owner).split_off(1);
+        // After a mixin come the other bases of the instance's class.
+        let whole = instance.class().filter(|_| self.traits.explicit_receiver).map(|class| self.ancestry(&class));
+        let after_owner = |mut all: Vec<Value<'a>>| {
+            let position = all.iter().position(|class| class.object() == Some(&owner))?;
+            Some(all.split_off(position + 1))
+        };
+        let above = whole.and_then(after_owner).unwrap_or_else(|| self.ancestry(&owner).split_off(1));
         let Some(name) = name else {
             self.construct(instance, &above, arguments, span);
             return Value::Missing;

@@ -88,10 +88,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Shape::Class { .. } | Shape::Module { .. } => return None,
             other => other,
         };
-        let entries = object.entries();
-        copy.write().fields = Fields::with_room_for(entries.len());
-        for (key, value, span) in entries {
-            copy.put(key, self.copy(&value, copier)?, span);
+        copy.write().fields = Fields::with_room_for(object.read().fields.count());
+        for (key, (value, span)) in object.read().fields.iter() {
+            copy.put(key, self.copy(value, copier)?, *span);
         }
         if let Some(library) = &mut library {
             for held in &mut library.held {

@@ -28,10 +28,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let (on, kind) = (on & left, self.error_type(error));
             if !on.is_empty() {
                 self.emit(tree::when(on, left, Body::Raise(kind), Body::EMPTY));
-                self.flow.thrown.push(Thrown { on, error: error.clone(), kind });
+                self.flow.thrown.push(Thrown::new(on, error.clone(), kind));
                 left = left - on;
             }
         }
+    }
+
+    /// Raises the error that the running function is handling.
+    pub fn throw_again(&mut self) {
+        let error = self.frame().handling.clone();
+        self.throw(&error);
     }
 
     /// Raises `error` under just these outcomes, and goes on under the rest.
@@ -39,7 +45,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (live, kind) = (self.flow.live, self.error_type(&error));
         if on.meets(live) {
             self.emit(tree::when(on, live, Body::Raise(kind), Body::EMPTY));
-            self.flow.thrown.push(Thrown { on: on & live, error, kind });
+            self.flow.thrown.push(Thrown::new(on & live, error, kind));
             self.flow.live = live - on;
         }
     }
@@ -88,10 +94,18 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 .any_error
                 .iter()
                 .any(|root| wanted == **root || (root.contains('.') && wanted == last_part(root)));
+            let conventions = &this.catalog.conventions;
+            let lets_pass = conventions.lets_pass.get(last_part(&wanted)).map_or(&[][..], Vec::as_slice);
             value.test(|value| match value {
-                Value::Failure(_) if is_root => Truth::of(Some(true)),
+                Value::Failure(family) if is_root => {
+                    let passing = lets_pass.iter().filter_map(|kind| this.catalog.caught_by(*family, kind));
+                    Truth::on(!passing.fold(Outcomes::NONE, |all, on| all | on))
+                }
                 Value::Failure(_) if this.catalog.conventions.absence_errors.iter().any(|known| **known == *wanted) => {
                     Truth::on(Outcomes::statuses([404]))
+                }
+                Value::Failure(_) if conventions.marker_errors.iter().any(|marker| **marker == *wanted) => {
+                    Truth::of(Some(false))
                 }
                 Value::Failure(family) => match this.catalog.caught_by(*family, &wanted) {
                     Some(outcomes) if matches!(kind, Value::Named(_)) => Truth::on(outcomes),
@@ -119,7 +133,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     let names = this.type_names(value);
                     let is_error = names.iter().any(|name| name.ends_with("Error") || name.ends_with("Exception"));
                     let is_instance = value.object().is_some_and(|object| object.class().is_some());
-                    let found = (is_root && is_error) || names.iter().any(|name| last_part(name) == last_part(&wanted));
+                    let is_a = |kind: &str| {
+                        let is_below = |name| {
+                            conventions.error_bases.get(name).is_some_and(|bases| bases.iter().any(|base| base == kind))
+                        };
+                        names.iter().map(|name| last_part(name)).any(|name| name == kind || is_below(name))
+                    };
+                    let is_root = is_root && !lets_pass.iter().any(|kind| is_a(kind));
+                    let found = (is_root && is_error) || is_a(last_part(&wanted));
                     Truth::of(found.then_some(true).or((!is_root && (is_error || is_instance)).then_some(false)))
                 }
                 _ => Truth::UNKNOWN,

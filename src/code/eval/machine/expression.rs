@@ -1,7 +1,8 @@
 //! Evaluates expressions.
 
 use super::limits::DEEPEST;
-use super::{Handle, Host, Machine, Number, Shape, Str, Truth, Value};
+use super::operators::truth_in;
+use super::{Arguments, Handle, Host, Machine, Mark, Number, Shape, Str, Surfaces, Truth, Value};
 use crate::code::ir::{Argument, Call, Expr, Kind, Operator, Passing};
 use crate::model::{Cause, HOLE, Span};
 
@@ -70,7 +71,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]));
                 self.index(&object, &key, span)
             }
-            Kind::Call(call) => self.eval_call(call, span),
+            Kind::Call(call) => {
+                let (mark, is_unawaited) = (self.mark(), self.flow.unawaited.take() == Some(span));
+                let value = self.eval_call(call, span, mark);
+                if is_unawaited {
+                    self.settle_awaited_parts(expr, mark)
+                } else {
+                    self.surface_since(mark, Surfaces::AtOnce)
+                }
+                value
+            }
             Kind::Binary(operator @ (Operator::And | Operator::Or | Operator::Coalesce), parts) => {
                 self.logic(*operator, parts)
             }
@@ -86,9 +96,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             Kind::Not(inner) => self.tested(inner).negated().value(),
             Kind::Conditional(parts) => {
+                let side = if self.flow.unawaited.take() == Some(span) { Self::eval_unawaited } else { Self::eval };
                 let truth = self.tested(&parts[0]);
                 self.deciding(false, |this| {
-                    this.branch(truth, |this| this.eval(&parts[1]), |this| this.eval(&parts[2]))
+                    this.branch(truth, |this| side(this, &parts[1]), |this| side(this, &parts[2]))
                 })
             }
             Kind::List(items) => self.eval_list(items, span),
@@ -96,11 +107,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Kind::Function(function) => self.define_function(function),
             Kind::Class(class) => self.define_class(class),
             Kind::Assign(parts) | Kind::Declare(parts) => {
-                let (mark, sends) = (self.mark(), self.flow.sends);
-                let mut value = self.eval(&parts[1]);
-                if self.flow.sends > sends && self.is_limited_later(&parts[0], &parts[1]) {
-                    value = self.put_off(&parts[1], mark);
-                }
+                let value = self.assigned_value(&parts[0], &parts[1]);
                 if matches!(parts[0].kind, Kind::Member(..) | Kind::Index(_)) {
                     self.note_counted(self.flow.influences.value);
                 }
@@ -125,7 +132,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.run(statements);
                 self.eval(value)
             }
-            Kind::Await(inner) => self.eval(inner),
+            Kind::Await(inner) => {
+                let mark = self.mark();
+                let value = self.eval(inner);
+                self.surface_since(mark, Surfaces::AtOnce);
+                value
+            }
             Kind::Yield(inner) => {
                 let value = self.eval(inner);
                 self.frame().yielded.get_or_insert(value);
@@ -143,9 +155,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let default = self.eval(right);
             self.note_default(&left, &default);
         }
+        let catalog = self.catalog;
         let goes_on = |value: &Value| match operator {
-            Operator::And => value.truth(),
-            Operator::Or => value.truth().negated(),
+            Operator::And => truth_in(catalog, value),
+            Operator::Or => truth_in(catalog, value).negated(),
             _ => value.nothingness(),
         };
         // Where an unknown left side decides, its truth is still known.
@@ -200,8 +213,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         Value::Object(record)
     }
 
-    fn eval_call(&mut self, call: &'a Call, span: Span) -> Value<'a> {
-        let mark = self.mark();
+    fn eval_call(&mut self, call: &'a Call, span: Span, mark: Mark) -> Value<'a> {
         let (receiver, method) = match &call.callee.kind {
             Kind::Member(object, name) if !matches!(object.kind, Kind::Super) => (self.eval(object), Some(*name)),
             Kind::Member(_, name) => (Value::UNKNOWN, Some(*name)),
@@ -268,7 +280,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 if self.is_app_state(written, &object) && value.object().is_some() {
                     self.set_member(&self.app_state.value(), *name, value.clone(), span);
                 }
-                self.set_member(&object, *name, value, span);
+                match self.setter_of(&object, *name) {
+                    Some(setter) => drop(self.call_method(&object, &setter, Arguments::of([value], span), span)),
+                    None => self.set_member(&object, *name, value, span),
+                }
             }
             Kind::Index(parts) => {
                 let (object, key) = (self.eval(&parts[0]), self.eval(&parts[1]));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::circumstances::Asked;
 use super::influence::{Influence, Influences};
-use super::{Arguments, Closure, Handle, Host, Machine, Sleep, Value, branch, limits, loops, tree};
+use super::{Arguments, Closure, Handle, Host, Machine, Sleep, Surfaces, Value, branch, limits, loops, tree};
 use crate::code::ir::Name;
 use crate::code::ir::{Function, Stmt};
 use crate::model::{Body, Call, ErrorType, FileId, Label, Layer, Outcomes, Span, Why};
@@ -17,6 +17,17 @@ pub struct Thrown<'a> {
     pub on: Outcomes,
     pub error: Value<'a>,
     pub kind: ErrorType,
+    pub(super) surfaces: Surfaces,
+}
+
+impl<'a> Thrown<'a> {
+    pub fn new(on: Outcomes, error: Value<'a>, kind: ErrorType) -> Self {
+        Self { on, error, kind, surfaces: Surfaces::AtOnce }
+    }
+
+    pub(super) fn is_late(&self) -> bool {
+        self.surfaces != Surfaces::AtOnce
+    }
 }
 
 /// A point in the running entry, to come back to for all that was emitted since.
@@ -69,8 +80,8 @@ pub(super) struct Flow<'a> {
     pub unknown_compared: Option<Why>,
     pub influences: Influences,
     pub latest_call: Option<Arc<Call>>,
-    /// The repository's function that last returned, and where it was called.
-    pub latest_callee: Option<(&'a Function, Span)>,
+    /// The call that is about to run, if nothing waits for its value there.
+    pub unawaited: Option<Span>,
     /// The moments at which the clock was last read, and a shared cache last called.
     pub clock_read: u32,
     pub cache_called: u32,
@@ -150,6 +161,8 @@ pub(super) struct Frame<'a> {
     /// How many steps the flow had when it began.
     pub first_step: usize,
     pub returns: Vec<(Outcomes, Value<'a>)>,
+    /// The flow's count of calls at the latest of those, and how many of them came before that call.
+    pub before_latest_call: (u32, usize),
     pub parting: Vec<branch::Parting<'a>>,
     pub yielded: Option<Value<'a>>,
     pub loops: Vec<loops::Exits<'a>>,
@@ -214,7 +227,7 @@ impl<'a> Flow<'a> {
             unknown_compared: None,
             influences: Influences::default(),
             latest_call: None,
-            latest_callee: None,
+            unawaited: None,
             clock_read: 0,
             cache_called: 0,
             method_tested: 0,
@@ -257,6 +270,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             first_step: self.flow.steps.len(),
             last_self_call: 0,
             returns: Vec::new(),
+            before_latest_call: (0, 0),
             parting: Vec::new(),
             yielded: None,
             loops: Vec::new(),

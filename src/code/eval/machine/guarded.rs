@@ -1,12 +1,12 @@
-//! Runs statements under handlers: those of a `try`, and those of the resource of a `with`.
+//! Runs statements under the handlers of a `try`.
 
-use super::{Arguments, Host, Machine, Mark, Shape, Thrown, Value, tree};
-use crate::code::ir::walk::{Node, Walk};
-use crate::code::ir::{Call, Catch, Expr, Kind, Stmt, Try};
-use crate::model::{Body, Outcomes, Span};
+use super::recall::Kept;
+use super::{Host, Machine, Mark, Thrown, Value, tree};
+use crate::code::ir::{Catch, Expr, Kind, Stmt, Try};
+use crate::model::{Body, Filter, Outcomes};
 
 /// Steps, and what they raise, that stand in a `try` but that its handlers never see.
-type Unguarded<'a> = (Vec<Body>, Vec<Thrown<'a>>);
+pub(super) type Unguarded<'a> = (Vec<Body>, Vec<Thrown<'a>>);
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub(super) fn run_try(&mut self, attempt: &'a Try) {
@@ -15,57 +15,66 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             self.run(&attempt.body);
             self.run(&attempt.otherwise);
         } else {
-            let returned = match attempt.body.last() {
-                Some(Stmt::Return(Expr { kind: Kind::Call(call), span })) => Some((&**call, *span)),
-                _ => None,
-            };
-            let (guarded, last) = attempt.body.split_at(attempt.body.len() - usize::from(returned.is_some()));
+            let (guarded, last) = attempt.body.split_at(attempt.body.len() - returning_a_call(&attempt.body));
             self.run_guarded(guarded, mark);
-            let unguarded = returned.map_or(Unguarded::default(), |call| self.run_return(last, call));
+            let unguarded = self.run_return(last);
             self.run_catches(&attempt.catches, &attempt.otherwise, mark, unguarded);
         }
-        // `finally` also runs on the way out, where its calls are cleanup that changes no count. On the way round a
-        // loop it may be what counts the passes.
+        if matches!(attempt.finally.last(), Some(Stmt::Return(_))) {
+            self.catch_since(mark, None, Value::Missing, |_, _| Value::Missing);
+        }
+        // On the way round a loop, `finally` may be what counts the passes.
         let going_round = self.continued() - continued - self.flow.live;
         self.flow.live |= going_round;
         if !self.flow.live.is_empty() {
             let only_goes_round = self.flow.live == going_round;
             self.run(&attempt.finally);
             self.flow.live = if only_goes_round { Outcomes::NONE } else { self.flow.live - going_round };
+        } else if !attempt.finally.is_empty() {
+            self.run_on_way_out(&attempt.finally, mark);
         }
     }
 
-    /// Runs the statement that returns `call`. A promise, a task or a generator fails only after the `try` has ended.
-    fn run_return(&mut self, statement: &'a [Stmt], (call, span): (&'a Call, Span)) -> Unguarded<'a> {
-        let (mark, sends) = (self.mark(), self.flow.sends);
-        self.run(statement);
-        let own = self.flow.latest_callee.filter(|(_, at)| *at == span).map(|(function, _)| function);
-        // A library may have made a Python coroutine into a function that blocks.
-        let is_put_off = || match own {
-            _ if self.traits.eager_async => true,
-            Some(function) => {
-                (function.is_async && self.traits.overloads) || function.body.as_deref().is_some_and(yields)
-            }
-            None => call.callee.last_name().ends_with("Async"),
-        };
-        let waits =
-            || Walk::of_block(statement).outside_functions().exprs().any(|part| matches!(part.kind, Kind::Await(_)));
-        if self.flow.sends > sends && is_put_off() && !waits() {
-            (self.steps_since(mark), self.thrown_since(mark))
-        } else {
-            Unguarded::default()
+    /// Where every way leaves, the calls of `finally` go before the others. Then they run once, whichever way is taken.
+    fn run_on_way_out(&mut self, finally: &'a [Stmt], mark: Mark) {
+        let (sleeps, returns, label) = (self.flow.sleeps.len(), self.frame().returns.len(), self.frame().label);
+        let latest_call = self.flow.latest_call.clone();
+        let cleanup = self.arm(Outcomes::OK, |this| {
+            this.run(finally);
+            Value::Missing
+        });
+        self.flow.sleeps.truncate(sleeps);
+        self.frame().returns.truncate(returns);
+        (self.flow.live, self.flow.latest_call) = (Outcomes::NONE, latest_call);
+        if cleanup.body.has_calls() {
+            let any_error = vec![(Filter::on(Outcomes::ALL), Body::EMPTY)];
+            let cleanup = Body::Try(Box::new(tree::block(label, vec![cleanup.body])), any_error);
+            self.flow.steps.insert(mark.steps, Body::WhileFailing(Box::new(cleanup)));
+        }
+    }
+
+    /// Runs the statements that return a call. A promise, a task or a generator fails only after the `try` has ended.
+    fn run_return(&mut self, statements: &'a [Stmt]) -> Unguarded<'a> {
+        let mark = self.mark();
+        if let [Stmt::Expr(Expr { kind: Kind::Assign(parts) | Kind::Declare(parts), .. }), _] = statements {
+            self.leave_unawaited(&parts[1]);
+        }
+        self.run(statements);
+        match self.lateness_since(mark) {
+            Some(_) => (self.steps_since(mark), self.thrown_since(mark)),
+            None => Unguarded::default(),
         }
     }
 
     /// A flag, a count or an empty variable that is assigned after a call fails is still as it was where that is caught.
     fn run_guarded(&mut self, mut body: &'a [Stmt], mark: Mark) {
-        let (scope, mut before) = (self.scope(), Vec::new());
+        let (scope, mut before, mut kept) = (self.scope(), Vec::new(), Kept::default());
         while !body.is_empty() && !self.flow.live.is_empty() && self.flow.thrown.len() <= mark.thrown {
             before = scope.read().fields.iter().filter_map(|(name, (value, _))| Some((*name, blank(value)?))).collect();
-            self.run(&body[..1]);
+            self.run_on(&body[..1], &mut kept);
             body = &body[1..];
         }
-        self.run(body);
+        self.run_on(body, &mut kept);
         let failed = self.flow.thrown.iter().skip(mark.thrown).fold(Outcomes::NONE, |all, thrown| all | thrown.on);
         let failed = failed - self.flow.live - Outcomes::OK;
         for (name, old) in before {
@@ -76,9 +85,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    fn run_catches(&mut self, catches: &'a [Catch], otherwise: &'a [Stmt], mark: Mark, (steps, thrown): Unguarded<'a>) {
+    pub(super) fn run_catches(
+        &mut self,
+        catches: &'a [Catch],
+        otherwise: &'a [Stmt],
+        mark: Mark,
+        (steps, thrown): Unguarded<'a>,
+    ) {
         let (body, mut escaping) = (self.steps_since(mark), self.thrown_since(mark));
-        let finished = self.flow.live;
+        let (finished, late) = (self.flow.live, Vec::from_iter(escaping.extract_if(.., |thrown| thrown.is_late())));
         let mut handled = Vec::new();
         for catch in catches {
             self.flow.live = Outcomes::ALL;
@@ -89,7 +104,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.note_skipped(&catch.body);
             }
         }
-        escaping.extend(thrown);
+        escaping.extend(late.into_iter().chain(thrown));
         let rest = self.arm(finished, |this| {
             this.flow.steps.extend(steps);
             this.run(otherwise);
@@ -107,98 +122,20 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.frame().handling = outer;
         Value::Missing
     }
+}
 
-    pub(super) fn run_with(&mut self, resource: &'a Expr, target: Option<&'a Expr>, body: &'a [Stmt]) {
-        let value = self.eval(resource);
-        let entered = self.entered(&value, resource);
-        if let Some(target) = target {
-            self.bind(target, entered, true, resource.span);
+/// How many of the last statements do nothing but return a call's value.
+fn returning_a_call(statements: &[Stmt]) -> usize {
+    match statements {
+        [.., Stmt::Return(Expr { kind: Kind::Call(_), .. })] => 1,
+        [.., Stmt::Expr(Expr { kind: Kind::Assign(parts) | Kind::Declare(parts), .. }), Stmt::Return(value)]
+            if matches!(parts[1].kind, Kind::Call(_))
+                && value.name().is_some_and(|name| parts[0].name() == Some(name)) =>
+        {
+            2
         }
-        let mark = self.mark();
-        if !H::run_under_policy(self, &value, body) {
-            self.run(body);
-        }
-        if self.flow.thrown.len() > mark.thrown {
-            self.catch_around_yield(resource, mark);
-        }
+        _ => 0,
     }
-
-    /// What a resource of the repository's own gives to the statement that enters it.
-    fn entered(&mut self, resource: &Value<'a>, written: &Expr) -> Value<'a> {
-        let own = resource.object().filter(|object| object.class().is_some() && !object.is_library());
-        let mut hooks = self.catalog.conventions.on_entry.iter();
-        let Some(hook) = own.and_then(|own| hooks.find(|hook| self.has_member(own, (*hook).into()))) else {
-            return resource.clone();
-        };
-        let given = self.call_method(resource, hook, Arguments::default(), written.span);
-        if given.is_opaque() { resource.clone() } else { given }
-    }
-
-    /// A generator that is a resource runs the statement's body where it yields, so its handlers there get the errors.
-    /// They see only its arguments, and so aren't run if they decide by its other variables.
-    fn catch_around_yield(&mut self, resource: &'a Expr, mark: Mark) {
-        let Kind::Call(call) = &resource.kind else { return };
-        // What is worked out again must not send again.
-        let is_plain = |written| !Walk::of_expr(written).has_call();
-        let callee = if is_plain(&call.callee) { self.eval(&call.callee) } else { Value::UNKNOWN };
-        let Some(generator) = self.innermost_function(&callee) else { return };
-        let Some(attempt) = generator.function.body.as_deref().and_then(try_around_yield) else { return };
-        let locals = declared_in(Walk::of_body(generator.function));
-        let yields_only_there =
-            yields_in(Walk::of_body(generator.function)).count() == yields_in(Walk::of_block(&attempt.body)).count();
-        if !yields_only_there || attempt.catches.iter().any(|catch| decides_by(catch, &locals)) {
-            return;
-        }
-        let mut arguments = Arguments { open: Some(resource.span), ..Arguments::default() };
-        if call.arguments.iter().all(|given| is_plain(&given.value)) {
-            arguments = self.arguments(&call.arguments);
-        }
-        if let Value::Bound(pair) = &callee {
-            arguments.positional.insert(0, (pair.1.clone(), resource.span));
-        }
-        let scope = self.make(Shape::Scope { parent: Some(generator.scope.clone()) }, generator.function.head);
-        self.push_frame(scope, generator.symbol.clone());
-        locals.into_iter().for_each(|local| self.bind(local, Value::UNKNOWN, true, local.span));
-        self.bind_parameters(generator.function, arguments);
-        self.run_catches(&attempt.catches, &[], mark, Unguarded::default());
-        let Some(frame) = self.flow.frames.pop() else { return };
-        self.flow.live = frame.returns.iter().fold(self.flow.live, |live, (on, _)| live | *on);
-        let steps = self.steps_since(mark);
-        self.emit(tree::block(frame.label, steps));
-    }
-}
-
-fn yields_in(within: Walk<'_>) -> impl Iterator<Item = &Expr> {
-    within.outside_functions().exprs().filter(|part| matches!(part.kind, Kind::Yield(_)))
-}
-
-fn yields(statements: &[Stmt]) -> bool {
-    yields_in(Walk::of_block(statements)).next().is_some()
-}
-
-fn declared_in(within: Walk<'_>) -> Vec<&Expr> {
-    let exprs = within.outside_functions().exprs();
-    exprs.filter_map(|expr| if let Kind::Declare(parts) = &expr.kind { Some(&parts[0]) } else { None }).collect()
-}
-
-/// Whether its types or its tests name one of these variables that it doesn't declare itself.
-fn decides_by(catch: &Catch, variables: &[&Expr]) -> bool {
-    let is_among = |all: &[&Expr], name: &str| all.iter().any(|variable| variable.name() == Some(name));
-    let own = declared_in(Walk::of_block(&catch.body));
-    let tests = Walk::of_block(&catch.body)
-        .filter_map(|node| if let Node::Stmt(Stmt::If(test, ..)) = node { Some(test) } else { None });
-    let mut names = tests.chain(&catch.types).flat_map(|test| Walk::of_expr(test).exprs()).filter_map(Expr::name);
-    names.any(|name| is_among(variables, name) && !is_among(&own, name))
-}
-
-/// The one whose handlers do more than clean up and raise the error again.
-fn try_around_yield(statements: &[Stmt]) -> Option<&Try> {
-    let raises_again = |catch: &Catch| matches!(catch.body.last(), Some(Stmt::Throw(Expr { kind: Kind::Missing, .. })));
-    statements.iter().find_map(|statement| match statement {
-        Stmt::Try(attempt) if !attempt.catches.iter().all(raises_again) && yields(&attempt.body) => Some(&**attempt),
-        Stmt::With(_, _, body) => try_around_yield(body),
-        _ => None,
-    })
 }
 
 /// The flag, number or null that a variable is, or that an earlier failure left it.

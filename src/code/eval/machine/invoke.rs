@@ -11,7 +11,7 @@ use super::{Arguments, Host, Machine, Mark, Shape, Value, tree};
 use crate::code::ir::Name;
 use crate::code::ir::{Function, Passing, Role, Stmt, Variable};
 use crate::code::models::Slot;
-use crate::model::{Body, Cause, HOLE, Outcomes, Protocol, Span};
+use crate::model::{Body, Cause, Outcomes, Protocol, Span};
 
 /// A call of one of the repository's own functions.
 pub struct Called<'c, 'a> {
@@ -197,58 +197,25 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Value<'a> {
         let function = closure.function;
         let Some(body) = function.body.as_deref().filter(|_| !self.flow.live.is_empty()) else { return Value::UNKNOWN };
-        let first = arguments
-            .positional
-            .first()
-            .map(|(value, _)| value)
-            .filter(|_| self.traits.explicit_receiver && !function.name.is_empty());
+        let first = arguments.positional.first().map(|(value, _)| value).filter(|first| {
+            self.traits.explicit_receiver && !function.name.is_empty() && !matches!(first, Value::Number(_))
+        });
         let this = this.or(first.filter(|_| function.role != Role::Static)).unwrap_or(&closure.this).clone();
-        let is_running =
-            |frame: &&mut super::Frame| frame.function.is_some_and(|running| running.span == function.span);
-        let (live, depth) = (self.flow.live, self.flow.frames.len());
-        let mut running = self.flow.frames.iter_mut().rev().filter(is_running);
-        match running.next() {
-            // From inside a loop it walks a tree, one item at a time.
-            Some(frame) if function.span.contains(span) && frame.loops.iter().any(super::loops::Exits::is_loop) => {
-                return Value::UNKNOWN;
-            }
-            // A helper that is called only after a failure may be what calls it again.
-            Some(frame)
-                if function.span.contains(span)
-                    || (!live.meets(Outcomes::OK)
-                        && frame.runs(closure, &this)
-                        && !arguments.values().any(gives_work)) =>
-            {
-                let earlier = frame.again.take().map_or(Outcomes::NONE, |(on, _)| on);
-                if !asks_for_something_else(live, &arguments, function, frame.label.0) {
-                    frame.again = Some((earlier | live, arguments));
-                }
-                self.flow.earliest.called_again = self.flow.earliest.called_again.min(frame.label.0);
-                self.flow.self_calls += 1;
-                frame.last_self_call = self.flow.self_calls;
-                return super::recursion::result_of_next_round(function);
-            }
-            // A wrapper may well be used inside itself; anything deeper is a cycle.
-            Some(_) if running.next().is_some() => return Value::UNKNOWN,
-            // So is a second run that is given nothing new to call, as when functions walk a tree between them.
-            Some(frame)
-                if frame.runs(closure, &this) && !arguments.values().any(|value| may_lead_elsewhere(value, 1)) =>
-            {
-                return Value::UNKNOWN;
-            }
-            _ if depth >= DEEPEST_CALL => {
-                self.report_unfinished(span, &format!("is read only to the limit of {DEEPEST_CALL} nested calls"));
-                return Value::UNKNOWN;
-            }
-            _ => {}
+        if let Some(value) = self.reentered(closure, &this, &arguments, span) {
+            return value;
+        }
+        if self.flow.frames.len() >= DEEPEST_CALL {
+            self.report_unfinished(span, &format!("is read only to the limit of {DEEPEST_CALL} nested calls"));
+            return Value::UNKNOWN;
         }
         if closure.scope.is_local() && self.is_own(&closure.scope) {
             self.flow.earliest.called_back = self.flow.earliest.called_back.min(closure.scope.born());
         }
+        let mark = self.mark();
         let value = self.summarised(closure, &this, arguments, |machine, given| {
             machine.run_function(closure, (&this, span), body, given)
         });
-        self.flow.latest_callee = Some((function, span));
+        self.surface_as(function, mark);
         value
     }
 
@@ -347,36 +314,4 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
 pub(super) fn is_known_call(step: &Body) -> bool {
     matches!(step, Body::Call(call) if call.protocol != Protocol::Opaque)
-}
-
-/// Whether the value is, or holds, what could be an address, a client or a function.
-fn may_lead_elsewhere(value: &Value, depth: u32) -> bool {
-    value.each_case().any(|(_, value)| match value {
-        Value::Object(object) => {
-            let holds = |(field, _): &(Value, Span)| depth > 0 && may_lead_elsewhere(field, depth - 1);
-            object.is_library() || object.read().fields.values().any(holds)
-        }
-        Value::Text(text) => text.may_direct_a_call(),
-        other => matches!(other, Value::Function(_) | Value::Bound(_) | Value::Part(..)),
-    })
-}
-
-fn gives_work(argument: &Value) -> bool {
-    matches!(argument.likeliest(), Value::Function(_) | Value::Bound(_))
-}
-
-/// A rejected request that is made again with what the function has just built, such as another name, is a new one.
-/// With new credentials it is the same.
-fn asks_for_something_else(live: Outcomes, arguments: &Arguments, function: &Function, began: u32) -> bool {
-    let is_here = |place: Option<Span>| place.is_some_and(|place| function.span.contains(place));
-    let is_built_here = |value: &Value| match value {
-        Value::Text(text) => text.text.contains(HOLE) && is_here(text.from),
-        Value::Object(object) => object.class().is_some() && object.born() > began,
-        Value::Unknown(Some(why)) => matches!(why.cause, Cause::Result | Cause::NoModel) && is_here(why.at),
-        _ => false,
-    };
-    (live - Outcomes::CLIENT_ERRORS).is_empty()
-        && !live.meets(Outcomes::statuses([408, 429]))
-        && !(live - Outcomes::statuses([401, 403])).is_empty()
-        && arguments.values().any(is_built_here)
 }

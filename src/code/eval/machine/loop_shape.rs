@@ -4,7 +4,7 @@ use crate::code::ir::walk::Walk;
 use crate::code::ir::{Catch, Expr, Kind, Loop, Operator, Stmt};
 
 /// The lists of statements directly inside a statement, but for a loop's.
-fn parts(statement: &Stmt) -> impl Iterator<Item = &[Stmt]> {
+pub(super) fn parts(statement: &Stmt) -> impl Iterator<Item = &[Stmt]> {
     let (catches, own): (&[Catch], [&[Stmt]; 2]) = match statement {
         Stmt::If(_, then, otherwise) => (&[], [then, otherwise]),
         Stmt::With(_, _, body) | Stmt::Breakable(body) => (&[], [body, &[]]),
@@ -82,6 +82,20 @@ impl Loop {
         let bound = self.each.as_ref().map(|[_, over]| over).or(self.condition.as_ref());
         let picks = |expr: &Expr| matches!(&expr.kind, Kind::Index(parts) if parts[1].name().is_some());
         bound.is_some_and(is_length) && Walk::of_block(&self.body).exprs().any(picks)
+    }
+
+    /// Whether it can leave early, and only its handlers of errors look at its variable.
+    pub(super) fn ignores_its_items(&self) -> bool {
+        let Some([target, _]) = self.each.as_ref().filter(|_| self.has_way_out()) else { return false };
+        let uses = |within: &[Stmt]| {
+            let is_item =
+                |name: &&str| *name != "_" && Walk::of_expr(target).exprs().any(|part| part.name() == Some(name));
+            Walk::of_block(within).exprs().filter_map(Expr::name).any(|name| is_item(&name))
+        };
+        !self.body.iter().any(|statement| match statement {
+            Stmt::Try(attempt) => uses(&attempt.body) || uses(&attempt.otherwise),
+            other => uses(std::slice::from_ref(other)),
+        })
     }
 
     pub(super) fn raises(&self) -> bool {

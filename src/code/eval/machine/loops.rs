@@ -5,9 +5,12 @@ use std::cell::Cell;
 use super::branch::Parting;
 use super::collections::settings_in;
 use super::counters::Position;
+use super::invoke::is_known_call;
 use super::repeat::{Bound, Repeated, Round};
+use super::repeated_calls::standing_for_more;
 use super::rounds::NextRound;
 use super::{Host, Machine, Number, Shape, Sleep, Truth, Value, tree};
+use crate::code::ir::walk::Walk;
 use crate::code::ir::{Expr, Kind, Loop, Stmt};
 use crate::hints::HINTS;
 use crate::model::{Body, Cause, Label, Outcomes, Span};
@@ -46,6 +49,8 @@ enum Course<'a> {
     Waits(Value<'a>),
     /// An unknown number of attempts, which something hands out that may wait between them.
     Attempts,
+    /// Unknown items that it doesn't use, and that may only count its attempts.
+    Turns,
     /// Each pass is for another item, so it is never a retry.
     Items(Vec<Value<'a>>),
 }
@@ -151,6 +156,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 let others = (keys.len() < record.size().max(1)).then_some(Value::UNKNOWN);
                 Course::Items(keys.into_iter().chain(others).collect())
             }
+            _ if looping.ignores_its_items() => Course::Turns,
             _ => Course::Items(vec![Value::Unknown(over.why())]),
         }
     }
@@ -161,11 +167,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let entered = if are_functions { Outcomes::NONE } else { self.flow.live };
         let mut falls_back = are_functions && items.len() > 1;
         self.for_each_item(items, looping.span, |this, item| {
-            let round = this.round(looping, item.clone(), false);
+            let round = this.round(looping, item.clone(), false, false);
             falls_back |= Self::is_retry(&round);
-            this.emit(round.body);
             // Of other items there may be none at all, and no later item is taken to fail unless this one did.
             this.flow.live = round.again | entered;
+            this.emit(if matches!(item, Value::Unknown(_)) { round.standing_for_all() } else { round.body });
         });
         if falls_back && looping.has_way_out() {
             self.note_other_loop(looping.span, Bound::default(), A_FALLBACK);
@@ -204,13 +210,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     fn run_repeated(&mut self, looping: &'a Loop, course: &Course<'a>) {
         self.innermost_loop().into_iter().for_each(|exits| exits.repeats = true);
         let (start, entered, doubtful) = (self.mark(), self.tick(), std::mem::take(&mut self.flow.doubtful));
-        if !looping.tests_last && !self.condition(looping).yes.meets(start.live) {
+        let first_test = self.first_test(looping);
+        let tests_within = first_test.is_none();
+        if !looping.tests_last && first_test.is_some_and(|truth| !truth.yes.meets(start.live)) {
             self.flow.doubtful = doubtful;
             return self.note_skipped(&looping.body);
         }
         let bound = match course {
             Course::Counting(_, bound) => *bound,
-            Course::Waits(_) | Course::Attempts => Bound { unknown: true, ..Bound::default() },
+            Course::Waits(_) | Course::Attempts | Course::Turns => Bound { unknown: true, ..Bound::default() },
             Course::Numbers(items) => Bound { count: Some(items.len() as f64), ..Bound::default() },
             _ => Bound {
                 unknown: self.is_counted_by_library(looping),
@@ -234,17 +242,17 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             };
             this.flow.live = this.flow.live - this.first_way_out(looping);
             let is_last = bound.count.is_some_and(|count| f64::from(passes + 1) >= count);
-            let (mut round, writes) = this.noting_successes(|this| this.round(looping, item, is_last));
+            let (mut round, writes) = this.noting_successes(|this| this.round(looping, item, is_last, tests_within));
             if !round.again.meets(Outcomes::OK) {
                 from_success = writes;
             }
-            if matches!(course, Course::Attempts) {
+            if matches!(course, Course::Attempts) || (matches!(course, Course::Turns) && Self::is_retry(&round)) {
                 this.guess_wait(round.again - Outcomes::OK, looping.span);
             }
             let stops_at_once = this.first_way_out(looping);
             ended |= round.again & stops_at_once;
             round.again = round.again - stops_at_once;
-            let truth = this.condition(looping);
+            let truth = if tests_within { Truth::of(Some(true)) } else { this.condition(looping) };
             undecided.set(truth.yes & truth.no);
             // A condition that can't be worked out ends the loop some time, but says nothing about this failure.
             ended |= round.again
@@ -272,6 +280,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let mut retry = None;
         let falls_back = !sleeps && Self::is_retry(&first) && looping.goes_through_items();
         if is_sure
+            && (Self::is_retry(&first) || !matches!(course, Course::Turns))
             && !falls_back
             && let Some(kind) = self.repetition(&first, looping, start)
         {
@@ -311,7 +320,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     };
                     self.note_other_loop(looping.span, bound, reason);
                 }
-                if slept_blindly { Body::EMPTY } else { first.body }
+                // What takes it round may be the failure of a task, which it learns of in a way that isn't followed.
+                let may_restart = looping.is_counted()
+                    && looping.has_way_out()
+                    && first.body.any(&|step| matches!(step, Body::Spawn(_)));
+                match (slept_blindly, may_restart) {
+                    (true, _) => Body::EMPTY,
+                    (_, true) => standing_for_more(first.body, |_| true),
+                    _ => first.standing_for_all(),
+                }
             }
         };
         if slept_blindly && body.is_empty() {
@@ -351,6 +368,39 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         asked.name().is_some() && matches!(self.eval(asked), Value::Made(kind) if HINTS.options.bears_on_calls(&kind))
     }
 
+    /// What the condition says before the first pass. `None` if it makes a call, which is then a part of each pass.
+    fn first_test(&mut self, looping: &'a Loop) -> Option<Truth> {
+        let Some(condition) =
+            looping.condition.as_ref().filter(|test| !looping.tests_last || Walk::of_expr(test).has_call())
+        else {
+            return Some(Truth::of(Some(true)));
+        };
+        let (mark, sends, mut calls) = (self.mark(), self.flow.sends, false);
+        let truth = self.on_trial(|this| {
+            let truth = this.tested(condition);
+            calls = this.steps_since(mark).iter().any(|step| step.any(&is_known_call));
+            (!calls && !looping.tests_last).then_some(truth)
+        });
+        self.thrown_since(mark);
+        self.flow.live = mark.live;
+        if truth.is_none() {
+            self.flow.sends = sends;
+            self.flow.sleeps.truncate(mark.sleeps);
+        }
+        (!calls).then_some(truth.unwrap_or(Truth::UNKNOWN))
+    }
+
+    fn leave_unless(&mut self, condition: Option<&'a Expr>) {
+        if let Some(condition) = condition.filter(|_| !self.flow.live.is_empty()) {
+            let leave = |this: &mut Self| {
+                this.leave_loop(true);
+                Value::Missing
+            };
+            let truth = self.tested(condition);
+            self.branch(truth, |_| Value::Missing, leave);
+        }
+    }
+
     /// The loop's condition now, without the calls that it makes.
     fn condition(&mut self, looping: &'a Loop) -> Truth {
         looping.condition.as_ref().map_or(Truth::of(Some(true)), |condition| self.tested_aside(condition))
@@ -362,7 +412,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if !matches!(then[..], [Stmt::Break]) || self.flow.live.is_empty() {
             return Outcomes::NONE;
         }
-        let truth = self.tested_aside(test);
+        let mut truth = Truth::UNKNOWN;
+        self.on_trial(|this| {
+            truth = this.tested_aside(test);
+            None::<()>
+        });
         let stays_for_failures = (truth.no & self.flow.live).meets(Outcomes::FAILURES);
         if stays_for_failures { (truth.yes - truth.no) & Outcomes::OK } else { Outcomes::NONE }
     }
@@ -376,8 +430,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         truth
     }
 
-    fn round(&mut self, looping: &'a Loop, item: Value<'a>, last: bool) -> Round {
-        let mark = self.mark();
+    fn round(&mut self, looping: &'a Loop, item: Value<'a>, last: bool, tests_within: bool) -> Round {
+        let (mark, condition) = (self.mark(), looping.condition.as_ref().filter(|_| tests_within));
+        self.leave_unless(condition.filter(|_| !looping.tests_last));
         if let Some([target, _]) = &looping.each {
             self.bind(target, item, true, looping.span);
         }
@@ -389,6 +444,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         assigned.into_iter().flatten().rev().for_each(|(on, assigned)| self.join_going_round(on, assigned));
         self.run(&looping.step);
         let body = tree::block(label.unwrap_or(Label(0)), self.steps_since(mark));
+        self.emit(body);
+        self.leave_unless(condition.filter(|_| looping.tests_last));
+        let body = tree::sequence(self.steps_since(mark));
         Round { body, again: self.flow.live, last }
     }
 }

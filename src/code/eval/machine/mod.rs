@@ -37,9 +37,13 @@ mod once;
 mod operators;
 mod promises;
 mod questions;
+mod recall;
+mod recovery;
 mod recursion;
+mod reentry;
 mod repeat;
 mod repeated_calls;
+mod resources;
 mod results;
 mod returned;
 mod rounds;
@@ -50,13 +54,15 @@ mod slept;
 mod started;
 mod statement;
 mod summaries;
+mod surfacing;
 mod sweep;
+mod tasks;
 mod text;
 pub mod tree;
 mod value;
 mod variables;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use arguments::{Arguments, Given, field_at};
 pub use flow::{Mark, Mode, Thrown};
@@ -66,7 +72,9 @@ pub use invoke::Called;
 pub use library::{Held, Insertion, Library};
 pub use limits::{MOST_DISPATCHED, MOST_MOUNTS, MOST_SETTINGS, MOST_SIGNALS};
 pub use object::{Handle, Shape};
+pub use operators::truth_in;
 pub use shared::Footprint;
+pub use surfacing::Surfaces;
 pub use sweep::Swept;
 pub use text::{formatted, to_number};
 pub use value::{Closure, Number, Str, Truth, Value};
@@ -131,6 +139,10 @@ pub struct Machine<'a, H> {
     handed_over: FxHashMap<Span, u32>,
     /// Of each assigned call, whether its function goes on to race or abort it.
     limited_later: FxHashMap<Span, bool>,
+    /// Of each call that starts a task, whether its function waits for that.
+    collected: FxHashMap<Span, Option<tasks::Collected>>,
+    /// The coroutines and generators that code with no model has wrapped.
+    wrapped_unseen: FxHashSet<Span>,
     idle_logs: logs::IdleLogs,
     classes: classes::Classes<'a>,
     sweep: sweep::Sweep<'a>,
@@ -183,6 +195,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             may_retry: FxHashMap::default(),
             handed_over: FxHashMap::default(),
             limited_later: FxHashMap::default(),
+            collected: FxHashMap::default(),
+            wrapped_unseen: FxHashSet::default(),
             idle_logs: FxHashMap::default(),
             classes: classes::Classes::default(),
             sweep: sweep::Sweep::default(),

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Event, Host, Machine, Number, Shape, Truth, Value};
 use crate::code::ir::{Expr, Operator};
-use crate::code::models::last_part;
+use crate::code::models::{Catalog, last_part};
 use crate::model::{HOLE, Outcome, Outcomes, Span};
 
 /// Status names, as every language spells them once case and separators are dropped.
@@ -142,7 +142,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         {
             self.note_compared(count.low, 0.0);
         }
-        value.truth()
+        truth_in(self.catalog, &value)
     }
 
     pub(super) fn note_compared(&mut self, left: f64, right: f64) {
@@ -237,6 +237,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let partly_known = !object.is_collection() || object.may_hold_more();
         if partly_known { found.or(self.contains(&Value::UNKNOWN, item)) } else { found }
     }
+}
+
+/// Some libraries' answers are false for an error's status.
+pub fn truth_in(catalog: &Catalog, value: &Value) -> Truth {
+    value.test(|case| match case {
+        Value::Answer(family) => Truth::on(!catalog.false_answers(*family)),
+        other => other.truth(),
+    })
 }
 
 fn holds(operator: Operator, order: Ordering) -> bool {

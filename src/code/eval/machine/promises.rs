@@ -46,8 +46,19 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         self.handed_over.contains_key(&written.span) && matches!(written.kind, Kind::Call(_))
     }
 
+    /// The value for `target`. A call is put off if its limit or its failure belongs to a later statement.
+    pub(super) fn assigned_value(&mut self, target: &Expr, written: &'a Expr) -> Value<'a> {
+        let (mark, sends) = (self.mark(), self.flow.sends);
+        let value = self.eval(written);
+        if self.flow.sends > sends && (self.is_limited_later(target, written) || self.is_collected_later(written.span))
+        {
+            return self.put_off(written, mark);
+        }
+        value
+    }
+
     /// Whether `target` is a variable for a call that the running function goes on to race against a timer, or to abort.
-    pub(super) fn is_limited_later(&mut self, target: &Expr, value: &Expr) -> bool {
+    fn is_limited_later(&mut self, target: &Expr, value: &Expr) -> bool {
         let Some((name, function)) = target.name().zip(self.frame().function) else { return false };
         let own = || Walk::of_body(function).outside_functions().exprs();
         let awaits = |expr: &Expr| matches!(&expr.kind, Kind::Await(inner) if inner.name() == Some(name));
@@ -114,6 +125,6 @@ fn races(expr: &Expr, name: &str) -> bool {
     HINTS.wrappers.racing.has(call.callee.last_name()) && mentions(expr, name)
 }
 
-fn mentions(expr: &Expr, name: &str) -> bool {
+pub(super) fn mentions(expr: &Expr, name: &str) -> bool {
     Walk::of_expr(expr).exprs().any(|part| part.name() == Some(name))
 }

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::repeated_calls::standing_for_more;
 use super::rounds::NextRound;
 use super::slept::{outcomes_of, total};
 use super::{Event, Handle, Host, Machine, Mark, Number, Sleep, tree};
@@ -21,6 +22,13 @@ pub(super) struct Round {
     pub again: Outcomes,
     /// The count allows no further pass.
     pub last: bool,
+}
+
+impl Round {
+    /// Its body, where it is the only pass that is run. If a failure goes round, the passes after it call again.
+    pub fn standing_for_all(self) -> Body {
+        if self.again.meets(Outcomes::FAILURES) { standing_for_more(self.body, |_| true) } else { self.body }
+    }
 }
 
 /// What limits the passes, beyond the tests in the code itself.

@@ -21,7 +21,12 @@ pub(super) fn without_repeats(body: Body, entered: Outcomes) -> Body {
     let mut repeats =
         Repeats { seen: FxHashMap::default(), dropped: FxHashSet::default(), live: entered, left: Vec::new() };
     let body = repeats.body(body);
-    let needs_mark = |call: &Call| repeats.dropped.contains(&stands_for(call)) && !call.stands_for_more;
+    standing_for_more(body, |call| repeats.dropped.contains(&stands_for(call)))
+}
+
+/// Marks these calls as made more often than the body shows.
+pub(super) fn standing_for_more(body: Body, is_repeated: impl Fn(&Call) -> bool) -> Body {
+    let needs_mark = |call: &Call| !call.stands_for_more && is_repeated(call);
     if !body.any(&|step| matches!(step, Body::Call(call) if needs_mark(call))) {
         return body;
     }
@@ -111,6 +116,10 @@ impl Repeats {
                 let inner = self.side(*inner, Outcomes::OK, &mut after);
                 self.live = before;
                 if inner.has_calls() { Body::Spawn(Box::new(inner)) } else { Body::EMPTY }
+            }
+            Body::Recover => {
+                self.live = Outcomes::OK;
+                body
             }
             Body::Respond(_) => body,
         }

@@ -1,12 +1,18 @@
 //! Runs statements.
 
 use super::loop_shape::ends_function;
+use super::recall::Kept;
 use super::{Event, Host, Machine, Value, tree};
 use crate::code::ir::{Expr, Kind, Stmt};
 use crate::model::{Body, Outcomes};
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
     pub fn run(&mut self, statements: &'a [Stmt]) {
+        self.run_on(statements, &mut Kept::default());
+    }
+
+    /// Runs more of a block, whose earlier statements have `kept` these results.
+    pub(super) fn run_on(&mut self, statements: &'a [Stmt], kept: &mut Kept<'a>) {
         for (index, statement) in statements.iter().enumerate() {
             if self.flow.fuel == 0 {
                 return;
@@ -18,11 +24,11 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.note_run(&statements[index..]);
             }
             self.flow.influences.value = None;
-            self.statement(statement);
+            self.run_recalling(statement, kept);
         }
     }
 
-    fn statement(&mut self, statement: &'a Stmt) {
+    pub(super) fn statement(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::Expr(expr) => self.expression_statement(expr),
             Stmt::If(condition, then, otherwise) => self.run_if(condition, then, otherwise),
@@ -37,7 +43,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             }
             Stmt::Spawn(expr) => self.spawn(|this| drop(this.eval(expr))),
             Stmt::Return(expr) => {
-                let value = self.eval(expr);
+                let value = self.eval_unawaited(expr);
                 H::observe(self, Event::Returned(&value, expr.span));
                 self.note_returned_influence();
                 self.return_with(value);
@@ -64,7 +70,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Kind::Call(call) if self.traits.eager_async && starts_task(self, &call.callee) => {
                 self.spawn(|this| drop(this.eval(expr)))
             }
-            Kind::Call(call) => self.run_call(expr, call),
+            Kind::Call(call) => {
+                if self.catalog.conventions.promise_suffix.is_some() {
+                    self.leave_unawaited(expr);
+                }
+                self.run_call(expr, call)
+            }
             Kind::Await(inner) if let Kind::Call(call) = &inner.kind => self.run_call(expr, call),
             _ => drop(self.eval(expr)),
         }
@@ -95,8 +106,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     }
 
     pub(super) fn return_with(&mut self, value: Value<'a>) {
-        let live = std::mem::take(&mut self.flow.live);
-        if !live.is_empty() {
+        if !self.flow.live.is_empty() {
+            self.recover_before_returning(&value);
+            let live = std::mem::take(&mut self.flow.live);
             self.frame().returns.push((live, value));
             let label = self.frame().label;
             self.emit(Body::Leave(label));

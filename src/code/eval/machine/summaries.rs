@@ -389,7 +389,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 fn distinct(thrown: Vec<Thrown<'_>>) -> Vec<Thrown<'_>> {
     let mut kept: Vec<Thrown> = Vec::new();
     for next in thrown {
-        match kept.iter_mut().find(|known| known.kind == next.kind) {
+        match kept.iter_mut().find(|known| (known.kind, known.surfaces) == (next.kind, next.surfaces)) {
             Some(known) => known.on |= next.on,
             None => kept.push(next),
         }

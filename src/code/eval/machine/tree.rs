@@ -80,6 +80,7 @@ fn is_copy(one: &Body, other: &Body) -> bool {
         (Body::Raise(a), Body::Raise(b)) => a == b,
         (Body::Block(label, a), Body::Block(other_label, b)) => label == other_label && is_copy(a, b),
         (Body::Leave(a), Body::Leave(b)) => a == b,
+        (Body::Recover, Body::Recover) => true,
         (Body::WhileFailing(a), Body::WhileFailing(b)) => is_copy(a, b),
         (Body::Layer(layer, a), Body::Layer(other_layer, b)) => Arc::ptr_eq(layer, other_layer) && is_copy(a, b),
         _ => false,
@@ -89,7 +90,7 @@ fn is_copy(one: &Body, other: &Body) -> bool {
 pub fn block(label: Label, steps: Vec<Body>) -> Body {
     let mut body = sequence(steps);
     let matters = |step: &Body| match step {
-        Body::Call(_) | Body::Raise(_) | Body::Respond(_) => true,
+        Body::Call(_) | Body::Raise(_) | Body::Recover | Body::Respond(_) => true,
         Body::Leave(other) => *other != label,
         _ => false,
     };

@@ -288,7 +288,7 @@ fn register_pipeline<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a
 pub fn as_handler<'a>(evaluator: &mut Evaluator<'a>, strategy: &Handle<'a>, client: &Handle<'a>) -> Handle<'a> {
     let family = evaluator.catalog.error_family(evaluator.catalog.type_named(super::clients::GUARDED));
     let mut taken = |slot, on: Outcomes, error: Value<'a>| {
-        let (seen, conditions) = (Thrown { on, error, kind: ErrorType(0) }, evaluator.all_held(strategy, slot));
+        let (seen, conditions) = (Thrown::new(on, error, ErrorType(0)), evaluator.all_held(strategy, slot));
         conditions
             .iter()
             .fold(Outcomes::NONE, |taken, held| taken | (evaluator.condition_holds(&held.value, &seen).yes & on))
@@ -316,7 +316,7 @@ pub fn as_handler<'a>(evaluator: &mut Evaluator<'a>, strategy: &Handle<'a>, clie
 
 /// The client errors that a strategy's tests of the answer are sure to take.
 fn sure_of<'a>(evaluator: &mut Evaluator<'a>, strategy: &Handle<'a>, family: usize) -> Outcomes {
-    let seen = Thrown { on: Outcomes::CLIENT_ERRORS, error: Value::Answer(family), kind: ErrorType(0) };
+    let seen = Thrown::new(Outcomes::CLIENT_ERRORS, Value::Answer(family), ErrorType(0));
     let tests = evaluator.all_held(strategy, Slot::OnResult);
     tests.iter().fold(Outcomes::NONE, |sure, held| sure | (seen.on - evaluator.condition_holds(&held.value, &seen).no))
 }

@@ -3,7 +3,7 @@
 use super::parsing;
 use crate::code::ir::tree::Node;
 use crate::files::Files;
-use crate::model::{FileId, Span};
+use crate::model::{FileId, GapKind, Gaps, Span};
 
 /// `variable = start.Method(argument).Other()`.
 pub struct Chain<'t> {
@@ -14,9 +14,17 @@ pub struct Chain<'t> {
 }
 
 /// The outermost ones of a C# file, in order.
-pub fn call_chains(files: &Files, file: FileId) -> Vec<Chain<'_>> {
+pub fn call_chains<'f>(files: &'f Files, file: FileId, gaps: &Gaps) -> Vec<Chain<'f>> {
     let text = files.text(file);
-    let Some(parsed) = parsing::parse(&parsing::preprocessed(text, &[])) else { return Vec::new() };
+    let parsed = parsing::parse(&parsing::preprocessed(text).text);
+    if let Some(place) = parsed.as_ref().map_or(Some(0..0), |parsed| parsed.error.clone()) {
+        gaps.add(
+            GapKind::Syntax,
+            Span::new(file, place),
+            "this can't be parsed, so what it adds to the deployment is not read",
+        );
+    }
+    let Some(parsed) = parsed else { return Vec::new() };
     let (mut chains, mut waiting) = (Vec::new(), vec![parsed.tree.root()]);
     while let Some(node) = waiting.pop() {
         let children: Vec<Node> = node.named_children().collect();

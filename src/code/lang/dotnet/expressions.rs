@@ -202,7 +202,15 @@ impl<'t> Lower<'t> {
         let argument = |node: Node<'t>| {
             let name = node.child_by_field_name("name").map(|name| Passing::Named(self.base.text(name).into()));
             let written = children(node).pop()?;
-            let value = if has_token(node, "out") { self.output(written) } else { self.expression(written) };
+            let value = match written {
+                _ if has_token(node, "out") => self.output(written),
+                _ if self.base.text(written).starts_with("ref ")
+                    && let Some(count) = written.named_child(0).filter(|inner| self.may_be_count(*inner)) =>
+                {
+                    self.lent(count)
+                }
+                _ => self.expression(written),
+            };
             Some(Argument { passing: name.unwrap_or(Passing::Position), value, span: self.base.span(node) })
         };
         children(list).into_iter().filter_map(argument).collect()
@@ -217,6 +225,19 @@ impl<'t> Lower<'t> {
         };
         self.base
             .at(node, Kind::Block(thin_vec![forget], Box::new(self.base.at(node, Kind::Reference(Box::new(target))))))
+    }
+
+    fn may_be_count(&self, variable: Node<'t>) -> bool {
+        let declared = self.declared.get(self.base.text(variable)).map(|kind| self.base.text(*kind));
+        variable.kind() == "identifier" && declared.is_none_or(|kind| matches!(kind, "var" | "int" | "long" | "uint"))
+    }
+
+    /// A count that a function may change is unknown from then on.
+    fn lent(&mut self, node: Node<'t>) -> Expr {
+        let (held, unknown) = (self.base.temporary("lent", node), self.base.unknown(node));
+        let keep = held.clone().declared_as(self.base.name(node));
+        let forget = Stmt::Expr(self.base.assignment(node, self.base.name(node), None, unknown));
+        self.base.at(node, Kind::Block(thin_vec![keep, forget], Box::new(held)))
     }
 
     pub(super) fn target(&mut self, node: Node<'t>) -> Expr {

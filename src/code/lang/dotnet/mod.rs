@@ -27,9 +27,6 @@ pub struct DotNet;
 /// The function that a file's top-level statements become.
 pub const TOP_LEVEL: &str = "Main";
 
-/// Conditions of `#if` whose code only a debug build has.
-const FALSE_IN_RELEASE: &[&str] = &["DEBUG", "!RELEASE", "false"];
-
 /// The front end's state.
 struct Lower<'t> {
     base: Lowering<'t>,
@@ -63,11 +60,15 @@ impl Language for DotNet {
     }
 
     fn lower(&self, file: FileId, _: &str, text: &str) -> Option<Module> {
-        let text = &*parsing::preprocessed(text, FALSE_IN_RELEASE);
+        let source = parsing::preprocessed(text);
+        let text = &*source.text;
         let parsed = parsing::parse(text)?;
         let (aliases, declared, returns, generics, accessed) = Default::default();
         let mut lower =
             Lower { base: Lowering::of_parsed(file, text, &parsed), aliases, declared, returns, generics, accessed };
+        for directive in &source.guessed_off {
+            lower.base.leave_out_as("code under a symbol of the build", directive.clone());
+        }
         let body = lower.file(parsed.tree.root(), text.len() - text.trim_start().len()..text.len());
         Some(lower.base.finish(body))
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use oxc_ast::ast::{self, ArrowFunctionBody, ClassElement, MethodDefinitionKind, PropertyKey, TSType, TSTypeName};
 
 use super::{Lower, place, scopes};
-use crate::code::ir::{Argument, Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
+use crate::code::ir::{Argument, Class, Expr, Function, Kind, Passing, Role, SETTER, Stmt, Variable};
 
 impl Lower<'_> {
     pub(super) fn function(&mut self, node: &ast::Function) -> Expr {
@@ -161,7 +161,7 @@ impl Lower<'_> {
         function.decorators = self.decorators(&node.decorators);
         let name = match node.kind {
             MethodDefinitionKind::Set => {
-                self.base.at(place(node), Kind::Name(format!("{} setter", function.name).into()))
+                self.base.at(place(node), Kind::Name(format!("{}{SETTER}", function.name).into()))
             }
             _ => self.member_name(&node.key),
         };

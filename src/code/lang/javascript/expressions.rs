@@ -82,6 +82,7 @@ impl Lower<'_> {
             Expression::AwaitExpression(own) => Kind::Await(Box::new(self.expression(&own.argument))),
             Expression::YieldExpression(own) => {
                 let value = self.or_missing(own.argument.as_ref(), at.clone());
+                self.base.note_yield();
                 if own.delegate { Kind::Unknown(thin_vec![value]) } else { Kind::Yield(Box::new(value)) }
             }
             Expression::JSXElement(element) => self.markup(&element.opening_element.attributes, &element.children),

@@ -8,6 +8,9 @@ use crate::code::ir::Name;
 use crate::code::program::scan::Scan;
 use crate::model::FileId;
 
+/// By the importing folder, where that matters, and the specifier.
+type Resolved = FxHashMap<(Option<Name>, Name), Option<FileId>>;
+
 #[derive(Default)]
 pub(super) struct OfFile {
     pub specifiers: OnceLock<Vec<Name>>,
@@ -21,8 +24,7 @@ pub(super) struct OfFile {
 pub(super) struct OfSource {
     /// The files that its pages load, and the top folders of those that the pages name.
     pub bundle: OnceLock<(FxHashSet<FileId>, FxHashSet<String>)>,
-    /// By the importing folder, where that matters, and the specifier.
-    resolved: Mutex<FxHashMap<(Option<Name>, Name), Option<FileId>>>,
+    resolved: Mutex<Resolved>,
 }
 
 impl OfFile {
@@ -45,7 +47,7 @@ impl OfSource {
         })
     }
 
-    fn table(&self) -> MutexGuard<'_, FxHashMap<(Option<Name>, Name), Option<FileId>>> {
+    fn table(&self) -> MutexGuard<'_, Resolved> {
         self.resolved.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

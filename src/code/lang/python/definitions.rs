@@ -4,7 +4,7 @@ use ruff_python_ast as ast;
 use ruff_python_ast::{Expr as Py, Stmt as Statement};
 
 use super::{Lower, place};
-use crate::code::ir::{Argument, Class, Expr, Function, Kind, Passing, Role, Stmt, Variable};
+use crate::code::ir::{Argument, Class, Expr, Function, Kind, Passing, Role, SETTER, Stmt, Variable};
 
 impl<'t> Lower<'t> {
     pub(super) fn function_definition(&mut self, written: &'t ast::StmtFunctionDef) -> Option<Stmt> {
@@ -14,9 +14,8 @@ impl<'t> Lower<'t> {
         for decorator in written.decorator_list.iter().map(|decorator| &decorator.expression) {
             match self.base.text(place(decorator)).rsplit('.').next() {
                 Some("overload") => return None,
-                Some(accessor @ ("setter" | "deleter")) => {
-                    function.name = format!("{} {accessor}", written.name).into()
-                }
+                Some("setter") => function.name = format!("{}{SETTER}", written.name).into(),
+                Some("deleter") => function.name = format!("{} deleter", written.name).into(),
                 Some("property" | "cached_property") => function.role = Role::Getter,
                 Some("staticmethod") => function.role = Role::Static,
                 Some("classmethod") => function.role = Role::OnClass,

@@ -7,7 +7,7 @@ use thin_vec::{ThinVec, thin_vec};
 
 use super::{Lower, place};
 use crate::code::ir::lowering::chained;
-use crate::code::ir::{Argument, Expr, Function, Kind, Loop, Operator, Passing, Stmt};
+use crate::code::ir::{Argument, Expr, Function, Kind, Loop, Name, Operator, Passing, Stmt};
 
 impl<'t> Lower<'t> {
     pub(super) fn expression(&mut self, node: &'t Py) -> Expr {
@@ -29,8 +29,11 @@ impl<'t> Lower<'t> {
 
     fn expression_at(&mut self, node: &'t Py) -> Expr {
         let span = self.base.span(place(node));
+        if matches!(node, Py::Yield(_) | Py::YieldFrom(_)) {
+            self.base.note_yield();
+        }
         let kind = match node {
-            Py::Name(name) => Kind::Name(name.id.as_str().into()),
+            Py::Name(name) => Kind::Name(self.variable(&name.id)),
             Py::NumberLiteral(_) => return self.base.number(place(node)),
             Py::StringLiteral(text) => Kind::Text(text.value.to_str().into()),
             Py::FString(text) => return self.formatted(text),
@@ -218,19 +221,35 @@ impl<'t> Lower<'t> {
         if !self.base.has_room_for(clauses.iter().map(|clause| 1 + clause.ifs.len()).sum(), place(item)) {
             return Kind::Unknown(ThinVec::new());
         }
-        let mut body: Vec<_> = key.into_iter().chain([item]).map(|part| Stmt::Expr(self.expression(part))).collect();
-        for clause in clauses.iter().rev() {
-            let span = self.base.span(place(clause));
-            body = clause
-                .ifs
-                .iter()
-                .rfold(body, |body, test| vec![Stmt::If(self.expression(test), body.into(), ThinVec::new())]);
+        let outer_variables = self.item_variables.len();
+        let mut heads = Vec::new();
+        for clause in clauses {
             let over = self.expression(&clause.iter);
-            body = vec![Stmt::Loop(Box::new(Loop {
-                each: Some([self.expression(&clause.target), over]),
-                ..Loop::new(span, body)
-            }))];
+            self.hide_names_of(&clause.target);
+            let tests: Vec<_> = clause.ifs.iter().map(|test| self.expression(test)).collect();
+            heads.push((self.base.span(place(clause)), [self.expression(&clause.target), over], tests));
+        }
+        let mut body: Vec<_> = key.into_iter().chain([item]).map(|part| Stmt::Expr(self.expression(part))).collect();
+        self.item_variables.truncate(outer_variables);
+        for (span, each, tests) in heads.into_iter().rev() {
+            body = tests.into_iter().rfold(body, |body, test| vec![Stmt::If(test, body.into(), ThinVec::new())]);
+            body = vec![Stmt::Loop(Box::new(Loop { each: Some(each), ..Loop::new(span, body) }))];
         }
         Kind::Block(body.into(), Box::new(self.base.unknown(place(item))))
+    }
+
+    /// A comprehension's variables are its own, and leave the function's as they were.
+    fn hide_names_of(&mut self, target: &'t Py) {
+        match target {
+            Py::Name(name) => self.item_variables.push((&name.id, format!("{}'{}", name.id, place(name).start).into())),
+            Py::Tuple(ast::ExprTuple { elts, .. }) | Py::List(ast::ExprList { elts, .. }) => {
+                elts.iter().filter(|part| part.is_name_expr()).for_each(|part| self.hide_names_of(part))
+            }
+            _ => {}
+        }
+    }
+
+    fn variable(&self, written: &str) -> Name {
+        self.item_variables.iter().rfind(|(name, _)| *name == written).map_or_else(|| written.into(), |(_, own)| *own)
     }
 }

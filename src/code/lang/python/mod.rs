@@ -9,7 +9,7 @@ mod statements;
 
 use crate::code::ir::lowering::Lowering;
 use crate::code::ir::mending::is_nested_beyond_reason;
-use crate::code::ir::{Module, SyntaxError};
+use crate::code::ir::{Module, Name, SyntaxError};
 use crate::code::models::Version;
 use crate::code::program::Program;
 use crate::code::program::language::{Language, Traits};
@@ -29,6 +29,8 @@ struct Lower<'t> {
     outer_names: Vec<&'t str>,
     /// The open method's first parameter.
     receiver: Option<&'t str>,
+    /// The variables of the open comprehensions, each with the name that keeps it apart.
+    item_variables: Vec<(&'t str, Name)>,
 }
 
 fn place(node: &impl ruff_text_size::Ranged) -> std::ops::Range<usize> {
@@ -57,7 +59,12 @@ impl Language for Python {
             return None;
         }
         let parsed = ruff_python_parser::parse_unchecked_source(text, ruff_python_ast::PySourceType::Python);
-        let mut lower = Lower { base: Lowering::new(file, text), outer_names: Vec::new(), receiver: None };
+        let mut lower = Lower {
+            base: Lowering::new(file, text),
+            outer_names: Vec::new(),
+            receiver: None,
+            item_variables: Vec::new(),
+        };
         if let Some(first) = parsed.errors().first() {
             let (span, detail) = (lower.base.first_line(place(&first.location)), Some(first.error.to_string()));
             lower.base.module.syntax_error = Some(SyntaxError { span, detail, is_broken: true });

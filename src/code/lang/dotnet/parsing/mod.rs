@@ -1,6 +1,7 @@
 //! Parses C#.
 
 mod declarations;
+mod directives;
 mod expressions;
 mod members;
 mod operands;
@@ -13,7 +14,7 @@ mod types;
 use crate::code::ir::descent::{self, Outcome, Parser, Stuck};
 use crate::code::ir::parsing::Parsed;
 use crate::code::ir::tokens::{Class, STRING_START, Token};
-pub use tokens::preprocessed;
+pub use directives::preprocessed;
 
 /// Takes what [`preprocessed`] gives. The language gains syntax each year, so an error need not be the source's.
 pub fn parse(text: &str) -> Option<Parsed> {

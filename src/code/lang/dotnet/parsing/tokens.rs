@@ -1,65 +1,9 @@
-//! Directives, strings and symbols.
+//! Strings and symbols.
 
-use std::borrow::Cow;
-
-use crate::code::ir::mending::{blank, whole_lines};
 use crate::code::ir::tokens::{Class, Dialect, LineEnd, Piece, Scanner, run_of};
 
 pub const CSHARP: Dialect =
     Dialect { long_quote: ("\"\"\"", false), symbol, line_end: LineEnd::Nothing, own_token: Some(own_token) };
-
-/// Directives that change nothing that runs.
-const INERT_DIRECTIVES: &[&str] =
-    &["pragma", "nullable", "region", "endregion", "define", "undef", "line", "warning", "error", "r", "load"];
-
-/// How far an `#if` has come. Only its first part that may be compiled is read.
-#[derive(Clone, Copy, PartialEq)]
-enum Choice {
-    Ahead,
-    Here,
-    Behind,
-}
-
-/// Blanks directives and the parts of an `#if` that aren't read, keeping every offset.
-pub fn preprocessed<'t>(text: &'t str, false_conditions: &[&str]) -> Cow<'t, str> {
-    let (mut kept, mut open, mut hidden, mut done) = (Cow::from(text), Vec::new(), 0, 0);
-    while let Some(mark) = text[done..].find('#').map(|distance| done + distance) {
-        let line = whole_lines(text, &(mark..mark));
-        let start = if hidden > 0 { done } else { line.start };
-        done = line.end;
-        let (keyword, condition) = directive(&text[line]).unwrap_or_default();
-        let choice = match keyword {
-            "if" => Some(if false_conditions.contains(&condition) { Choice::Ahead } else { Choice::Here }),
-            "elif" | "else" | "endif" => {
-                let before = open.pop();
-                hidden -= usize::from(before.is_some_and(|before| before != Choice::Here));
-                let next = before.map(|before| if before == Choice::Ahead { Choice::Here } else { Choice::Behind });
-                next.filter(|_| keyword != "endif")
-            }
-            _ if hidden > 0 || INERT_DIRECTIVES.contains(&keyword) => None,
-            _ => continue,
-        };
-        open.extend(choice);
-        hidden += usize::from(choice.is_some_and(|choice| choice != Choice::Here));
-        kept.to_mut().replace_range(start..done, &blank(&text[start..done]));
-    }
-    if hidden > 0 {
-        kept.to_mut().replace_range(done.., &blank(&text[done..]));
-    }
-    kept
-}
-
-/// The word after a line's `#`, and the rest.
-fn directive(line: &str) -> Option<(&str, &str)> {
-    let written = line.trim_start_matches('\u{feff}').trim().strip_prefix('#')?;
-    // A heading or a script's comment may be the last line of a string.
-    if written.starts_with(' ') && written.matches('"').count() % 2 == 1 {
-        return None;
-    }
-    let written = written.trim_start();
-    let (keyword, rest) = written.split_at(written.bytes().take_while(u8::is_ascii_alphabetic).count());
-    Some((keyword, rest.trim_start()))
-}
 
 /// Each `>` stands alone, since it may close type arguments.
 fn symbol(rest: &[u8]) -> usize {
