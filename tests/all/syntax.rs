@@ -165,6 +165,15 @@ fn a_trace_through_broken_source_is_not_exact() {
 }
 
 #[test]
+fn a_broken_statement_of_an_aspire_host_is_listed() {
+    let repo = Repo::copy_of("testdata/deployments/aspire-apphost-is-the-deployment");
+    repo.replace("AppHost/Program.cs", "WithReference(stock);", "WithReference(;");
+    let report = repo.json(&["check"]);
+    let is_listed = |gap: &Value| gap["kind"] == "syntax" && gap["file"] == "AppHost/Program.cs" && gap["line"] == 5;
+    assert!(rows(&report, "unresolved").iter().any(is_listed), "{report:#}");
+}
+
+#[test]
 fn a_kotlin_class_that_delegates_keeps_its_members() {
     let repo = service("kt", "CALL");
     repo.replace("main.kt", "class Api {", "class Api<E : Enum<E>>(val a: A) : A by a {\ncompanion object {\n}");
