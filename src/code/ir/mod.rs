@@ -298,6 +298,16 @@ impl Module {
     }
 }
 
+impl Stmt {
+    /// The target and the value, if it only assigns or declares.
+    pub fn assignment(&self) -> Option<&[Expr; 2]> {
+        match self {
+            Self::Expr(Expr { kind: Kind::Assign(parts) | Kind::Declare(parts), .. }) => Some(parts),
+            _ => None,
+        }
+    }
+}
+
 impl Expr {
     pub fn name(&self) -> Option<&str> {
         match &self.kind {

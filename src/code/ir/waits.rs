@@ -4,7 +4,7 @@
 use thin_vec::ThinVec;
 
 use super::walk::{Node, Walk};
-use super::{Expr, Kind, Name, Stmt};
+use super::{Kind, Name, Stmt};
 use crate::hints::HINTS;
 
 /// With more between them, the promise is other work that runs meanwhile.
@@ -22,7 +22,7 @@ pub(super) fn move_promises_into_try(statements: &mut [Stmt]) {
             Node::Stmt(statement) => !matches!(statement, Stmt::Throw(_) | Stmt::Try(_)),
         })
     };
-    let assigns = |statement: &Stmt| matches!(statement, Stmt::Expr(Expr { kind: Kind::Assign(parts) | Kind::Declare(parts), .. }) if parts[0].name() == Some(&promises));
+    let assigns = |statement: &Stmt| statement.assignment().is_some_and(|[target, _]| target.name() == Some(&promises));
     if let Some(distance) = before.iter().rev().take(MOST_MOVED).take_while(can_move).position(assigns) {
         let first = before.len() - 1 - distance;
         let moved = before[first..].iter_mut().map(|own| std::mem::replace(own, Stmt::Breakable(ThinVec::new())));

@@ -241,8 +241,7 @@ impl<'a> Evaluator<'a> {
     /// Whether the policy's function only makes a generator, or a coroutine that the policy doesn't know to await.
     fn ends_before_failures(&mut self, policy: &Handle<'a>, mark: Mark) -> bool {
         let Some(function) = self.innermost_function(&policy.value()).map(|own| own.function) else { return false };
-        let is_decorated_as_blocking =
-            self.catalog.conventions.promise_suffix.is_none() && !function.is_async && !function.name.is_empty();
+        let is_decorated_as_blocking = !self.has_promises() && !function.is_async && !function.name.is_empty();
         let ends_before = self.kind_of(policy).layer != Some(LayerWord::Job)
             && match self.lateness_since(mark) {
                 Some(Surfaces::WhenIterated) => true,

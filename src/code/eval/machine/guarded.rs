@@ -56,8 +56,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Runs the statements that return a call. A promise, a task or a generator fails only after the `try` has ended.
     fn run_return(&mut self, statements: &'a [Stmt]) -> Unguarded<'a> {
         let mark = self.mark();
-        if let [Stmt::Expr(Expr { kind: Kind::Assign(parts) | Kind::Declare(parts), .. }), _] = statements {
-            self.leave_unawaited(&parts[1]);
+        if let [first, _] = statements
+            && let Some([_, call]) = first.assignment()
+        {
+            self.leave_unawaited(call);
         }
         self.run(statements);
         match self.lateness_since(mark) {
@@ -69,13 +71,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// A flag, a count or an empty variable that is assigned after a call fails is still as it was where that is caught.
     fn run_guarded(&mut self, mut body: &'a [Stmt], mark: Mark) {
         let (scope, mut before, mut kept) = (self.scope(), Vec::new(), Kept::default());
-        while !body.is_empty() && !self.flow.live.is_empty() && self.flow.thrown.len() <= mark.thrown {
+        while !body.is_empty() && !self.flow.live.is_empty() && self.raised_since(mark).is_empty() {
             before = scope.read().fields.iter().filter_map(|(name, (value, _))| Some((*name, blank(value)?))).collect();
             self.run_on(&body[..1], &mut kept);
             body = &body[1..];
         }
         self.run_on(body, &mut kept);
-        let failed = self.flow.thrown.iter().skip(mark.thrown).fold(Outcomes::NONE, |all, thrown| all | thrown.on);
+        let failed = self.raised_since(mark).iter().fold(Outcomes::NONE, |all, thrown| all | thrown.on);
         let failed = failed - self.flow.live - Outcomes::OK;
         for (name, old) in before {
             let is_after_call = |new: &Value| !matches!(old, Value::Number(_)) || follows_an_answer(new, failed);
@@ -128,9 +130,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 fn returning_a_call(statements: &[Stmt]) -> usize {
     match statements {
         [.., Stmt::Return(Expr { kind: Kind::Call(_), .. })] => 1,
-        [.., Stmt::Expr(Expr { kind: Kind::Assign(parts) | Kind::Declare(parts), .. }), Stmt::Return(value)]
-            if matches!(parts[1].kind, Kind::Call(_))
-                && value.name().is_some_and(|name| parts[0].name() == Some(name)) =>
+        [.., before, Stmt::Return(value)]
+            if let Some([target, call]) = before.assignment()
+                && matches!(call.kind, Kind::Call(_))
+                && value.name().is_some_and(|name| target.name() == Some(name)) =>
         {
             2
         }

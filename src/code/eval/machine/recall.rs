@@ -31,10 +31,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if self.flow.sends == sends {
             return;
         }
-        let assignment = match statement {
-            Stmt::Expr(Expr { kind: Kind::Assign(parts) | Kind::Declare(parts), .. }) => Some(&**parts),
-            _ => None,
-        };
+        let assignment = statement.assignment();
         let keeps_nothing = assignment.is_none() && matches!(statement, Stmt::Expr(_));
         kept.0.iter_mut().for_each(|earlier| earlier.is_latest_kept &= keeps_nothing);
         let (sends, steps, live) = (self.flow.sends, self.flow.steps.len(), self.flow.live);

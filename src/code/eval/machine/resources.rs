@@ -18,7 +18,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if !H::run_under_policy(self, &value, body) {
             self.run(body);
         }
-        if self.flow.thrown.len() > mark.thrown {
+        if !self.raised_since(mark).is_empty() {
             self.catch_around_yield(resource, mark);
             self.catch_on_exit(&value, resource.span, mark);
         }

@@ -71,7 +71,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.spawn(|this| drop(this.eval(expr)))
             }
             Kind::Call(call) => {
-                if self.catalog.conventions.promise_suffix.is_some() {
+                if self.has_promises() {
                     self.leave_unawaited(expr);
                 }
                 self.run_call(expr, call)

@@ -15,6 +15,11 @@ pub enum Surfaces {
 }
 
 impl<'a, H: Host<'a>> Machine<'a, H> {
+    /// Whether a call starts its work at once and gives a promise, where a coroutine would wait to be run.
+    pub(in crate::code::eval) fn has_promises(&self) -> bool {
+        self.catalog.conventions.promise_suffix.is_some()
+    }
+
     /// Works out an expression whose value nothing waits for here.
     pub(super) fn eval_unawaited(&mut self, expr: &'a Expr) -> Value<'a> {
         self.leave_unawaited(expr);
@@ -72,7 +77,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     /// Code with no model stands around the function. A promise stays one, but a coroutine may be run to its end.
     pub(in crate::code::eval) fn note_wrapped_unseen(&mut self, function: &Value<'a>) {
-        let has_promises = self.catalog.conventions.promise_suffix.is_some();
+        let has_promises = self.has_promises();
         let may_change = |own: &Function| own.is_generator || (own.is_async && !has_promises);
         if let Some(own) = self.innermost_function(function).filter(|own| may_change(own.function)) {
             self.wrapped_unseen.insert(own.function.span);

@@ -40,8 +40,8 @@ fn collection_in(function: &Function, task: Span) -> Option<Collected> {
     let mut rests =
         function.body.as_deref().into_iter().chain(inner).flat_map(|block| (0..block.len()).map(|at| &block[at..]));
     let is_waited_for = rests.any(|rest| match rest {
-        [Stmt::Expr(Expr { kind: Kind::Assign(parts) | Kind::Declare(parts), .. }), after @ ..] => {
-            parts[1].span == task && parts[0].name().is_some_and(|name| is_next_wait(name, after))
+        [first, after @ ..] if let Some([target, value]) = first.assignment() => {
+            value.span == task && target.name().is_some_and(|name| is_next_wait(name, after))
         }
         _ => false,
     });

@@ -35,14 +35,14 @@ pub fn preprocessed(text: &str) -> Preprocessed<'_> {
         let start = if hidden > 0 { done } else { line.start };
         done = line.end;
         let (keyword, rest) = directive(&text[line.clone()]).unwrap_or_default();
-        let holds = || if keyword == "else" { Some(true) } else { symbols.holds(rest, 0) };
+        let holds = if matches!(keyword, "if" | "elif") { symbols.holds(rest, 0) } else { Some(true) };
         let is_sure = || {
-            holds().is_some()
+            holds.is_some()
                 && rest
                     .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
                     .all(|symbol| on_current_dotnet(symbol).is_none())
         };
-        let first_choice = || if holds() == Some(false) { Choice::Ahead } else { Choice::Here { is_sure: is_sure() } };
+        let first_choice = || if holds == Some(false) { Choice::Ahead } else { Choice::Here { is_sure: is_sure() } };
         let choice = match keyword {
             "if" => Some(first_choice()),
             "elif" | "else" | "endif" => {
