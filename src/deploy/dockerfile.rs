@@ -1,11 +1,8 @@
 //! What a Dockerfile puts in the image that it builds.
 
-use std::borrow::Cow;
-use std::sync::LazyLock;
-
 use parse_dockerfile::{Command, Flag, HealthcheckArguments, Instruction, Source, UnescapedString};
-use regex::Regex;
 
+use super::dockerfile_text;
 use crate::files::{Files, path};
 use crate::model::{FileId, Gaps, Span, Text};
 use crate::syntax::interpolate::Variables;
@@ -64,7 +61,7 @@ pub fn container_path(folder: &str, relative: &str) -> String {
 
 pub fn read(build: &Build, files: &Files, gaps: &Gaps) -> Option<Image> {
     let file = build.dockerfile?;
-    let text = &*with_empty_entrypoints_quoted(files.read(file, gaps)?);
+    let text = &dockerfile_text::for_parser(files.read(file, gaps)?);
     let (globals, scope, stages) = Default::default();
     let mut reader = Reader { build, files, allowance: Allowance::new(gaps), file, globals, scope, stages };
     let report = |error: parse_dockerfile::Error| {
@@ -80,13 +77,6 @@ pub fn read(build: &Build, files: &Files, gaps: &Gaps) -> Option<Image> {
     let last = reader.stages.iter().rposition(|stage| Some(&stage.name) == build.target.as_ref());
     let stages = reader.stages.iter().take(last.map_or(usize::MAX, |last| last + 1));
     Some(Image { compiled: stages.flat_map(|stage| stage.image.compiled.clone()).collect(), ..image })
-}
-
-/// Docker takes `ENTRYPOINT []`, and the parser doesn't. Quotes in place of the brackets keep every offset.
-fn with_empty_entrypoints_quoted(text: &str) -> Cow<'_, str> {
-    static EMPTY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?im-u)^([ \t]*ENTRYPOINT[ \t]+)\[( *)\]").expect("the pattern is valid"));
-    EMPTY.replace_all(text, "$1\"$2\"")
 }
 
 /// The folder that these words of a `go build` name.

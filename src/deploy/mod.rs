@@ -5,6 +5,7 @@ mod choices;
 mod compose;
 mod container;
 mod dockerfile;
+mod dockerfile_text;
 mod gitops;
 mod helm;
 pub mod images;

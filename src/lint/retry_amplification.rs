@@ -1,3 +1,5 @@
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::Context;
@@ -25,6 +27,10 @@ pub fn check(context: &Context) -> Vec<Finding> {
     let site_of = |finding: &Finding| {
         context.sites.iter().position(|site| Some(site.link.id) == finding.trial.map(|trial| trial.link))
     };
+    findings.sort_by_cached_key(|finding| (Reverse(super::merge::harm(finding)), site_of(finding)));
+    // A library's own shared client is one layer, though it goes by the name of each function that uses it.
+    let mut chains = FxHashSet::default();
+    findings.retain(|finding| chains.insert((finding.location, finding.cause, finding.target.clone())));
     findings.sort_by_cached_key(site_of);
     let ends = |finding: &Finding| context.graph.leading_to(site_of(finding).map(|site| context.sites[site].endpoint));
     let relevant: Vec<_> = findings.iter().map(ends).collect();

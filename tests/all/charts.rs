@@ -59,6 +59,7 @@ fn expressions_give_what_helm_gives() {
         ("{{ $x := 1 }}{{ with .Values.map }}{{ $x = .b }}{{ end }}{{ $x }}", "2"),
         ("{{ tpl .Values.text . }}", "shop-db"),
         ("{{ printf \"%s:%v %03d %d\" \"db\" .Values.port 7 .Values.port }}", "db:80 007 %!d(float64=80)"),
+        ("{{ printf \"a%*s|%-*d|%.*s\" 3 \"b\" 2 7 1 \"cd\" }}", "a  b|7 |c"),
         ("{{ $_ := set .Values.map \"c\" 3 }}{{ toJson .Values.map }}", r#"{"a":1,"b":2,"c":3}"#),
         ("{{ merge (dict \"a\" 0 \"b\" 5) .Values.map | toJson }}", r#"{"a":1,"b":5}"#),
         ("{{ mergeOverwrite (dict \"b\" 5 \"z\" 1) .Values.map | toJson }}", r#"{"a":1,"b":2,"z":1}"#),

@@ -1,6 +1,7 @@
 //! The small form that every language is lowered to. It keeps what decides values and control flow, and no more.
 
 pub mod descent;
+mod first_tries;
 pub mod jumps;
 pub mod lowering;
 pub mod mending;

@@ -17,6 +17,7 @@ impl Lowering<'_> {
     pub(super) fn loop_repeats(&self, statements: &mut [Stmt]) {
         for index in 0..statements.len() {
             move_promises_into_try(&mut statements[..=index]);
+            self.move_first_try_into_loop(&mut statements[..=index]);
             match &mut statements[index..] {
                 [Stmt::Try(attempt), ..] if let Some(looping) = self.handler_as_loop(attempt) => {
                     statements[index] = looping
@@ -77,7 +78,7 @@ impl Lowering<'_> {
         Some(before.iter().cloned().chain(changed).collect())
     }
 
-    fn is_same(&self, one: &Stmt, other: &Stmt) -> bool {
+    pub(super) fn is_same(&self, one: &Stmt, other: &Stmt) -> bool {
         let letters = |expr: &Expr| self.text(expr.span.range()).split_whitespace();
         let is_same = |one: &Expr, other: &Expr| letters(one).eq(letters(other));
         let names = |target| Walk::of_expr(target).exprs().map(Expr::last_name);
@@ -110,7 +111,7 @@ fn only_waits(statement: &Stmt) -> bool {
 }
 
 /// A `break` or a `continue` would come to mean the new loop.
-fn jumps(statements: &[Stmt]) -> bool {
+pub(super) fn jumps(statements: &[Stmt]) -> bool {
     Walk::of_block(statements).any(|node| matches!(node, Node::Stmt(Stmt::Break | Stmt::Continue)))
 }
 
@@ -127,7 +128,7 @@ fn tests_for_failure(test: &Expr) -> bool {
 }
 
 /// Nothing if a call gives another its argument, since that may be the next of several hosts.
-fn place_of_call(statements: &[Stmt]) -> Option<Span> {
+pub(super) fn place_of_call(statements: &[Stmt]) -> Option<Span> {
     let has_call = |given: &Argument| Walk::of_expr(&given.value).has_call();
     let is_given_one = |expr: &Expr| matches!(&expr.kind, Kind::Call(call) if call.arguments.iter().any(has_call));
     let first = Walk::of_block(statements).exprs().find(|expr| matches!(expr.kind, Kind::Call(_)))?;

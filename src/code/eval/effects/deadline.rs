@@ -67,7 +67,10 @@ impl<'a> Evaluator<'a> {
     pub fn settled_by(&mut self, work: impl FnOnce(&mut Self)) -> Promise<'a> {
         let own = Promise { began: self.tick(), ..Promise::default() };
         let outer = std::mem::replace(&mut self.host.promise, own);
+        // A timer that has fired before the promise is made sets it no limit.
+        let timer = self.host.timer.take();
         work(self);
+        self.host.timer = timer;
         std::mem::replace(&mut self.host.promise, outer)
     }
 

@@ -168,6 +168,7 @@ impl<'a> Evaluator<'a> {
             seen.extend(kind.options.keys());
             if let Some(ignored) = kind.ignores.get(name).filter(|_| !taken && !value.is_nothing())
                 && !ignored.unless_mentioned.as_ref().is_some_and(|text| self.program_mentions(text))
+                && !self.is_read_on_the_way(name, span)
             {
                 self.report_ineffective(span, ignored.reason.clone(), ignored.advice.clone());
             }

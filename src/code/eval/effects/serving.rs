@@ -6,13 +6,15 @@ use rustc_hash::FxHashSet;
 
 use super::routes::Handler;
 use super::{Arguments, Evaluator, Handle, Mark, Mode, Value, tree};
-use crate::code::eval::machine::{MOST_DISPATCHED, MOST_MOUNTS};
+use crate::code::eval::machine::{Closure, MOST_DISPATCHED, MOST_MOUNTS};
 use crate::code::ir::Role;
 use crate::code::models::{LayerWord, Slot};
 use crate::model::{Body, HOLE, LayerKind, Matcher, Method, Methods, Outcomes, PathPattern, Span, Trigger};
 
 /// A path that no handler tests for.
 const OTHER_PATH: &str = "/\u{1}";
+
+const MOST_DECORATORS: usize = 16;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn read_handler(&mut self, index: usize) {
@@ -138,7 +140,17 @@ impl<'a> Evaluator<'a> {
     fn place_of(&self, handler: &Handler<'a>) -> (Span, Rc<str>) {
         let closure =
             handler.functions.last().and_then(|function| self.innermost_function(function.flattened().last()?));
-        closure.map_or((handler.span, "".into()), |closure| (closure.function.head, closure.symbol.clone()))
+        let inward = std::iter::successors(closure, |wrapper| self.decorated_by(wrapper)).take(MOST_DECORATORS);
+        inward.last().map_or((handler.span, "".into()), |closure| (closure.function.head, closure.symbol.clone()))
+    }
+
+    /// The function that a decorator's wrapper passes all its arguments on to.
+    fn decorated_by(&self, wrapper: &Closure<'a>) -> Option<Rc<Closure<'a>>> {
+        if !wrapper.scope.is_local() || wrapper.function.parameters.iter().all(|own| own.gathers.is_none()) {
+            return None;
+        }
+        let called = wrapper.function.names_called().iter().filter_map(|name| wrapper.scope.get(*name));
+        called.filter_map(|value| self.innermost_function(&value)).find(|inner| inner.scope != wrapper.scope)
     }
 
     fn add_handler_route(&mut self, trigger: Trigger, handler: &Handler<'a>, body: Body) {
@@ -188,8 +200,22 @@ impl<'a> Evaluator<'a> {
         });
         steps.push(body);
         self.host.server.request = (None, None);
-        let limits = limits.iter().rev().filter_map(|(_, limit)| limit.object());
-        limits.fold(tree::sequence(steps), |body, limit| self.within_server_limit(body, limit))
+        let limits = self.tightest_of_each_kind(limits.iter().filter_map(|(_, limit)| limit.object()));
+        limits.iter().rev().fold(tree::sequence(steps), |body, limit| self.within_server_limit(body, limit))
+    }
+
+    /// Servers that share a router stand side by side, and a request passes through only one of them.
+    fn tightest_of_each_kind<'l>(&mut self, limits: impl Iterator<Item = &'l Handle<'a>>) -> Vec<&'l Handle<'a>> {
+        let mut kept: Vec<(&Handle<'a>, f64)> = Vec::new();
+        for limit in limits {
+            let seconds = self.limit(limit, Slot::Timeout).get().unwrap_or(f64::INFINITY);
+            match kept.iter_mut().find(|(known, _)| self.kind_of(known).id == self.kind_of(limit).id) {
+                Some(rival) if seconds < rival.1 => *rival = (limit, seconds),
+                Some(_) => {}
+                None => kept.push((limit, seconds)),
+            }
+        }
+        kept.into_iter().map(|(limit, _)| limit).collect()
     }
 
     /// A policy among the middleware is the time after which the server gives up on a request.

@@ -294,6 +294,9 @@ impl<'a> Evaluator<'a> {
         if let (Slot::Attempts, Some(span)) = (held.slot, held.span) {
             self.note_may_retry(object, span);
         }
+        if self.repeats_set_up(object, &held) {
+            return;
+        }
         let place = held.span.unwrap_or(object.span());
         if let Some(library) = &mut object.write().library {
             library.held.retain(|known| {
@@ -305,6 +308,23 @@ impl<'a> Evaluator<'a> {
                 self.report_limit(place, MOST_SETTINGS, "settings of one object");
             }
         }
+    }
+
+    /// Code that nothing known calls often leads to the set-up that start-up ran. It is another way in, not a second layer.
+    fn repeats_set_up(&self, object: &Handle<'a>, new: &Held<'a>) -> bool {
+        if !matches!(new.slot, Slot::Around | Slot::Within) || self.mode().starting {
+            return false;
+        }
+        let made = |value: &Value<'a>| match value {
+            Value::Function(closure) => Some((closure.function.span, closure.scope.clone())),
+            other => other.object().map(|object| (object.span(), object.clone())),
+        };
+        let Some((place, _)) = made(&new.value) else { return false };
+        let is_earlier_twin = |known: &Held<'a>| {
+            (known.slot, known.span) == (new.slot, new.span)
+                && made(&known.value).is_some_and(|(at, home)| at == place && self.is_older_than_entry(&home))
+        };
+        object.read().library.iter().flat_map(|library| &library.held).any(is_earlier_twin)
     }
 
     /// Takes in all of another object's settings, its defaults too.

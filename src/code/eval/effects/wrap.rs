@@ -348,7 +348,8 @@ impl<'a> Evaluator<'a> {
             other => matches!(other, Value::Bool(false)),
         };
         let is_clients = |thrown: &Thrown| matches!(thrown.error, Value::Failure(family) if named.iter().all(|kind| is_for(family, kind)));
-        !thrown.is_empty() && thrown.iter().all(is_clients) && self.written(policy, Slot::OnResult).is_none()
+        let is_asked_for = [Slot::OnResult, Slot::AlsoOn].into_iter().any(|slot| self.written(policy, slot).is_some());
+        !thrown.is_empty() && thrown.iter().all(is_clients) && !is_asked_for
     }
 
     /// Hands what was raised since `mark` to the object's fallback, if it has one.

@@ -55,7 +55,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let outer = in_class.and(scope.parent()).unwrap_or(scope.clone());
         let closure = Rc::new(Closure { function, scope: outer, owner, this, symbol });
         if function.role == Role::Constructor {
-            self.classes.constructors.entry(scope.born()).or_default().push(closure.clone());
+            let known = self.classes.constructors.entry(scope.born()).or_default();
+            known.retain(|earlier| self.traits.overloads || earlier.function.name != function.name);
+            known.push(closure.clone());
         }
         let plain = Value::Function(closure.clone());
         let value = self.decorated(&function.decorators, plain, function.head);

@@ -62,8 +62,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Puts a layer around each call of the latest step that has any.
     pub(in crate::code::eval) fn wrap_latest_call(&mut self, layer: &Arc<Layer>) {
         if let Some(step) = self.flow.steps.iter_mut().rfind(|step| step.has_calls()) {
-            *step =
-                step.rebuild(&mut |inner| matches!(inner, Body::Call(_)).then(|| inner.clone().within(layer.clone())));
+            *step = step.rebuild(&mut |inner| match inner {
+                Body::Call(_) => Some(inner.clone().within(layer.clone())),
+                // A request that may be of several kinds is given its setting once for each.
+                Body::Layer(known, _) if known.span == layer.span => Some(inner.clone()),
+                _ => None,
+            });
         }
     }
 

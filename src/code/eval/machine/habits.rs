@@ -11,6 +11,8 @@ const STEPS_FOR_A_CYCLE: u64 = 20_000;
 pub(super) struct Habit {
     /// It is quicker to run than to look up.
     pub is_cheap: bool,
+    /// It has compared numbers in a run that sent nothing, as a helper does that says when to give up.
+    pub only_tests: bool,
     /// All that any of them asked about its circumstances.
     pub asks: Asked,
     /// How often it came to the same under one outline, less what it lost when it didn't. `None` with no summary.
@@ -28,7 +30,8 @@ impl Habit {
         self.steps_in_cycles > STEPS_FOR_A_CYCLE && !self.has_effect_in_cycles
     }
 
-    pub fn note_run(&mut self, is_costly: bool) {
+    pub fn note_run(&mut self, is_costly: bool, only_tests: bool) {
+        self.only_tests |= only_tests;
         self.is_cheap = !is_costly && (self.is_cheap || self.agreements.is_none());
     }
 

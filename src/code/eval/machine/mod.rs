@@ -37,6 +37,7 @@ mod named;
 mod object;
 mod once;
 mod operators;
+mod own_options;
 mod promises;
 mod questions;
 mod recall;

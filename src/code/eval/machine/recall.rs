@@ -78,7 +78,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             _ => held(part).is_some_and(|value| !value.each_case().any(|(_, case)| matches!(case, Value::Answer(_)))),
         };
         match statement {
-            Stmt::If(condition, ..) => Walk::of_expr(condition).exprs().any(is_tested),
+            Stmt::If(..) => conditions(statement).any(|condition| Walk::of_expr(condition).exprs().any(is_tested)),
             Stmt::Return(value) => held(value).is_some(),
             // As `answer.raise_for_status()` does.
             Stmt::Expr(Expr { kind: Kind::Call(call), .. }) if let Kind::Member(of, _) = &call.callee.kind => {
@@ -87,6 +87,15 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             _ => false,
         }
     }
+}
+
+/// Those of an `if` and of each `else if` after it.
+fn conditions(statement: &Stmt) -> impl Iterator<Item = &Expr> {
+    let chain = std::iter::successors(Some(statement), |link| match link {
+        Stmt::If(_, _, otherwise) if otherwise.len() == 1 => otherwise.first(),
+        _ => None,
+    });
+    chain.filter_map(|link| if let Stmt::If(condition, ..) = link { Some(condition) } else { None })
 }
 
 /// Whether it makes a call before any test of an outcome.

@@ -264,6 +264,10 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    pub(in crate::code::eval) fn is_older_than_entry(&self, object: &Handle<'a>) -> bool {
+        object.born() < self.entry_began
+    }
+
     /// Whether the entry read something that has another value now.
     pub(in crate::code::eval) fn is_outdated(&self, footprint: &Footprint<'a>) -> bool {
         !footprint.reads.hold(self.shared_writes, &footprint.changes, self.likeness())

@@ -89,7 +89,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             truth = self.unless_filled(filled, truth);
         }
         for (outcomes, body) in [(truth.yes, then), (truth.no, otherwise)] {
-            if outcomes.is_empty() {
+            if !outcomes.meets(self.flow.live) {
                 self.note_skipped(body);
             }
         }

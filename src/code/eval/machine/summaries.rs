@@ -189,17 +189,23 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if may_give_up && habit.only_goes_round() && !is_given_work() {
             return Value::unknown(Cause::Limit);
         }
-        let key = (!habit.is_cheap).then(|| self.call_key((closure, this, &arguments)));
+        // A retry's limit shows in the tests that its rounds make, and a replay makes none.
+        let may_test_limit = self.flow.mode.replaying
+            && habit.only_tests
+            && arguments.values().any(|given| matches!(given, Value::Number(_)));
+        let key = (!habit.is_cheap && !may_test_limit).then(|| self.call_key((closure, this, &arguments)));
         if let Some(value) = key.as_ref().and_then(|key| self.replay(key, function, &habit)) {
             return value;
         }
         let (mark, spent, recording) = (self.mark(), self.spent, key.map(|key| self.record(key)));
+        let (tests, sends) = (self.flow.compared.len(), self.flow.sends);
         let value = run(self, arguments);
         let body = repeated_calls::without_repeats(tree::sequence(self.steps_since(mark)), mark.live);
         let thrown = super::errors::distinct(self.thrown_since(mark));
         let is_costly = self.spent - spent >= COSTLY;
         if is_costly || !habit.is_cheap {
-            self.summaries.habit(function.span).note_run(is_costly);
+            let only_tests = self.flow.compared.len() > tests && self.flow.sends == sends;
+            self.summaries.habit(function.span).note_run(is_costly, only_tests);
         }
         if let Some(recording) = recording {
             let doubtful = self.flow.doubtful;

@@ -218,3 +218,18 @@ fn command<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
     evaluator.set(&command, Slot::Value, error, Some(call.span));
     command.value()
 }
+
+/// Whatever is told to `Do` a request sends it, as an interface that stands for `http.Client` does.
+pub fn through_unknown_client<'a>(
+    evaluator: &mut Evaluator<'a>,
+    name: &str,
+    arguments: &Arguments<'a>,
+    span: Span,
+) -> Option<Value<'a>> {
+    if name != "Do" || arguments.positional.len() != 1 || !evaluator.is_of(&arguments.at(0), "net-http/request") {
+        return None;
+    }
+    let client = evaluator.instance_of(&Value::Named("net/http.Client".into()), span);
+    client.object()?;
+    Some(evaluator.call_method(&client, name, arguments.clone(), span))
+}

@@ -92,6 +92,7 @@ impl Framework for Go {
         span: Span,
     ) -> Option<Value<'a>> {
         grpc::generated(evaluator, name, arguments, span)
+            .or_else(|| clients::through_unknown_client(evaluator, name, arguments, span))
             .or_else(|| serving::handler_among(evaluator, arguments))
             .or_else(|| values::passed_to_unread_code(evaluator, name, arguments, span))
             .or_else(|| {

@@ -41,6 +41,7 @@ pub fn action(name: &str) -> Option<Action> {
             Value::Null
         },
         "serve_wrapped" => serve_wrapped,
+        "serve_endpoint" => serve_endpoint,
         "request_context" => |evaluator, call| context_of(evaluator, &call.receiver),
         "set_request" => |evaluator, call| {
             let context = context_of(evaluator, &call.arguments.at(0));
@@ -73,14 +74,23 @@ fn run_checks<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> V
     let context = evaluator.shared_instance(evaluator.catalog.type_named("context/inbound"));
     for check in evaluator.all_held(&call.subject, Slot::Within) {
         let error = evaluator.call(&check.value, Arguments::of([context.clone()], call.span), call.span);
-        let failing = error.nothingness().no - Outcomes::OK;
-        evaluator.respond(
-            &Value::cases([(failing, Value::number(503.0)), (!failing, Value::UNKNOWN)]),
-            true,
-            call.span,
-        );
+        respond_on_error(evaluator, &error, 503.0, call.span);
     }
     Value::UNKNOWN
+}
+
+/// Runs the function in `value`, which takes a context and a decoded request. Its error makes the answer 500.
+fn serve_endpoint<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let (endpoint, context) = (call.get(evaluator, Slot::Value), context_of(evaluator, &call.arguments.at(1)));
+    let results = evaluator.call(&endpoint, Arguments::of([context, Value::UNKNOWN], call.span), call.span);
+    let error = results.map_cases(|results| results.flattened().pop().unwrap_or_default());
+    respond_on_error(evaluator, &error, 500.0, call.span);
+    Value::UNKNOWN
+}
+
+fn respond_on_error<'a>(evaluator: &mut Evaluator<'a>, error: &Value<'a>, status: f64, span: Span) {
+    let failing = error.nothingness().no - Outcomes::OK;
+    evaluator.respond(&Value::cases([(failing, Value::number(status)), (!failing, Value::UNKNOWN)]), true, span);
 }
 
 pub fn declared_name(variable: &Variable) -> &str {

@@ -20,6 +20,7 @@ pub fn action(name: &str) -> Option<Action> {
         "keys" => |_, call| match call.arguments.at(0) {
             count @ Value::Number(_) => count,
             list if list.object().is_some() => length(&list),
+            count if call.name == "count" => Value::Number(count.as_number()),
             _ => Value::UNKNOWN,
         },
         "any_given" => |_, call| {

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Value, shared_action};
 use crate::code::ir::Variable;
 use crate::code::models::{AnnotationRole, Slot};
 use crate::code::wiring::annotations::Annotations;
 use crate::code::wiring::container;
 use crate::model::{FileId, Span};
+
+const HTTP_CLIENT: &str = "nestjs/http";
 
 /// NestJS's `registerAsync({ useFactory })`.
 pub fn provide_async<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
@@ -29,6 +33,8 @@ struct Application<'a> {
     /// Each prefix under which the controllers are served.
     prefixes: Vec<String>,
     has_providers: bool,
+    /// By the place of each class, the `HttpModule` that its own module imports.
+    http_modules: FxHashMap<Span, Value<'a>>,
 }
 better_any::tid!(Application<'a>);
 
@@ -41,6 +47,15 @@ pub fn module<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> V
     for module in listed(&own, "imports").iter().chain([&own]) {
         let controllers = listed(module, "controllers");
         evaluator.state::<Application>().controllers.extend(controllers.iter().filter_map(Value::object).cloned());
+        let is_http = |imported: &Value<'a>| is_plain_http_module(imported) || evaluator.is_of(imported, HTTP_CLIENT);
+        if let Some(http) = listed(module, "imports").into_iter().rfind(is_http) {
+            let providers = listed(module, "providers");
+            let classes = controllers.iter().chain(&providers).filter_map(|provider| {
+                let provider = provider.object()?;
+                Some(provider.get("useClass").as_ref().and_then(Value::object).unwrap_or(provider).span())
+            });
+            evaluator.state::<Application>().http_modules.extend(classes.map(|class| (class, http.clone())));
+        }
         for provider in listed(module, "providers") {
             if let Some(key) = provider.object().and_then(|provider| key_of(&provider.get("provide")?)) {
                 add_provider(evaluator, key, provider, call.span);
@@ -89,7 +104,7 @@ fn key_of(token: &Value) -> Option<String> {
 
 /// What a provider gives for a parameter's `@Inject(token)`, or else for its declared class.
 pub fn inject<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Option<Value<'a>> {
-    if let Some(client) = default_http_client(evaluator, parameter) {
+    if let Some(client) = http_client(evaluator, parameter) {
         return Some(client);
     }
     if !evaluator.state::<Application>().has_providers {
@@ -124,13 +139,23 @@ fn provided<'a>(evaluator: &mut Evaluator<'a>, token: &Value<'a>) -> Option<Valu
     }))
 }
 
-/// A plain `HttpModule` gives axios as it comes, unless some code goes on to set it up.
-fn default_http_client<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Option<Value<'a>> {
+fn is_plain_http_module(imported: &Value) -> bool {
+    matches!(imported, Value::Named(name) if &**name == "@nestjs/axios.HttpModule")
+}
+
+/// Each module gets the client that it imports. A plain `HttpModule` gives axios as it comes, unless some code goes on
+/// to set it up.
+fn http_client<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Option<Value<'a>> {
     let declared = parameter.declared.as_ref().filter(|declared| declared.last_name() == "HttpService")?;
-    let is_plain = matches!(evaluator.eval(declared), Value::Named(name) if name.starts_with("@nestjs/axios"))
-        && evaluator.program_mentions("HttpModule")
-        && !["HttpModule.register", ".defaults.timeout", ".interceptors."]
-            .iter()
-            .any(|text| evaluator.program_mentions(text));
-    is_plain.then(|| evaluator.object_of_type("nestjs/http", parameter.target.span).value())
+    if !matches!(evaluator.eval(declared), Value::Named(name) if name.starts_with("@nestjs/axios")) {
+        return None;
+    }
+    let class = evaluator.this().object().and_then(Handle::class).map(|class| class.span());
+    let is_plain = match class.and_then(|class| evaluator.state::<Application>().http_modules.get(&class).cloned()) {
+        Some(registered) if !is_plain_http_module(&registered) => return Some(registered),
+        Some(_) => true,
+        None => evaluator.program_mentions("HttpModule") && !evaluator.program_mentions("HttpModule.register"),
+    };
+    let is_set_up = [".defaults.timeout", ".interceptors."].iter().any(|text| evaluator.program_mentions(text));
+    (is_plain && !is_set_up).then(|| evaluator.object_of_type(HTTP_CLIENT, parameter.target.span).value())
 }

@@ -8,6 +8,7 @@ use super::statements::listed;
 use crate::code::ir::jumps::Enclosing;
 use crate::code::ir::lowering::{Lowers, chained, children, if_chain};
 use crate::code::ir::tree::Node;
+use crate::code::ir::walk::Walk;
 use crate::code::ir::{Expr, Kind, Loop, Name, Operator, Stmt};
 
 impl<'t> Lower<'t> {
@@ -46,6 +47,12 @@ impl<'t> Lower<'t> {
             None => {}
         }
         looping.body.extend(node.child_by_field_name("body").map_or(Vec::new(), |body| self.block(body)));
+        if let Some([target, Expr { kind: Kind::Call(over), .. }]) = &mut looping.each
+            && over.callee.name() == Some("go.keys")
+            && only_counts_with(target, &looping.body)
+        {
+            over.callee.kind = Kind::Name("go.count".into());
+        }
         let looping = Stmt::Loop(Box::new(looping));
         before.push(match only_if {
             Some(any) => Stmt::If(any, thin_vec![looping], ThinVec::new()),
@@ -177,4 +184,20 @@ impl<'t> Lower<'t> {
         let channel = is_plain.then(|| self.expression(channel))?;
         Some(Stmt::Expr(self.intrinsic(clause, "await", vec![channel])))
     }
+}
+
+/// `range` takes a number as well as a collection. With no type to go by, sums that pick no item say it is a number.
+fn only_counts_with(variable: &Expr, body: &[Stmt]) -> bool {
+    use Operator::*;
+    let is_it = |part: &Expr| part.name().is_some() && part.name() == variable.name();
+    let is_number = |part: &Expr| matches!(part.kind, Kind::Number(_));
+    let counts = |expr: &Expr| match &expr.kind {
+        Kind::Binary(Less | LessOrEqual | Greater | GreaterOrEqual | ShiftLeft | Multiply, parts) => {
+            parts.iter().any(is_it)
+        }
+        Kind::Binary(Add | Equal | NotEqual, parts) => parts.iter().any(is_it) && parts.iter().any(is_number),
+        _ => false,
+    };
+    let picks = |expr: &Expr| matches!(&expr.kind, Kind::Index(parts) if Walk::of_expr(&parts[1]).exprs().any(is_it));
+    Walk::of_block(body).exprs().any(counts) && !Walk::of_block(body).exprs().any(picks)
 }

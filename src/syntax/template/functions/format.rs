@@ -31,17 +31,22 @@ fn printf(mut format: &str, values: &[Value]) -> Result<String, String> {
     while let Some((before, after)) = format.split_once('%') {
         result.push_str(before);
         let (mut flags, rest) =
-            after.split_at(after.find(|letter| !"+-# .[]0123456789".contains(letter)).unwrap_or(after.len()));
+            after.split_at(after.find(|letter| !"+-# .*[]0123456789".contains(letter)).unwrap_or(after.len()));
         let mut letters = rest.chars();
         let verb = letters.next().unwrap_or('%');
         format = letters.as_str();
         if let Some((plain, position)) = flags.strip_suffix(']').and_then(|flags| flags.split_once('[')) {
             (flags, next, reordered) = (plain, position.parse().unwrap_or(1_usize).saturating_sub(1), true);
         }
+        // Each star takes a width or a precision from the values.
+        let mut flags = flags.to_string();
+        while let Some(size) = values.get(next).filter(|_| flags.contains('*')) {
+            (flags, next) = (flags.replacen('*', &size.text(), 1), next + 1);
+        }
         match values.get(next) {
             _ if verb == '%' => result.push('%'),
             Some(value) => {
-                result.push_str(&padded(value, verb, flags)?);
+                result.push_str(&padded(value, verb, &flags)?);
                 next += 1;
             }
             None => result.push_str(&format!("%!{verb}(MISSING)")),

@@ -1,0 +1,4 @@
+var builder = WebApplication.CreateBuilder(args);
+builder.Host.UseHooks();
+var app = builder.Build();
+app.Run();
