@@ -95,7 +95,7 @@ impl Lowering<'_> {
     }
 }
 
-fn only_waits(statement: &Stmt) -> bool {
+pub(super) fn only_waits(statement: &Stmt) -> bool {
     let is_named_so = |part: &Expr| {
         let Kind::Call(call) = &part.kind else { return false };
         let name = call.callee.last_name();
@@ -111,7 +111,7 @@ fn only_waits(statement: &Stmt) -> bool {
 }
 
 /// A `break` or a `continue` would come to mean the new loop.
-pub(super) fn jumps(statements: &[Stmt]) -> bool {
+fn jumps(statements: &[Stmt]) -> bool {
     Walk::of_block(statements).any(|node| matches!(node, Node::Stmt(Stmt::Break | Stmt::Continue)))
 }
 
@@ -128,7 +128,7 @@ fn tests_for_failure(test: &Expr) -> bool {
 }
 
 /// Nothing if a call gives another its argument, since that may be the next of several hosts.
-pub(super) fn place_of_call(statements: &[Stmt]) -> Option<Span> {
+fn place_of_call(statements: &[Stmt]) -> Option<Span> {
     let has_call = |given: &Argument| Walk::of_expr(&given.value).has_call();
     let is_given_one = |expr: &Expr| matches!(&expr.kind, Kind::Call(call) if call.arguments.iter().any(has_call));
     let first = Walk::of_block(statements).exprs().find(|expr| matches!(expr.kind, Kind::Call(_)))?;

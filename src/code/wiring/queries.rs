@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::code::eval::Evaluator;
-use crate::code::ir::walk::Walk;
-use crate::code::ir::{Argument, Call, Expr, Kind, Passing};
+use crate::code::ir::walk::{Node, Walk};
+use crate::code::ir::{Argument, Call, Expr, Kind, Passing, Stmt};
 use crate::model::{FileId, Span};
 
 /// The calls of the files that have been asked about, in order of their places, the outermost of each place first.
@@ -60,6 +60,13 @@ pub fn calls_of<'a>(evaluator: &Evaluator<'a>, files: &[FileId], name: &str) -> 
 
 pub fn uses_variable(walk: Walk, name: &str) -> bool {
     walk.exprs().any(|expr| expr.name() == Some(name))
+}
+
+/// Whether the earlier call is on one side of an `if`, and the later on the other.
+pub fn are_alternatives(evaluator: &Evaluator, earlier: Span, later: Span) -> bool {
+    let holds = |side: &[Stmt], call: Span| Walk::of_block(side).exprs().any(|expr| expr.span.contains(call));
+    let parts_them = |node: Node| matches!(node, Node::Stmt(Stmt::If(_, then, otherwise)) if holds(otherwise, later) && holds(then, earlier));
+    earlier.file == later.file && walk_file(evaluator, later.file).any(parts_them)
 }
 
 /// The outermost call that is written at exactly this place.

@@ -132,10 +132,36 @@ fn add_client<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> V
 }
 
 fn add_step<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>, step: Value<'a>) -> Value<'a> {
-    if let Some(builder) = call.receiver.object() {
-        evaluator.set(builder, Slot::Within, if step.is_nothing() { Value::UNKNOWN } else { step }, Some(call.span));
+    let Some(builder) = call.receiver.object() else { return call.receiver.clone() };
+    let (attempts, added) = (most_attempts(evaluator, &step, call.span), evaluator.all_held(builder, Slot::Within));
+    // Both sides of an unknown condition have run, but only one adds its retries, and the worse counts.
+    let rival = added.into_iter().find(|known| {
+        attempts > 1.0
+            && most_attempts(evaluator, &known.value, call.span) > 1.0
+            && known.span.is_some_and(|span| queries::are_alternatives(evaluator, span, call.span))
+    });
+    match rival {
+        Some(rival) if most_attempts(evaluator, &rival.value, call.span) >= attempts => {}
+        Some(rival) => evaluator.replace(builder, Slot::Within, &rival.value, step),
+        None if step.is_nothing() => evaluator.set(builder, Slot::Within, Value::UNKNOWN, Some(call.span)),
+        None => evaluator.set(builder, Slot::Within, step, Some(call.span)),
     }
     call.receiver.clone()
+}
+
+fn most_attempts<'a>(evaluator: &mut Evaluator<'a>, handler: &Value<'a>, span: Span) -> f64 {
+    let strategies = strategies_of(evaluator, handler, span);
+    strategies.iter().map(|own| evaluator.setting_value(own, Slot::Attempts).as_number().high).fold(1.0, f64::max)
+}
+
+fn strategies_of<'a>(evaluator: &mut Evaluator<'a>, handler: &Value<'a>, span: Span) -> Vec<Handle<'a>> {
+    match handler.object().filter(|_| evaluator.is_of(handler, STANDARD)) {
+        Some(options) => PARTS
+            .iter()
+            .filter_map(|(name, _)| options.get(*name)?.object().filter(|part| part.is_library()).cloned())
+            .collect(),
+        None => policies::strategies(evaluator, handler, span),
+    }
 }
 
 fn add_policy_handler<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
@@ -310,14 +336,7 @@ fn lift_timeout<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, step: &V
 
 fn stack<'a>(evaluator: &mut Evaluator<'a>, client: &Handle<'a>, handler: &Value<'a>, is_grpc: bool) {
     let span = client.span();
-    let strategies = match handler.object().filter(|_| evaluator.is_of(handler, STANDARD)) {
-        Some(options) => PARTS
-            .iter()
-            .filter_map(|(name, _)| options.get(*name)?.object().filter(|part| part.is_library()).cloned())
-            .collect(),
-        None => policies::strategies(evaluator, handler, span),
-    };
-    for strategy in strategies {
+    for strategy in strategies_of(evaluator, handler, span) {
         policies::derive_waits(evaluator, &strategy);
         let layer = policies::as_handler(evaluator, &strategy, client);
         if is_grpc {

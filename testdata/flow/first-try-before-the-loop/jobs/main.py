@@ -10,4 +10,14 @@ def reserve():
     return response
 
 
+def release(order):
+    response = requests.post("http://stock:9000/release", json=dict(order), timeout=1)
+    print(response.status_code)
+    for _ in range(1):
+        if response.status_code < 500:
+            break
+        response = requests.post("http://stock:9000/release", json=dict(order), timeout=1)
+    return response
+
+
 reserve()
