@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 static EMPTY_ENTRYPOINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?im-u)^([ \t]*ENTRYPOINT[ \t]+)\[( *)\]"));
 /// A `RUN` with its continued lines. The group is its script, after any flags.
@@ -22,10 +23,15 @@ pub fn for_parser(text: &str) -> String {
 /// The parser takes a here-document only as the first word of a `RUN`, and would read any other as instructions.
 fn without_here_documents(mut text: String) -> String {
     let mut from = 0;
+    // A shift in a script looks like a marker too, and must not cost a search of the whole file.
+    let mut ahead: FxHashSet<String> = text.lines().map(|line| line.trim().into()).collect();
     while let Some(script) = RUN.captures_at(&text, from).and_then(|run| run.get(1)) {
         let (mut unread, mut end) = (script.end(), script.end());
         for marker in HERE_DOCUMENT.captures_iter(script.as_str()) {
-            let Some(length) = length_through(&text[end..], &marker[1]) else { break };
+            let Some(length) = ahead.get(&marker[1]).and_then(|last| length_through(&text[end..], last)) else {
+                ahead.remove(&marker[1]);
+                break;
+            };
             end += length;
             if marker.get_match().start() == 0 {
                 unread = end;

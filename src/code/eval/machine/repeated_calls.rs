@@ -155,11 +155,15 @@ impl Repeats {
         }
         self.live = if is_plain { Outcomes::OK | Outcomes::NO_ANSWER } else { Outcomes::ALL };
         // A `return` under a policy leaves from inside it.
-        self.left
-            .iter_mut()
-            .filter(|(label, _)| body.any(&|step| matches!(step, Body::Leave(left) if left == label)))
-            .for_each(|(_, left)| *left = Outcomes::ALL);
+        self.note_ways_out(&body);
         body
+    }
+
+    fn note_ways_out(&mut self, body: &Body) {
+        if let Body::Leave(label) = body {
+            self.left.iter_mut().filter(|(open, _)| open == label).for_each(|(_, left)| *left = Outcomes::ALL);
+        }
+        body.each_child(|child| self.note_ways_out(child));
     }
 }
 
