@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 static EMPTY_ENTRYPOINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?im-u)^([ \t]*ENTRYPOINT[ \t]+)\[( *)\]"));
 /// A `RUN` with its continued lines. The group is its script, after any flags.
 static RUN: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^[ \t]*(?:RUN|run)(?:[ \t]|\\\r?\n|--[^ \t\n]+)+((?:.*\\[ \t]*\r?\n)*.*\n)"));
+    LazyLock::new(|| pattern(r"(?m)^[ \t]*(?i-u:RUN)(?:[ \t]|\\\r?\n|--[^ \t\n]+)+((?:.*\\[ \t]*\r?\n)*.*\n)"));
 static HERE_DOCUMENT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)(?:^|[ \t])[0-9]*<<-?[ \t]*["']?([A-Za-z0-9_.-]+)"#));
 
@@ -30,7 +30,7 @@ fn without_here_documents(mut text: String) -> String {
         for marker in HERE_DOCUMENT.captures_iter(script.as_str()) {
             let Some(length) = ahead.get(&marker[1]).and_then(|last| length_through(&text[end..], last)) else {
                 ahead.remove(&marker[1]);
-                break;
+                continue;
             };
             end += length;
             if marker.get_match().start() == 0 {

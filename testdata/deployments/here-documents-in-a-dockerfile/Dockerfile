@@ -11,6 +11,9 @@ print("né")
 EOF
 	env STOCK_URL=http://elsewhere
 	TEXT
+Run echo $((1 << 8)) > /size && cat > /start.sh <<SCRIPT
+set -e
+SCRIPT
 ENV STOCK_URL=http://stock:9000
 COPY . .
 CMD ["python", "app.py"]
