@@ -146,7 +146,7 @@ impl<'a> Evaluator<'a> {
 
     /// The function that a decorator's wrapper passes all its arguments on to.
     fn decorated_by(&self, wrapper: &Closure<'a>) -> Option<Rc<Closure<'a>>> {
-        if !wrapper.scope.is_local() || wrapper.function.parameters.iter().all(|own| own.gathers.is_none()) {
+        if !wrapper.is_decorators_wrapper() {
             return None;
         }
         let called = wrapper.function.names_called().iter().filter_map(|name| wrapper.scope.get(*name));

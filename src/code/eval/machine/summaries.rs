@@ -184,8 +184,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         // Generated functions that call each other are a parser's.
         let may_give_up = self.is_hurried() || self.program.scan.files.is_generated(function.span.file);
         // A decorator's wrapper stands for other work each time that it is made.
-        let is_wrapper = || closure.scope.is_local() && function.parameters.iter().any(|own| own.gathers.is_some());
-        let is_given_work = || is_wrapper() || arguments.values().any(|given| self.is_callable(given));
+        let is_given_work =
+            || closure.is_decorators_wrapper() || arguments.values().any(|given| self.is_callable(given));
         if may_give_up && habit.only_goes_round() && !is_given_work() {
             return Value::unknown(Cause::Limit);
         }

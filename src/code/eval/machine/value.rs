@@ -82,6 +82,13 @@ pub struct Closure<'a> {
     pub symbol: Rc<str>,
 }
 
+impl Closure<'_> {
+    /// It is made inside another function, and takes any arguments.
+    pub fn is_decorators_wrapper(&self) -> bool {
+        self.scope.is_local() && self.function.parameters.iter().any(|own| own.gathers.is_some())
+    }
+}
+
 /// The outcomes under which a condition may hold, and those under which it may not. Where both, it is unknown.
 #[derive(Clone, Copy)]
 pub struct Truth {
