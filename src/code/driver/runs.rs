@@ -171,21 +171,23 @@ impl Reader<'_> {
 
     /// `None` if one evaluation takes more than `budget` steps.
     fn read_each(&self, planned: &Planned, budget: u64, earlier: Option<&Evaluated>) -> Option<Behaviours> {
-        let (mut known, mut behaviours) = (Vec::<Evaluated>::new(), Vec::new());
-        for (command, at) in planned.runs() {
-            let options = self.options_of(planned, at);
-            let surroundings = self.surroundings(at, &options);
-            let evaluated = match known.iter().chain(earlier).find(|known| known.read.holds_in(surroundings)) {
-                Some(reused) => reused,
-                None => known.push_mut(self.evaluate(planned, surroundings, budget)?),
-            };
-            behaviours.push(Share {
-                at,
-                behaviour: evaluated.behaviours[command].clone(),
-                adaptation: Adaptation::default(),
-            });
+        let runs = planned.runs();
+        let options: Vec<_> = runs.iter().map(|(_, at)| self.options_of(planned, *at)).collect();
+        let all: Vec<_> = runs.iter().zip(&options).map(|((_, at), options)| self.surroundings(*at, options)).collect();
+        let (mut known, mut left) = (Vec::<Evaluated>::new(), all.clone());
+        loop {
+            left.retain(|own| !known.iter().chain(earlier).any(|known| known.read.holds_in(*own)));
+            let Some(first) = left.first() else { break };
+            // One evaluation shows what the program reads. Those that differ in that can then run side by side.
+            let next = known.last().or(earlier).map_or_else(|| vec![*first], |known| known.read.one_of_each(&left));
+            let evaluated = next.into_par_iter().with_max_len(1).map(|own| self.evaluate(planned, own, budget));
+            known.extend(evaluated.collect::<Vec<_>>().into_iter().collect::<Option<Vec<_>>>()?);
         }
-        Some(behaviours)
+        let share = |((command, at), own): (Run, Surroundings)| {
+            let evaluated = known.iter().chain(earlier).find(|known| known.read.holds_in(own))?;
+            Some(Share { at, behaviour: evaluated.behaviours[command].clone(), adaptation: Adaptation::default() })
+        };
+        runs.into_iter().zip(all).map(share).collect()
     }
 
     fn evaluate_blended(&self, planned: &Planned, runs: &[Run]) -> Option<(Environment, Evaluated)> {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use crate::model::{Content, Environment, Mount, Span, Text};
 
 /// All that a program can see of the service that runs it.
@@ -55,6 +57,17 @@ impl Read {
     pub fn holds_but_for_variables(&self, Surroundings { mounts, options, .. }: Surroundings) -> bool {
         self.mounts.iter().all(|(wanted, found)| wanted.among(mounts) == found.as_ref())
             && self.options.iter().all(|(name, value)| options.get(name).map(|text| &text.value) == value.as_ref())
+    }
+
+    /// The first of each set of surroundings that are alike in the variables and options that were read.
+    pub fn one_of_each<'s>(&self, all: &[Surroundings<'s>]) -> Vec<Surroundings<'s>> {
+        let mut seen = FxHashSet::default();
+        let is_new = |Surroundings { environment, options, .. }: &Surroundings<'s>| {
+            let variables = self.values.keys().map(|name| environment.values.get(name));
+            let given = variables.chain(self.options.keys().map(|name| options.get(name)));
+            seen.insert((Vec::from_iter(given.map(|text| Some(&text?.value))), environment.incomplete))
+        };
+        all.iter().copied().filter(is_new).collect()
     }
 
     /// The variables that were read and that have another value in `environment`.
