@@ -22,6 +22,13 @@ pub struct Hints {
     pub hosts: Hosts,
     pub options: Options,
     pub tools: Tools,
+    pub variables: Variables,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variables {
+    secrets: Words,
 }
 
 #[derive(Deserialize)]
@@ -239,6 +246,12 @@ impl Options {
     /// Whether it is named for who calls or what is sent.
     pub fn is_plain(&self, name: &str) -> bool {
         self.plain.has_word_of(name)
+    }
+}
+
+impl Variables {
+    pub fn is_secret(&self, name: &str) -> bool {
+        words(name).last().is_some_and(|last| self.secrets.has(last))
     }
 }
 

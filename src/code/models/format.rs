@@ -93,6 +93,8 @@ pub struct Type {
     pub zero_is_default: bool,
     /// Building one is enough to say that it is used, as for a model handed to an agent.
     pub used_unseen: bool,
+    /// Only a call can give it a timeout, an address or retries, so one that unseen code made is as it comes.
+    pub sealed: bool,
     /// It is a policy that is added to a client, and the client's `plugin_options` change it.
     pub plugin: bool,
     /// What an option of `None` or `null` stands for, where that is not the default.

@@ -1,6 +1,6 @@
 //! Reads annotations and attributes, and finds what the models say about them.
 
-use crate::code::eval::{Closure, Evaluator, Given, Handle, Value};
+use crate::code::eval::{Arguments, Closure, Evaluator, Given, Handle, Value};
 use crate::code::ir::{Argument, Call, Expr, Kind, Passing};
 use crate::code::models::{AnnotationRole, AnnotationRule};
 use crate::model::Span;
@@ -99,6 +99,14 @@ impl<'a> Annotation<'a> {
     /// The annotation's own type, if the repository declares it.
     pub fn declaration(&self, evaluator: &mut Evaluator<'a>) -> Option<Handle<'a>> {
         self.eval(evaluator, &self.call.callee).object().filter(|own| own.definition().is_some()).cloned()
+    }
+
+    /// What it gives, if it is a function of the repository's own.
+    pub fn result(&self, evaluator: &mut Evaluator<'a>) -> Option<Value<'a>> {
+        let function = self.eval(evaluator, &self.call.callee);
+        let scope = evaluator.innermost_function(&function)?.scope.clone();
+        let given: Vec<_> = self.call.arguments.iter().map(|given| self.eval(evaluator, &given.value)).collect();
+        Some(evaluator.for_values_only(scope, |this| this.call(&function, Arguments::of(given, self.span), self.span)))
     }
 
     fn eval(&self, evaluator: &mut Evaluator<'a>, expr: &'a Expr) -> Value<'a> {

@@ -3,6 +3,7 @@
 pub mod annotations;
 pub mod callbacks;
 pub mod container;
+pub mod documents;
 pub mod grpc;
 pub mod health;
 pub mod implementations;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Evaluator, Handle, Mode};
 use crate::code::models::Slot;
-use crate::model::{Address, Connection, Pool, Protocol, Setting, Site, Span, Trigger};
+use crate::model::{Address, Connection, GapKind, Pool, Protocol, Setting, Site, Span, Trigger};
 
 /// Why a setting would have no effect, and the advice.
 pub(super) type Miss = (&'static str, &'static str);
@@ -21,6 +21,8 @@ pub(super) struct Clients<'a> {
     pub read_back: FxHashSet<Span>,
     /// The address that each mounted policy last failed to match.
     missed: FxHashMap<Span, Address>,
+    /// Whether only switched-off code has made each.
+    is_switched_off: FxHashMap<Span, bool>,
     /// The function that made each.
     symbols: FxHashMap<Span, Arc<str>>,
     /// Whether each setting that can miss its calls has reached one, and what to say if none.
@@ -30,6 +32,7 @@ pub(super) struct Clients<'a> {
 impl<'a> Evaluator<'a> {
     pub fn note_client(&mut self, client: &Handle<'a>) {
         let symbol = self.symbol();
+        *self.host.clients.is_switched_off.entry(client.span()).or_insert(true) &= self.mode().switched_off;
         let is_first = self.host.clients.symbols.insert(client.span(), symbol).is_none();
         if is_first || self.mode().starting {
             self.host.clients.built.push(client.clone());
@@ -119,6 +122,14 @@ impl<'a> Evaluator<'a> {
             let (_, body) =
                 self.in_own_flow(Mode::default(), scope, (*symbol).into(), |this| this.send(client, "", span, false));
             self.add_route(Trigger::Unreached, span, &symbol, body);
+        }
+        let clients = &self.host.clients;
+        if protocol.is_some_and(Protocol::is_service)
+            && clients.is_switched_off.get(&span) == Some(&true)
+            && !clients.used.contains(&span)
+        {
+            let message = "this client is made in code that a condition skips, so calls through it are not judged";
+            self.gaps().add(GapKind::Unreached, span, message);
         }
         self.add_pool(client, symbol, (protocol == Some(Protocol::Database)).then_some(address));
     }

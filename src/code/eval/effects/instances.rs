@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
             return known;
         }
         let object = self.library_object(kind, &kind.id, None, span);
-        object.write().library.iter_mut().for_each(|library| library.foreign = true);
+        object.write().library.iter_mut().for_each(|library| library.foreign = !kind.sealed);
         self.host.instances.foreign.insert(&kind.id, object.value());
         object.value()
     }

@@ -31,13 +31,15 @@ pub(in crate::code::eval) struct Arm<'a> {
     continues: Outcomes,
     /// It ends its function, and no other way leads out of it.
     only_returns: bool,
+    /// It leaves its loop or switch, or goes on to another item.
+    departs: bool,
     /// Which of the flow's sleeps are its own.
     sleeps: Range<usize>,
     /// By the object's moment of birth and the field, latest first.
     writes: IndexMap<(u32, Name), (Handle<'a>, Value<'a>, Span), FxBuildHasher>,
 }
 
-/// What a branch assigned before it returned or went round. Only the caller, or the next pass, sees that.
+/// What a branch assigned before it returned, went round or broke. Only the code that it goes to sees that.
 pub(super) struct Parting<'a> {
     object: Handle<'a>,
     key: Name,
@@ -186,7 +188,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     ) -> Arm<'a> {
         let (mark, journal, sends) = (self.mark(), self.flow.journal.len(), self.flow.sends);
         let (continued, returns, breaks) = (self.continued(), self.frame().returns.len(), self.breaks_from_switch());
-        let exits = self.frame().exits;
+        let (exits, departures) = (self.frame().exits, self.departures());
         self.flow.live = entered;
         self.flow.open_branches += 1;
         let outer = std::mem::replace(&mut self.flow.branched_at, self.moment);
@@ -212,7 +214,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let (live, calls, frame) = (self.flow.live, self.flow.sends > sends, self.frame());
         let has_other_way = !live.is_empty() || !thrown.is_empty() || !continues.is_empty() || !frame.loops.is_empty();
         let only_returns = frame.function.is_some() && frame.returns.len() > returns && !has_other_way;
-        Arm { continues, only_returns, sleeps, entered, live, value, body, thrown, calls, writes }
+        let departs = live.is_empty() && self.departures() > departures;
+        Arm { continues, only_returns, departs, sleeps, entered, live, value, body, thrown, calls, writes }
     }
 
     /// Goes on after the arms, where each field has the value of whichever arm was taken.
@@ -222,6 +225,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let holds = |arm: &Arm| if arm.calls && !arm.live.is_empty() { arm.live | arm.entered } else { arm.entered };
         let all_writes =
             arms.iter().enumerate().flat_map(|(index, arm)| arm.writes.iter().rev().map(move |write| (index, write)));
+        let mut departed = Vec::new();
         for (index, (place @ (_, key), (object, _, span))) in all_writes {
             if arms[..index].iter().any(|earlier| earlier.writes.contains_key(place)) {
                 continue;
@@ -249,6 +253,13 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                     Parting { object, key: *key, meanwhile, value: Value::cases(next), span: *span },
                 );
             }
+            for arm in arms.iter().filter(|arm| arm.departs && is_variable && !self.flow.mode.replaying) {
+                if let Some((_, left, _)) = arm.writes.get(place).filter(|_| arm.entered.meets(going_on)) {
+                    let (object, meanwhile) = (object.clone(), value.clone());
+                    let assigned = Parting { object, key: *key, meanwhile, value: left.clone(), span: *span };
+                    departed.push((arm.entered & going_on, assigned));
+                }
+            }
             let has_returned = |arm: &Arm<'a>| arm.only_returns && arm.writes.contains_key(place);
             let staying =
                 || arms.iter().filter(|arm| !arm.only_returns).filter_map(|arm| Some((holds(arm), value_after(arm)?)));
@@ -260,6 +271,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
                 self.store(object, *key, value, *span);
             }
         }
+        departed.into_iter().for_each(|(on, assigned)| self.keep_for_afterwards(on, assigned));
         self.flow.live = going_on;
         super::slept::keep_one_way(&mut self.flow.sleeps, arms.iter().map(|arm| arm.sleeps.clone()));
         self.flow
@@ -295,6 +307,12 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
+    /// Gives the code after a loop or a switch what a branch assigned on its way out, as a search does with its find.
+    pub(super) fn join_afterwards(&mut self, on: Outcomes, Parting { object, key, value, span, .. }: Parting<'a>) {
+        let now = object.get(key).map(|now| (Outcomes::ALL, now));
+        self.store(&object, key, Value::cases(now.into_iter().chain([(on, value)])), span);
+    }
+
     /// Runs each of several things that a value may be, as alternatives.
     pub(super) fn alternatives(
         &mut self,
@@ -308,9 +326,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             let opaque = cases.each_case().map(|(_, case)| case).filter(|case| case.is_opaque());
             let opaque = opaque.min_by_key(|case| matches!(case, Value::Unknown(_)));
             let result = work(self, usable.first().map(|(_, value)| *value).or(opaque).unwrap_or(&Value::UNKNOWN));
-            // What holds for the one known text need not hold for the unknown one beside it.
-            let is_test_of_text = matches!((usable.first(), &result), (Some((_, Value::Text(_))), Value::Bool(_)));
-            return if is_test_of_text && opaque.is_some() { Value::UNKNOWN } else { result };
+            // What holds for the known text, or for an empty fallback, need not hold for the unknown value beside it.
+            let is_blank = || result.truth().yes.is_empty();
+            return match usable.first().zip(opaque) {
+                Some(((_, Value::Text(_)), _)) if matches!(result, Value::Bool(_)) => Value::UNKNOWN,
+                Some(((_, Value::Text(_)), opaque)) => result.either(Value::Unknown(opaque.why())),
+                Some(((_, Value::Object(known)), opaque)) if known.is_empty_collection() && is_blank() => {
+                    result.either(Value::Unknown(opaque.why()))
+                }
+                _ => result,
+            };
         }
         let mut arms: Vec<Arm> =
             usable.iter().map(|(on, value)| self.arm(*on & live, |this| work(this, value))).collect();

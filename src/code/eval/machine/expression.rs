@@ -98,6 +98,8 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             Kind::Conditional(parts) => {
                 let side = if self.flow.unawaited.take() == Some(span) { Self::eval_unawaited } else { Self::eval };
                 let truth = self.tested(&parts[0]);
+                self.note_side(&parts[1], truth.yes);
+                self.note_side(&parts[2], truth.no);
                 self.deciding(false, |this| {
                     this.branch(truth, |this| side(this, &parts[1]), |this| side(this, &parts[2]))
                 })
@@ -170,6 +172,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let right_decides = |value: &Value| operator == Operator::Or && matches!(value.likeliest(), Value::Bool(_));
         let mut second = Value::UNKNOWN;
         let truth = goes_on(&left);
+        if operator == Operator::And {
+            self.note_side(right, truth.yes);
+        }
         let evaluate = |this: &mut Self| {
             second = this.eval(right);
             second.clone()

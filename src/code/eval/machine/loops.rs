@@ -30,6 +30,10 @@ pub(super) struct Exits<'a> {
     /// Its passes are for one thing, and not each for another item.
     repeats: bool,
     for_next_pass: Vec<(Outcomes, Parting<'a>)>,
+    /// How often it has been left, or has gone on to another item.
+    departures: u32,
+    /// What branches assigned before they did so.
+    for_afterwards: Vec<(Outcomes, Parting<'a>)>,
 }
 
 impl Exits<'_> {
@@ -62,6 +66,7 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         let Some(exits) = self.frame().loops.iter_mut().rfind(|exits| breaks || exits.next.is_some()) else { return };
         *(if breaks { &mut exits.broke } else { &mut exits.continued }) |= live;
         exits.breaks += u32::from(breaks);
+        exits.departures += u32::from(breaks || !exits.repeats);
         let label = exits.next.filter(|_| !breaks).unwrap_or(exits.after);
         self.emit(Body::Leave(label));
     }
@@ -75,6 +80,17 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// How many times a `break` has left the running switch, after which the code goes on.
     pub(super) fn breaks_from_switch(&mut self) -> u32 {
         self.frame().loops.last().filter(|exits| !exits.is_loop()).map_or(0, |exits| exits.breaks)
+    }
+
+    /// How often the running function has left an open loop or switch, or gone on to another item.
+    pub(super) fn departures(&mut self) -> u32 {
+        self.frame().loops.iter().map(|exits| exits.departures).sum()
+    }
+
+    pub(super) fn keep_for_afterwards(&mut self, on: Outcomes, assigned: Parting<'a>) {
+        if let Some(exits) = self.frame().loops.last_mut() {
+            exits.for_afterwards.push((on, assigned));
+        }
     }
 
     fn innermost_loop(&mut self) -> Option<&mut Exits<'a>> {
@@ -97,11 +113,14 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn breakable(&mut self, is_loop: bool, work: impl FnOnce(&mut Self)) {
         let (mark, after, next) = (self.mark(), Label(self.tick()), is_loop.then(|| Label(self.tick())));
-        let (broke, continued, breaks, repeats, for_next_pass) = Default::default();
-        self.frame().loops.push(Exits { after, next, broke, continued, breaks, repeats, for_next_pass });
+        let (broke, continued, breaks, repeats, for_next_pass, departures, for_afterwards) = Default::default();
+        let exits = Exits { after, next, broke, continued, breaks, repeats, for_next_pass, departures, for_afterwards };
+        self.frame().loops.push(exits);
         work(self);
-        let broke = self.frame().loops.pop().map_or(Outcomes::NONE, |exits| exits.broke);
-        self.flow.live |= broke;
+        if let Some(Exits { broke, for_afterwards, .. }) = self.frame().loops.pop() {
+            self.flow.live |= broke;
+            for_afterwards.into_iter().for_each(|(on, assigned)| self.join_afterwards(on, assigned));
+        }
         let steps = self.steps_since(mark);
         self.emit(tree::block(after, steps));
     }

@@ -1,9 +1,12 @@
 //! For languages whose functions return several results, the last of them an error.
 
-use super::{Host, Machine, Shape, Value};
+use std::sync::Arc;
+
+use super::loop_shape::ends_function;
+use super::{Host, Machine, Shape, Truth, Value};
 use crate::code::ir::Name;
-use crate::code::ir::{Function, Kind};
-use crate::model::{Outcomes, Span};
+use crate::code::ir::{Function, Kind, Stmt};
+use crate::model::{Call, Outcomes, Protocol, Span};
 
 /// One of the `count` results in `value`. A model may give just the first, and an unmodelled function just its error.
 pub(super) fn result_at<'a>(value: &Value<'a>, position: usize, count: usize) -> Value<'a> {
@@ -74,6 +77,20 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
             columns.push(few_errors(errors));
         }
         if count == 1 { columns.remove(0) } else { self.list(columns, function.head) }
+    }
+
+    /// A cache that lacks a key gives an error too, so what follows that test may run with no fault at all.
+    pub(super) fn or_missed(&mut self, truth: Truth, then: &[Stmt]) -> Truth {
+        let (yes, no) = (truth.yes & self.flow.live, truth.no & self.flow.live);
+        let is_for_hit = yes == Outcomes::OK && no.meets(Outcomes::FAILURES);
+        let is_for_miss = no == Outcomes::OK && yes.meets(Outcomes::FAILURES) && !ends_function(then);
+        let is_lookup = |call: &Arc<Call>| call.protocol == Protocol::Cache && call.only_reads;
+        if !(is_for_hit || is_for_miss) || !self.flow.latest_call.as_ref().is_some_and(is_lookup) {
+            return truth;
+        }
+        let calls_itself = |function: &Function| function.names_called().contains(&function.name);
+        let may_retry = self.is_in_repeated_loop() || self.running_function().is_some_and(calls_itself);
+        if may_retry { truth } else { Truth { yes: truth.yes | Outcomes::OK, no: truth.no | Outcomes::OK } }
     }
 
     /// Ends the program. Where that is certain, a setting was misread or is missing, and the rest is still read.

@@ -84,6 +84,9 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
 
     fn run_if(&mut self, condition: &'a Expr, then: &'a [Stmt], otherwise: &'a [Stmt]) {
         let mut truth = self.tested(condition);
+        if self.traits.errors_are_values {
+            truth = self.or_missed(truth, then);
+        }
         let filled = truth.yes.meets(self.flow.live).then(|| self.filled_by(condition, then)).flatten();
         if let Some(filled) = &filled {
             truth = self.unless_filled(filled, truth);

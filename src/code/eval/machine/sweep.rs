@@ -7,13 +7,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::loop_shape::{each_loop, never_goes_round};
 use super::{Arguments, Closure, Footprint, Handle, Host, Machine, Mode, Value};
-use crate::code::ir::{Function, Name, Role, Stmt};
+use crate::code::ir::{Expr, Function, Kind, Name, Role, Stmt};
 use crate::model::{Body, GapKind, Outcomes, Route, Span, Trigger};
 
-/// Statements that a condition skipped, with the place to run them in.
+#[derive(Clone, Copy)]
+enum Code<'a> {
+    Statements(&'a [Stmt]),
+    /// One side of a conditional, or what follows an "and".
+    Side(&'a Expr),
+}
+
+/// Code that a condition skipped, with the place to run it in.
 #[derive(Clone)]
 pub struct Skipped<'a> {
-    statements: &'a [Stmt],
+    code: Code<'a>,
     scope: Handle<'a>,
     this: Value<'a>,
     symbol: Rc<str>,
@@ -80,6 +87,8 @@ pub(super) struct Sweep<'a> {
     pub has_no_caller: bool,
     run: Blocks,
     queued: Blocks,
+    /// Each side that has been met, and whether it has run.
+    sides: FxHashMap<Span, bool>,
     /// Every function that has been defined, and every loop that has run.
     functions: Vec<&'a Function>,
     pub loops_run: FxHashSet<Span>,
@@ -128,7 +137,10 @@ impl<'a> Sweep<'a> {
     }
 
     fn has_run(&self, skipped: &Skipped) -> bool {
-        self.run.contains(skipped.statements)
+        match skipped.code {
+            Code::Statements(statements) => self.run.contains(statements),
+            Code::Side(side) => self.sides.get(&side.span) == Some(&true),
+        }
     }
 
     fn trigger(&self) -> Trigger {
@@ -169,13 +181,16 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         }
     }
 
-    fn sweep_skipped(&mut self, Skipped { statements, scope, this, symbol, at_start }: Skipped<'a>) -> Route {
+    fn sweep_skipped(&mut self, Skipped { code, scope, this, symbol, at_start }: Skipped<'a>) -> Route {
         self.sweep.at_start = at_start;
         let (span, mode) = (scope.span(), Mode { switched_off: true, ..Mode::default() });
         let ((), body) = self.in_own_flow(mode, scope, symbol.clone(), |machine| {
             machine.frame().this = this;
             let mut arm = machine.arm(machine.flow.live, |machine| {
-                machine.run(statements);
+                match code {
+                    Code::Statements(statements) => machine.run(statements),
+                    Code::Side(side) => drop(machine.eval(side)),
+                }
                 Value::Missing
             });
             machine.emit(std::mem::replace(&mut arm.body, Body::EMPTY));
@@ -313,21 +328,39 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
     /// Code behind a switch that is off still counts for the graph, and for what is wrong within it.
     pub(super) fn note_skipped(&mut self, statements: &'a [Stmt]) {
         self.frame().skips += u32::from(!statements.is_empty() && !never_goes_round(statements));
-        // No setting turns on what a request's own method turned off.
-        if self.flow.method_tested > self.frame().label.0 {
+        if !statements.is_empty() && self.may_sweep_skipped() && self.sweep.queued.insert(statements) {
+            self.queue_skipped(Code::Statements(statements));
+        }
+    }
+
+    /// The same for a side that is a call, which runs under `entered`.
+    pub(super) fn note_side(&mut self, side: &'a Expr, entered: Outcomes) {
+        if !matches!(side.kind, Kind::Call(_) | Kind::Await(_)) || self.flow.mode.quiet {
             return;
         }
+        if entered.meets(self.flow.live) {
+            self.sweep.sides.insert(side.span, true);
+        } else if !self.sweep.sides.contains_key(&side.span) && self.may_sweep_skipped() {
+            self.sweep.sides.insert(side.span, false);
+            self.queue_skipped(Code::Side(side));
+        }
+    }
+
+    fn may_sweep_skipped(&mut self) -> bool {
         let (scope, mode) = (self.scope(), self.flow.mode);
-        let is_new = !statements.is_empty()
+        // No setting turns on what a request's own method turned off.
+        self.flow.method_tested <= self.frame().label.0
             && !mode.quiet
             && !mode.replaying
             && self.flow.fuel > 0
-            && self.is_swept(scope.span());
-        if is_new && self.sweep.queued.insert(statements) {
-            let (this, symbol) = (self.frame().this.clone(), self.frame().symbol.clone());
-            let at_start = mode.starting || (mode.switched_off && self.sweep.at_start);
-            let skipped = Skipped { statements, scope, this, symbol, at_start };
-            if at_start { self.sweep.skipped.push_front(skipped) } else { self.sweep.skipped.push_back(skipped) }
-        }
+            && self.is_swept(scope.span())
+    }
+
+    fn queue_skipped(&mut self, code: Code<'a>) {
+        let (scope, mode) = (self.scope(), self.flow.mode);
+        let (this, symbol) = (self.frame().this.clone(), self.frame().symbol.clone());
+        let at_start = mode.starting || (mode.switched_off && self.sweep.at_start);
+        let skipped = Skipped { code, scope, this, symbol, at_start };
+        if at_start { self.sweep.skipped.push_front(skipped) } else { self.sweep.skipped.push_back(skipped) }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Arguments, Host, Machine, Str, Value};
 use crate::code::eval::reuse::Read;
+use crate::hints::HINTS;
 use crate::model::{Cause, Environment};
 
 pub(super) struct Variables<'a> {
@@ -34,19 +35,21 @@ impl<'a, H: Host<'a>> Machine<'a, H> {
         if !self.variables.read.values.contains_key(name) {
             self.variables.read.values.insert(name.into(), given.map(|text| text.value.clone()));
         }
+        let (environment, assigned) = (self.variables.environment, self.variables.assigned.get(name));
+        let or_given_unseen = |blank: Value<'a>| blank.either(Value::unknown(Cause::NoValue));
         match given {
             Some(text) => {
                 let from = Some(text.place());
-                Value::from_str(Str { text: text.value.clone(), from, fresh: None, why: None })
+                let value = Value::from_str(Str { text: text.value.clone(), from, fresh: None, why: None });
+                if text.value.is_empty() && HINTS.variables.is_secret(name) { or_given_unseen(value) } else { value }
             }
-            None if self.variables.environment.is_undeployed => self
-                .variables
-                .assigned
-                .get(name)
-                .cloned()
-                .unwrap_or(Value::Missing.either(Value::unknown(Cause::Undeployed))),
-            None if self.variables.environment.incomplete => Value::Missing.either(Value::unknown(Cause::NoValue)),
-            None => self.variables.assigned.get(name).cloned().unwrap_or(Value::Missing),
+            None if environment.is_undeployed => {
+                assigned.cloned().unwrap_or(Value::Missing.either(Value::unknown(Cause::Undeployed)))
+            }
+            None if environment.incomplete || (assigned.is_none() && HINTS.variables.is_secret(name)) => {
+                or_given_unseen(Value::Missing)
+            }
+            None => assigned.cloned().unwrap_or(Value::Missing),
         }
     }
 

@@ -213,7 +213,7 @@ fn command<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
         evaluator.set(&call.subject, Slot::GiveUpAfter, Value::number(seconds), Some(span));
     }
     let error = shared_action("send", evaluator, call).flattened().pop().unwrap_or_default();
-    call.arguments.values().skip(1).for_each(|target| forget(evaluator, target, call.span));
+    call.arguments.values().for_each(|target| forget(evaluator, target, call.span));
     let command = evaluator.object_of_type("go/command", call.span);
     evaluator.set(&command, Slot::Value, error, Some(call.span));
     command.value()

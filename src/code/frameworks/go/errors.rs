@@ -19,15 +19,19 @@ better_any::tid!(NamedErrors<'a>);
 pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "new_error" => new_error,
-        "failed" => |_, call| {
-            call.arguments.at(0).test(|error| Truth::of(Some(!error.is_opaque() && !error.is_nothing()))).value()
+        "failed" => |evaluator, call| {
+            let error = call.arguments.at(0);
+            let is_error = |error| Value::Bool(!is_unknown_error(evaluator, error) && !error.is_nothing());
+            let cases = error.each_case().map(|(on, error)| (on, is_error(error)));
+            Value::cases(cases).truth().value()
         },
         "not_nil" => |evaluator, call| {
             let plain = plain(evaluator);
             call.arguments.at(0).map_cases(|error| if error.is_opaque() { plain.clone() } else { error.clone() })
         },
-        "else_nil" => |_, call| {
-            call.arguments.at(0).map_cases(|error| if error.is_opaque() { Value::Null } else { error.clone() })
+        "else_nil" => |evaluator, call| {
+            let error = call.arguments.at(0);
+            error.map_cases(|error| if is_unknown_error(evaluator, error) { Value::Null } else { error.clone() })
         },
         "error_is" => {
             |evaluator, call| error_is(evaluator, &call.arguments.at(0), &call.arguments.at(1), &mut Vec::new()).value()
@@ -104,6 +108,12 @@ fn is_certain(error: &Value) -> bool {
 /// `errors.Is`. Of the repository's own types, one with `Unwrap` is taken to wrap the errors in its fields.
 fn error_is<'a>(evaluator: &mut Evaluator<'a>, error: &Value<'a>, wanted: &Value<'a>, seen: &mut Vec<u32>) -> Truth {
     error.test(|error| match (error, wanted) {
+        // That a row or a key is absent is an answer of a store that works.
+        (Value::Null, Value::Named(name))
+            if evaluator.catalog.conventions.absence_errors.iter().any(|own| name == &**own) =>
+        {
+            Truth { yes: Outcomes::OK, no: Outcomes::ALL }
+        }
         _ if error.is_nothing() => Truth::of(Some(false)),
         (Value::Failure(_), Value::Named(_)) => evaluator.is_instance(error, wanted),
         (Value::Failure(_), Value::Object(_)) => Truth::of(Some(false)),
@@ -216,4 +226,10 @@ fn used_as_error(node: Node<'_>) -> Option<&Expr> {
             _ => None,
         },
     }
+}
+
+/// A builder's method that has no model is taken to give the builder, but one whose result is tested gave an error.
+fn is_unknown_error<'a>(evaluator: &Evaluator<'a>, error: &Value<'a>) -> bool {
+    let is_builder = |object| evaluator.catalog.lineage(evaluator.kind_of(object)).any(|kind| kind.fluent);
+    error.is_opaque() || error.object().is_some_and(|object| object.is_library() && is_builder(object))
 }

@@ -3,12 +3,15 @@
 mod aws;
 mod axios;
 mod cluster;
+mod config_folder;
+mod convict;
 mod effect;
 mod fastify;
 mod fetch;
 mod file_routes;
 mod got;
 mod nest;
+mod nest_config;
 mod nest_queues;
 mod node;
 mod proxies;
@@ -17,6 +20,7 @@ mod retries;
 mod rxjs;
 mod schemas;
 mod servers;
+mod settings_trees;
 mod superagent;
 
 use crate::code::eval::{Action, Arguments, Evaluator, Framework, Handle, Handler, Value};
@@ -41,7 +45,13 @@ impl Framework for JavaScript {
             "retry_when" => rxjs::retry_when,
             "pipe" => rxjs::pipe,
             "provide_async" => nest::provide_async,
-            "env_or_unknown" => nest::env_or_unknown,
+            "env_or_unknown" => nest_config::get,
+            "nest_settings" => nest_config::add_sources,
+            "folder_setting" => config_folder::get,
+            "define_settings" => convict::define,
+            "change_settings" => convict::change,
+            "defined_setting" => convict::get,
+            "create_env" => schemas::create_env,
             "register" => fastify::register,
             "aws_send" => aws::send,
             "reject" => node::reject,
@@ -77,6 +87,7 @@ impl Framework for JavaScript {
     fn library_value<'a>(&self, evaluator: &mut Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         match name {
             "globalThis" => Some(node::global_object(evaluator)),
+            "config" => config_folder::settings(evaluator),
             "global" => Some(evaluator.library_value("globalThis")),
             _ => None,
         }

@@ -1,10 +1,11 @@
-//! NestJS's modules, providers and configuration.
+//! NestJS's modules and providers.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Value, shared_action};
+use super::nest_config;
+use crate::code::eval::{Arguments, Evaluator, Handle, Invocation, Value};
 use crate::code::ir::Variable;
 use crate::code::models::{AnnotationRole, Slot};
 use crate::code::wiring::annotations::Annotations;
@@ -12,19 +13,17 @@ use crate::code::wiring::container;
 use crate::model::{FileId, Span};
 
 const HTTP_CLIENT: &str = "nestjs/http";
+const INJECTION: &str = "nestjs/injection";
 
 /// NestJS's `registerAsync({ useFactory })`.
 pub fn provide_async<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
     let factory = evaluator.member(&call.arguments.at(0), "useFactory", call.span);
-    let options = evaluator.call(&factory, Arguments::from_framework([], call.span), call.span);
+    let tokens = evaluator.member(&call.arguments.at(0), "inject", call.span).flattened();
+    let namespaces: Vec<_> = tokens.iter().take_while(|token| evaluator.is_of(token, nest_config::NAMESPACE)).collect();
+    let given: Vec<_> = namespaces.into_iter().map(|token| nest_config::made_by(evaluator, token)).collect();
+    let options = evaluator.call(&factory, Arguments::from_framework(given, call.span), call.span);
     let register = call.get(evaluator, Slot::Name).to_str().text;
     evaluator.call(&Value::Named(register.into()), Arguments::of([options], call.span), call.span)
-}
-
-/// NestJS's configuration also holds values from files and factories.
-pub fn env_or_unknown<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
-    shared_action("env", evaluator, call)
-        .map_cases(|value| if value.is_nothing() { Value::UNKNOWN } else { value.clone() })
 }
 
 #[derive(Default)]
@@ -107,17 +106,31 @@ pub fn inject<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Opt
     if let Some(client) = http_client(evaluator, parameter) {
         return Some(client);
     }
-    if !evaluator.state::<Application>().has_providers {
-        return None;
-    }
-    let token = match Annotations::new(&parameter.decorators, None).with_role(evaluator, AnnotationRole::Qualifier) {
-        Some((annotation, rule)) => annotation.get(evaluator, &rule.name.0)?.0,
-        None => evaluator.eval(parameter.declared.as_ref()?),
+    let token = match injected_token(evaluator, parameter) {
+        Some(token) => token,
+        None if evaluator.state::<Application>().has_providers => evaluator.eval(parameter.declared.as_ref()?),
+        None => return None,
     };
     provided(evaluator, &token).filter(|value| !value.is_opaque() && !value.is_nothing())
 }
 
+/// The token of `@Inject(token)`, or of a decorator of the repository's own that returns one.
+fn injected_token<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Option<Value<'a>> {
+    let annotations = Annotations::new(&parameter.decorators, None);
+    if let Some((annotation, rule)) = annotations.with_role(evaluator, AnnotationRole::Qualifier) {
+        return Some(annotation.get(evaluator, &rule.name.0).map_or(Value::UNKNOWN, |(token, _)| token));
+    }
+    annotations.0.iter().find_map(|annotation| {
+        let made = annotation.result(evaluator)?;
+        let injection = made.object().filter(|_| evaluator.is_of(&made, INJECTION))?;
+        Some(evaluator.setting_value(injection, Slot::Value))
+    })
+}
+
 fn provided<'a>(evaluator: &mut Evaluator<'a>, token: &Value<'a>) -> Option<Value<'a>> {
+    if evaluator.is_of(token, nest_config::NAMESPACE) {
+        return Some(nest_config::made_by(evaluator, token));
+    }
     let provider = container::registered(evaluator, &key_of(token)?)?.object()?.clone();
     let span = provider.span();
     let resolve = |evaluator: &mut Evaluator<'a>, token: &Value<'a>| {
@@ -156,6 +169,11 @@ fn http_client<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Op
         Some(_) => true,
         None => evaluator.program_mentions("HttpModule") && !evaluator.program_mentions("HttpModule.register"),
     };
-    let is_set_up = [".defaults.timeout", ".interceptors."].iter().any(|text| evaluator.program_mentions(text));
+    // It is reached as `axiosRef`, or as axios's own default client.
+    let may_set_up = |evaluator: &mut Evaluator, change: &str| {
+        evaluator.program_mentions(&format!("axios{change}"))
+            || (evaluator.program_mentions("axiosRef") && evaluator.program_mentions(change))
+    };
+    let is_set_up = [".defaults.timeout", ".interceptors."].iter().any(|change| may_set_up(evaluator, change));
     (is_plain && !is_set_up).then(|| evaluator.object_of_type(HTTP_CLIENT, parameter.target.span).value())
 }

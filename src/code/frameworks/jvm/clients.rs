@@ -24,6 +24,7 @@ pub fn action(name: &str) -> Option<Action> {
     let action: Action = match name {
         "verb" => verb,
         "uri" => uri,
+        "request_timeout" => request_timeout,
         "exchange" => |evaluator, call| exchange(evaluator, &call.subject, call.name, call.span),
         "exchange_then" => exchange_then,
         "retrieve" => retrieve,
@@ -61,6 +62,16 @@ fn verb<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'
     if let Ok(method) = call.name.trim_start_matches("Http").parse::<Method>() {
         evaluator.set(&request, Slot::Method, Value::text(method.name()), Some(call.span));
     }
+    request.value()
+}
+
+/// A builder's method sets the timeout, and a request's gives it as an `Optional`.
+fn request_timeout<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Value<'a> {
+    let request = request_of(evaluator, call);
+    let Some((time, span)) = call.arguments.positional.first() else {
+        return evaluator.held(&request, Slot::Timeout).map_or(Value::Null, |held| held.value);
+    };
+    evaluator.set(&request, Slot::Timeout, time.clone(), Some(*span));
     request.value()
 }
 

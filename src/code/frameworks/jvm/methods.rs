@@ -190,6 +190,9 @@ fn of_any<'a>(
 ) -> Option<Value<'a>> {
     Some(match (name, arguments.positional.len()) {
         ("orElse", 1) => receiver.map_cases(|value| if value.is_nothing() { arguments.at(0) } else { value.clone() }),
+        ("isPresent" | "isEmpty", 0) if matches!(receiver, Value::Null | Value::Number(_)) => {
+            Value::Bool(receiver.is_nothing() == (name == "isEmpty"))
+        }
         ("orElseGet", 1) if receiver.is_nothing() => evaluator.call(&arguments.at(0), Arguments::default(), span),
         ("orElseGet" | "orElseThrow", _) => receiver.clone(),
         ("isNullOrEmpty" | "isNullOrBlank", 0) => receiver.truth().negated().value(),

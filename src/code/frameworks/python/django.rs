@@ -6,22 +6,23 @@ use crate::code::ir::{Expr, Kind};
 use crate::code::lang::python::imports;
 use crate::code::models::Slot;
 use crate::code::wiring::queries;
-use crate::model::{Limiter, Methods, Outcomes, Site, Span};
+use crate::model::{FileId, Limiter, Methods, Outcomes, Site, Span};
 
 const SETTINGS_VARIABLE: &str = "DJANGO_SETTINGS_MODULE";
 
 pub fn settings<'a>(evaluator: &mut Evaluator<'a>) -> Option<Value<'a>> {
     let scan = &evaluator.program.scan;
     let named = evaluator.variable(SETTINGS_VARIABLE).to_str().text;
-    let file =
-        imports::resolve(scan, None, &named).or_else(|| imports::resolve(scan, None, default_settings(evaluator)?));
+    let file = imports::resolve(scan, None, &named).or_else(|| default_settings(evaluator));
     let file = file.or(scan.sources.iter().copied().find(|file| scan.relative(*file).ends_with("settings.py")))?;
     Some(evaluator.module_value(file))
 }
 
-/// The module that the code itself puts in the variable, by `setdefault` or by assignment.
-fn default_settings<'a>(evaluator: &Evaluator<'a>) -> Option<&'a str> {
-    let files = [&evaluator.program.entries[..], &evaluator.program.scan.sources].concat();
+/// The module that the code itself puts in the variable, by `setdefault` or by assignment. An empty one only stands in
+/// for what the deployment names.
+fn default_settings(evaluator: &Evaluator) -> Option<FileId> {
+    let scan = &evaluator.program.scan;
+    let files = [&evaluator.program.entries[..], &scan.sources].concat();
     let mut exprs = queries::exprs_near(evaluator, &files, SETTINGS_VARIABLE);
     exprs.find_map(|expr| {
         let (name, value) = match &expr.kind {
@@ -31,7 +32,8 @@ fn default_settings<'a>(evaluator: &Evaluator<'a>) -> Option<&'a str> {
             }
             _ => return None,
         };
-        if queries::as_text(name)? == SETTINGS_VARIABLE { queries::as_text(value) } else { None }
+        let module = queries::as_text(value).filter(|_| queries::as_text(name) == Some(SETTINGS_VARIABLE))?;
+        imports::resolve(scan, None, module).filter(|file| !scan.files.text(*file).trim().is_empty())
     })
 }
 

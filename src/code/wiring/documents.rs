@@ -1,0 +1,48 @@
+//! Files of settings, in YAML or JSON, as the records that a program gets from them.
+
+use crate::code::eval::{Evaluator, Number, Shape, Str, Value};
+use crate::model::Text;
+use crate::syntax::yaml::{self, Node};
+use crate::syntax::{Allowance, Document, interpolate};
+
+/// A template has the service's variables filled in, as a start script would do.
+pub fn read<'a>(evaluator: &mut Evaluator<'a>, document: &Document, is_template: bool) -> Value<'a> {
+    let first = yaml::parse(document).into_iter().flatten().next();
+    first.map_or(Value::UNKNOWN, |node| value(evaluator, &node, is_template))
+}
+
+fn value<'a>(evaluator: &mut Evaluator<'a>, node: &Node, is_template: bool) -> Value<'a> {
+    match &node.value {
+        yaml::Value::Map(entries) => {
+            let record = evaluator.make(Shape::Record, node.span).value();
+            for (key, inner) in entries.iter() {
+                let inner_value = value(evaluator, inner, is_template);
+                evaluator.set_member(&record, key.str().unwrap_or("").to_owned().into(), inner_value, inner.span);
+            }
+            record
+        }
+        yaml::Value::Scalar { text, plain } => {
+            let text = if is_template { filled(evaluator, Text::new(&**text, node.span)) } else { text.to_string() };
+            match (text.parse::<f64>(), text.parse::<bool>()) {
+                (Ok(number), _) if *plain => Value::Number(Number { from: Some(node.span), ..Number::exactly(number) }),
+                (_, Ok(flag)) if *plain => Value::Bool(flag),
+                _ => Value::from_str(Str { text, from: Some(node.span), ..Str::default() }),
+            }
+        }
+        yaml::Value::List(_) | yaml::Value::Null => Value::UNKNOWN,
+    }
+}
+
+fn filled(evaluator: &mut Evaluator, text: Text) -> String {
+    let names = text
+        .value
+        .split(['$', '{'])
+        .skip(1)
+        .filter_map(|rest| rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next());
+    let given = names.filter_map(|name| {
+        let value = evaluator.variable(name);
+        (!value.is_nothing()).then(|| (name.to_owned(), Text::new(value.to_str().text, text.origin.clone())))
+    });
+    let variables = given.collect();
+    interpolate::expand(&text, &variables, &|_| None, &Allowance::new(evaluator.gaps())).value
+}

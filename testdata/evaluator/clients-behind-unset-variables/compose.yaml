@@ -1,0 +1,5 @@
+services:
+  api:
+    build: .
+    environment:
+      MAIL_TOKEN: ${MAIL_TOKEN:-}

@@ -1,0 +1,4 @@
+<project>
+  <groupId>example</groupId>
+  <artifactId>feeds</artifactId>
+</project>

@@ -1,0 +1,5 @@
+services:
+  api:
+    build: .
+  stock:
+    image: example/stock

@@ -1,0 +1,1 @@
+STOCK_URL = "http://stock:8080"
