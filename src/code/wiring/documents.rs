@@ -1,14 +1,41 @@
 //! Files of settings, in YAML or JSON, as the records that a program gets from them.
 
+use jsonc_parser::ast::Value as Json;
+use jsonc_parser::common::Ranged;
+
 use crate::code::eval::{Evaluator, Number, Shape, Str, Value};
 use crate::model::Text;
 use crate::syntax::yaml::{self, Node};
 use crate::syntax::{Allowance, Document, interpolate};
 
 /// A template has the service's variables filled in, as a start script would do.
-pub fn read<'a>(evaluator: &mut Evaluator<'a>, document: &Document, is_template: bool) -> Value<'a> {
+pub fn read_yaml<'a>(evaluator: &mut Evaluator<'a>, document: &Document, is_template: bool) -> Value<'a> {
     let first = yaml::parse(document).into_iter().flatten().next();
     first.map_or(Value::UNKNOWN, |node| value(evaluator, &node, is_template))
+}
+
+/// Comments, bare keys and trailing commas are allowed.
+pub fn read_json<'a>(evaluator: &mut Evaluator<'a>, document: &Document) -> Value<'a> {
+    let parsed = jsonc_parser::parse_to_ast(document.text(), &Default::default(), &Default::default());
+    parsed.ok().and_then(|parsed| parsed.value).map_or(Value::UNKNOWN, |root| json_value(evaluator, &root, document))
+}
+
+fn json_value<'a>(evaluator: &mut Evaluator<'a>, json: &Json, document: &Document) -> Value<'a> {
+    let place = |json: &Json| document.span(json.range().start..json.range().end);
+    let text = |text: &str| Value::from_str(Str { text: text.into(), from: Some(place(json)), ..Str::default() });
+    match json {
+        Json::StringLit(written) => text(&written.value),
+        Json::NumberLit(written) => Value::Number(text(written.value).as_number()),
+        Json::BooleanLit(flag) => Value::Bool(flag.value),
+        Json::Object(object) => {
+            let record = evaluator.make(Shape::Record, place(json));
+            for field in &object.properties {
+                record.put(field.name.as_str(), json_value(evaluator, &field.value, document), place(&field.value));
+            }
+            record.value()
+        }
+        Json::Array(_) | Json::NullKeyword(_) => Value::UNKNOWN,
+    }
 }
 
 fn value<'a>(evaluator: &mut Evaluator<'a>, node: &Node, is_template: bool) -> Value<'a> {

@@ -123,6 +123,7 @@ impl<'a> Evaluator<'a> {
                     return Some(self.call(&export, arguments.clone(), span));
                 }
                 self.note_unread_method(object, &called);
+                self.host.framework.given_to_unread_method(self, arguments, span);
                 let is_fluent = self.catalog.lineage(kind).any(|kind| kind.fluent);
                 (is_fluent && !asks_a_question(last_part(&path))).then(|| object.value())
             }

@@ -90,6 +90,9 @@ pub trait Framework: Sync {
         None
     }
 
+    /// A modelled object's method that no rule explains is given these arguments, and may fill them.
+    fn given_to_unread_method<'a>(&self, _evaluator: &mut Evaluator<'a>, _arguments: &Arguments<'a>, _span: Span) {}
+
     /// Runs a call of the repository's own function where a framework stands in front of it, as a proxy does.
     fn intercept<'a>(&self, _evaluator: &mut Evaluator<'a>, _called: &Called<'_, 'a>) -> Option<Value<'a>> {
         None

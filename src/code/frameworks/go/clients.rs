@@ -1,6 +1,6 @@
 //! Sends through `net/http` and what is built on it, where the transport decides much of what happens.
 
-use super::values::forget;
+use super::values::forget_all;
 use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Number, Value, shared_action};
 use crate::code::models::Slot;
 use crate::model::{Backoff, FileId, Method, Outcomes, Span};
@@ -21,13 +21,17 @@ pub fn action(name: &str) -> Option<Action> {
         },
         "forward" => forward,
         "command" => command,
+        "send_into" => |evaluator, call| {
+            forget_all(evaluator, call.arguments, call.span);
+            shared_action("send", evaluator, call)
+        },
         "ping" => |evaluator, call| shared_action("connect", evaluator, call).flattened().pop().unwrap_or_default(),
         "open_connected" => |evaluator, call| match evaluator.written(&call.subject, Slot::BaseUrl) {
             Some(_) => shared_action("connect", evaluator, call),
             None => Value::UNKNOWN,
         },
         "scan" => |evaluator, call| {
-            call.arguments.values().for_each(|target| forget(evaluator, target, call.span));
+            forget_all(evaluator, call.arguments, call.span);
             let error = call.get(evaluator, Slot::Value);
             if call.arguments.positional.is_empty() && call.name != "Err" {
                 evaluator.list(vec![Value::UNKNOWN, error], call.span)
@@ -213,7 +217,7 @@ fn command<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
         evaluator.set(&call.subject, Slot::GiveUpAfter, Value::number(seconds), Some(span));
     }
     let error = shared_action("send", evaluator, call).flattened().pop().unwrap_or_default();
-    call.arguments.values().for_each(|target| forget(evaluator, target, call.span));
+    forget_all(evaluator, call.arguments, call.span);
     let command = evaluator.object_of_type("go/command", call.span);
     evaluator.set(&command, Slot::Value, error, Some(call.span));
     command.value()

@@ -84,6 +84,10 @@ impl Framework for Go {
         values::constructor(evaluator, class)
     }
 
+    fn given_to_unread_method<'a>(&self, evaluator: &mut Evaluator<'a>, arguments: &Arguments<'a>, span: Span) {
+        values::forget_all(evaluator, arguments, span);
+    }
+
     fn unmodelled<'a>(
         &self,
         evaluator: &mut Evaluator<'a>,

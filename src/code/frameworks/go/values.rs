@@ -182,7 +182,7 @@ pub fn passed_to_unread_code<'a>(
     arguments: &Arguments<'a>,
     span: Span,
 ) -> Option<Value<'a>> {
-    arguments.values().for_each(|value| forget(evaluator, value, span));
+    forget_all(evaluator, arguments, span);
     let name = last_part(name);
     if matches!(name, "After" | "Before" | "Done" | "Err") {
         super::errors::may_end(evaluator, span);
@@ -192,6 +192,10 @@ pub fn passed_to_unread_code<'a>(
         || name.ends_with("ingContext");
     let context = arguments.values().next().filter(|first| evaluator.is_of(first, "context/context"))?;
     (keeps_deadline && (arguments.positional.len() > 1 || name == "WithContext")).then(|| context.clone())
+}
+
+pub fn forget_all<'a>(evaluator: &mut Evaluator<'a>, arguments: &Arguments<'a>, span: Span) {
+    arguments.values().for_each(|value| forget(evaluator, value, span));
 }
 
 /// Makes unknown what unread code can set through `value`.

@@ -49,12 +49,15 @@ fn read_all<'a>(evaluator: &mut Evaluator<'a>) -> Option<Value<'a>> {
 fn read<'a>(evaluator: &mut Evaluator<'a>, folder: &str, name: &str) -> Option<Value<'a>> {
     let scan = &evaluator.program.scan;
     let path = |ending: &str| format!("{folder}/{name}.{ending}");
-    let document = DOCUMENTS.iter().find_map(|ending| {
+    for ending in DOCUMENTS {
         let in_source = || scan.find(&path(ending)).map(|file| (Document::of_file(file, scan.files.text(file)), false));
-        evaluator.mounted_as(&path(ending)).or_else(in_source)
-    });
-    if let Some((document, is_template)) = document {
-        return Some(documents::read(evaluator, &document, is_template));
+        match evaluator.mounted_as(&path(ending)).or_else(in_source) {
+            Some((document, false)) if ending.starts_with("json") => {
+                return Some(documents::read_json(evaluator, &document));
+            }
+            Some((document, is_template)) => return Some(documents::read_yaml(evaluator, &document, is_template)),
+            None => {}
+        }
     }
     let file = SCRIPTS.iter().find_map(|ending| scan.find(&path(ending)))?;
     let exports = evaluator.module_value(file);

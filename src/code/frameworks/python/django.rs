@@ -5,6 +5,7 @@ use crate::code::ir::walk::Walk;
 use crate::code::ir::{Expr, Kind};
 use crate::code::lang::python::imports;
 use crate::code::models::Slot;
+use crate::code::program::scan::Scan;
 use crate::code::wiring::queries;
 use crate::model::{FileId, Limiter, Methods, Outcomes, Site, Span};
 
@@ -13,13 +14,17 @@ const SETTINGS_VARIABLE: &str = "DJANGO_SETTINGS_MODULE";
 pub fn settings<'a>(evaluator: &mut Evaluator<'a>) -> Option<Value<'a>> {
     let scan = &evaluator.program.scan;
     let named = evaluator.variable(SETTINGS_VARIABLE).to_str().text;
-    let file = imports::resolve(scan, None, &named).or_else(|| default_settings(evaluator));
+    let file = settings_module(scan, &named).or_else(|| default_settings(evaluator));
     let file = file.or(scan.sources.iter().copied().find(|file| scan.relative(*file).ends_with("settings.py")))?;
     Some(evaluator.module_value(file))
 }
 
-/// The module that the code itself puts in the variable, by `setdefault` or by assignment. An empty one only stands in
-/// for what the deployment names.
+/// An empty one only stands in for what the deployment names.
+fn settings_module(scan: &Scan, name: &str) -> Option<FileId> {
+    imports::resolve(scan, None, name).filter(|file| !scan.files.text(*file).trim().is_empty())
+}
+
+/// The module that the code itself puts in the variable, by `setdefault` or by assignment.
 fn default_settings(evaluator: &Evaluator) -> Option<FileId> {
     let scan = &evaluator.program.scan;
     let files = [&evaluator.program.entries[..], &scan.sources].concat();
@@ -33,7 +38,7 @@ fn default_settings(evaluator: &Evaluator) -> Option<FileId> {
             _ => return None,
         };
         let module = queries::as_text(value).filter(|_| queries::as_text(name) == Some(SETTINGS_VARIABLE))?;
-        imports::resolve(scan, None, module).filter(|file| !scan.files.text(*file).trim().is_empty())
+        settings_module(scan, module)
     })
 }
 

@@ -15,5 +15,5 @@ pub fn load_yaml<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -
     let Some(name) = name.filter(|name| matches!(path::extension(name), "yaml" | "yml")) else { return Value::UNKNOWN };
     let known_end = name.rsplit(crate::model::HOLE).next().unwrap_or(&name);
     let Some((document, is_template)) = evaluator.mounted_as(known_end) else { return Value::UNKNOWN };
-    documents::read(evaluator, &document, is_template)
+    documents::read_yaml(evaluator, &document, is_template)
 }

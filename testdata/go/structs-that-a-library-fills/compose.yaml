@@ -1,0 +1,9 @@
+services:
+  api:
+    build: .
+  orders:
+    image: example/orders
+  carts:
+    image: example/carts
+  users:
+    image: example/users
