@@ -7,3 +7,5 @@ services:
     image: example/carts
   users:
     image: example/users
+  stores:
+    image: example/stores

@@ -3,6 +3,7 @@ package main
 import (
 	"net/http"
 
+	"example.com/vault"
 	"github.com/gin-gonic/gin"
 	"github.com/jmoiron/sqlx"
 	"github.com/labstack/echo/v4"
@@ -30,6 +31,15 @@ func users(c *gin.Context) {
 	http.Post("http://users/touch", "", nil)
 }
 
+func stores(c *gin.Context) {
+	var found *Named
+	vault.Open().Inspect(func(entry vault.Entry) { found = &Named{Name: entry.Name} })
+	if found == nil {
+		return
+	}
+	http.Post("http://stores/touch", "", nil)
+}
+
 func carts(c echo.Context) error {
 	cart := new(Named)
 	if err := c.Bind(cart); err != nil || cart.Name == "" {
@@ -46,5 +56,6 @@ func main() {
 	first := gin.Default()
 	first.POST("/orders", orders)
 	first.POST("/users", users)
+	first.POST("/stores", stores)
 	first.Run()
 }

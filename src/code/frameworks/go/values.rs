@@ -1,7 +1,8 @@
 //! What the language's own operations do to values: zeros, pointers, slices and interfaces.
 
-use crate::code::eval::{Action, Arguments, Evaluator, Handle, Invocation, Shape, Truth, Value};
-use crate::code::ir::{Operator, Variable};
+use crate::code::eval::{Action, Arguments, Closure, Evaluator, Handle, Invocation, Shape, Truth, Value};
+use crate::code::ir::walk::Walk;
+use crate::code::ir::{Kind, Operator, Variable};
 use crate::code::models::{CallRule, Slot, last_part};
 use crate::code::wiring::implementations;
 use crate::model::Span;
@@ -183,6 +184,11 @@ pub fn passed_to_unread_code<'a>(
     span: Span,
 ) -> Option<Value<'a>> {
     forget_all(evaluator, arguments, span);
+    for given in arguments.values() {
+        if let Value::Function(closure) = given {
+            forget_blanks_of(evaluator, closure, span);
+        }
+    }
     let name = last_part(name);
     if matches!(name, "After" | "Before" | "Done" | "Err") {
         super::errors::may_end(evaluator, span);
@@ -192,6 +198,27 @@ pub fn passed_to_unread_code<'a>(
         || name.ends_with("ingContext");
     let context = arguments.values().next().filter(|first| evaluator.is_of(first, "context/context"))?;
     (keeps_deadline && (arguments.positional.len() > 1 || name == "WithContext")).then(|| context.clone())
+}
+
+/// Unread code may run a lambda, which hands its results over in the blank variables around it.
+fn forget_blanks_of<'a>(evaluator: &mut Evaluator<'a>, lambda: &Closure<'a>, span: Span) {
+    if !lambda.scope.is_local() {
+        return;
+    }
+    let targets = Walk::of_body(lambda.function).exprs().flat_map(|expr| match &expr.kind {
+        Kind::Assign(parts) if let Kind::List(several) = &parts[0].kind => {
+            several.iter().map(|one| &one.value).collect()
+        }
+        Kind::Assign(parts) => vec![&parts[0]],
+        _ => Vec::new(),
+    });
+    for target in targets {
+        if let Kind::Name(name) = target.kind
+            && lambda.scope.get(name).is_some_and(|value| value.truth().yes.is_empty())
+        {
+            evaluator.store(&lambda.scope, name, Value::UNKNOWN, span);
+        }
+    }
 }
 
 pub fn forget_all<'a>(evaluator: &mut Evaluator<'a>, arguments: &Arguments<'a>, span: Span) {
