@@ -4,20 +4,34 @@ use jsonc_parser::ast::Value as Json;
 use jsonc_parser::common::Ranged;
 
 use crate::code::eval::{Evaluator, Number, Shape, Str, Value};
-use crate::model::Text;
+use crate::model::{GapKind, Span, Text};
 use crate::syntax::yaml::{self, Node};
 use crate::syntax::{Allowance, Document, interpolate};
 
 /// A template has the service's variables filled in, as a start script would do.
 pub fn read_yaml<'a>(evaluator: &mut Evaluator<'a>, document: &Document, is_template: bool) -> Value<'a> {
-    let first = yaml::parse(document).into_iter().flatten().next();
-    first.map_or(Value::UNKNOWN, |node| value(evaluator, &node, is_template))
+    match yaml::parse(document).into_iter().next() {
+        Some(Ok(node)) => value(evaluator, &node, is_template),
+        Some(Err(error)) => unread(evaluator, error.span, &error.message),
+        None => Value::UNKNOWN,
+    }
 }
 
 /// Comments, bare keys and trailing commas are allowed.
 pub fn read_json<'a>(evaluator: &mut Evaluator<'a>, document: &Document) -> Value<'a> {
-    let parsed = jsonc_parser::parse_to_ast(document.text(), &Default::default(), &Default::default());
-    parsed.ok().and_then(|parsed| parsed.value).map_or(Value::UNKNOWN, |root| json_value(evaluator, &root, document))
+    match jsonc_parser::parse_to_ast(document.text(), &Default::default(), &Default::default()) {
+        Ok(parsed) => parsed.value.map_or(Value::UNKNOWN, |root| json_value(evaluator, &root, document)),
+        Err(error) => {
+            let place = document.span(error.range().start..error.range().end);
+            unread(evaluator, place, &format!("invalid JSON: {}", error.kind()))
+        }
+    }
+}
+
+/// The program's own parser may take more than this one does, so it is no finding.
+fn unread<'a>(evaluator: &Evaluator<'a>, place: Span, why: &str) -> Value<'a> {
+    evaluator.gaps().add(GapKind::Syntax, place, format!("the settings in this file are unknown: {why}"));
+    Value::UNKNOWN
 }
 
 fn json_value<'a>(evaluator: &mut Evaluator<'a>, json: &Json, document: &Document) -> Value<'a> {
