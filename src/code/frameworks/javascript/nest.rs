@@ -169,11 +169,9 @@ fn http_client<'a>(evaluator: &mut Evaluator<'a>, parameter: &'a Variable) -> Op
         Some(_) => true,
         None => evaluator.program_mentions("HttpModule") && !evaluator.program_mentions("HttpModule.register"),
     };
-    // It is reached as `axiosRef`, or as axios's own default client.
-    let may_set_up = |evaluator: &mut Evaluator, change: &str| {
-        evaluator.program_mentions(&format!("axios{change}"))
-            || (evaluator.program_mentions("axiosRef") && evaluator.program_mentions(change))
-    };
-    let is_set_up = [".defaults.timeout", ".interceptors."].iter().any(|change| may_set_up(evaluator, change));
+    // Other clients often have interceptors. This one is reached as `axiosRef`, or as axios's own default client.
+    let is_intercepted = evaluator.program_mentions("axios.interceptors.")
+        || (evaluator.program_mentions("axiosRef") && evaluator.program_mentions(".interceptors."));
+    let is_set_up = is_intercepted || evaluator.program_mentions(".defaults.timeout");
     (is_plain && !is_set_up).then(|| evaluator.object_of_type(HTTP_CLIENT, parameter.target.span).value())
 }

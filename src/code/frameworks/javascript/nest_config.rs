@@ -82,8 +82,8 @@ pub fn get<'a>(evaluator: &mut Evaluator<'a>, call: &Invocation<'_, 'a>) -> Valu
     // `{ infer: true }` is an option, and no default.
     let has_default = !call.arguments.at(1).object().is_some_and(|options| options.has("infer"));
     let default = if has_default { shared_action("env", evaluator, call) } else { Value::Missing };
-    let may_be_unset = call.name == "get" && has_all_sources(evaluator);
-    or_else(&or_else(&value, || default.clone()), || if may_be_unset { Value::Missing } else { Value::UNKNOWN })
+    // The module also reads `.env` files, which may give what nothing else does.
+    or_else(&or_else(&value, || default.clone()), || Value::UNKNOWN)
 }
 
 /// A later factory wins. One that isn't known may have any key but a variable's name.

@@ -1,0 +1,22 @@
+import { HttpModule, HttpService } from "@nestjs/axios";
+import { Controller, Get, Module } from "@nestjs/common";
+import { ConfigModule, ConfigService } from "@nestjs/config";
+import web from "axios";
+
+web.defaults.timeout = 2000;
+
+@Controller()
+export class StatusController {
+  constructor(
+    private readonly config: ConfigService,
+    private readonly http: HttpService,
+  ) {}
+
+  @Get("status")
+  status() {
+    return this.http.get("https://api.status.io/now");
+  }
+}
+
+@Module({ imports: [ConfigModule.forRoot(), HttpModule], controllers: [StatusController] })
+export class AppModule {}
